@@ -1,0 +1,40 @@
+//! What is known of a collection, from a schema or from its documents, for warnings to draw on.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::analysis::Profile;
+use super::dates::Spelling;
+use crate::ScalarType;
+use crate::schema::{Schema, ValueType};
+
+pub(super) struct Facts<'a> {
+    /// How to say that a field is unknown, such as "no document has the field".
+    pub lacks: &'static str,
+    pub names: BTreeSet<&'a str>,
+    /// At least the filter's fields, as far as they exist.
+    pub fields: BTreeMap<&'a str, FieldFacts<'a>>,
+}
+
+pub(super) struct FieldFacts<'a> {
+    /// The types that values have; `None` if any may occur.
+    pub types: Option<Vec<ScalarType>>,
+    pub may_be_list: bool,
+    /// How its strings are written, if all are dates.
+    pub dates: Vec<Spelling>,
+    pub profile: Option<&'a Profile>,
+}
+
+impl<'a> Facts<'a> {
+    pub(super) fn declared(schema: &'a Schema) -> Self {
+        let fields = schema.fields().map(|(name, field)| {
+            let dates = match field.value_type() {
+                ValueType::Timestamp(format) => vec![Spelling::Iso(format)],
+                _ => Vec::new(),
+            };
+            let types = field.value_type().scalar_type().map(|only| vec![only]);
+            (name, FieldFacts { types, may_be_list: field.may_be_list(), dates, profile: None })
+        });
+        let names = schema.fields().map(|(name, _)| name).collect();
+        Self { lacks: "the schema does not declare the field", names, fields: fields.collect() }
+    }
+}

@@ -1,0 +1,73 @@
+//! Answers "what does this filter mean?" and "why does it find nothing?".
+//!
+//! ```
+//! use filterc::explain::Analysis;
+//! use serde_json::json;
+//!
+//! let filter = filterc::Filter::parse(r#"type = "playbook""#)?;
+//! let mut analysis = Analysis::new(&filter);
+//! analysis.add(&json!({"type": "Playbook"}));
+//!
+//! let findings = analysis.finish();
+//! assert_eq!(findings.matches, 0);
+//! assert_eq!(findings.warnings[0].fixes()[0].filter().to_string(), r#"type = "Playbook""#);
+//! # Ok::<(), filterc::Error>(())
+//! ```
+//!
+//! Every result type serialises to the JSON of `filterc explain --json`.
+
+mod analysis;
+mod dates;
+mod facts;
+mod lint;
+mod meaning;
+mod similar;
+mod trace;
+
+pub use analysis::{Analysis, Clause, Findings};
+pub use meaning::{Language, Meaning, Statement, meaning};
+pub use trace::{Trace, trace};
+
+use crate::ast::{Condition, Expr, Operator};
+use crate::diagnostic::wording::{count, excerpt, values};
+use crate::schema::Schema;
+use crate::{Diagnostic, Filter};
+
+/// What is suspicious in a valid filter, in source order, with repairs. Ordinary filters get none.
+pub fn warnings(filter: &Filter) -> Vec<Diagnostic> {
+    lint::run(filter, None)
+}
+
+/// [`warnings`], and those that a schema shows: unknown fields and operands of the wrong type.
+pub fn warnings_with_schema(filter: &Filter, schema: &Schema) -> Vec<Diagnostic> {
+    lint::run(filter, Some(&facts::Facts::declared(schema)))
+}
+
+/// A clause on one short line: a condition in the text form, or what joins its parts.
+fn label(expr: &Expr) -> String {
+    match expr {
+        Expr::And(parts) if parts.is_empty() => "true".to_owned(),
+        Expr::And(_) => "all of".to_owned(),
+        Expr::Or(_) => "any of".to_owned(),
+        Expr::Not(_) => "not".to_owned(),
+        Expr::Condition(Condition {
+            field,
+            operator: Operator::In(list) | Operator::Contains(list),
+            ..
+        }) if list.len() > 6 => {
+            let word =
+                if matches!(expr, Expr::Condition(Condition { operator: Operator::In(_), .. })) {
+                    "in"
+                } else {
+                    "contains"
+                };
+            format!("{} {word} [{}] ({} values)", excerpt(field), values(list), count(list.len()))
+        }
+        Expr::Condition(condition) => crate::diagnostic::wording::cut(&condition.to_string(), 200),
+    }
+}
+
+/// Whether a document passes one condition.
+fn condition_matcher(expr: &Expr) -> crate::Matcher {
+    crate::Matcher::new(&crate::plan::lower(expr))
+}

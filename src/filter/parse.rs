@@ -1,0 +1,55 @@
+//! Bytes to a [`Filter`]: size, then encoding, syntax and nesting, then the validator.
+
+use super::Filter;
+use crate::diagnostic::wording::count;
+use crate::syntax::Form;
+use crate::validate::{Reading, validate};
+use crate::{Code, Diagnostic, Error, Span, limits, repair};
+
+/// Repairs are made by parsing candidates, and those must not ask for repairs in turn.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Repairs {
+    Offer,
+    Skip,
+}
+
+pub(super) fn parse(bytes: &[u8], form: Option<Form>, repairs: Repairs) -> Result<Filter, Error> {
+    let text = checked_text(bytes)?;
+    let form = form.unwrap_or_else(|| Form::detect(text));
+    let tree = form.parse(text).map_err(|mut diagnostic| {
+        if repairs == Repairs::Offer && diagnostic.code == Code::Syntax {
+            repair::offer_for_syntax(text, &mut diagnostic);
+        }
+        Error::new(text, *diagnostic)
+    })?;
+
+    let reading = if form == Form::Json { Reading::AsWritten } else { Reading::Shallowest };
+    let (expr, faults) = validate(&tree, reading);
+    let diagnostics = faults.iter().take(limits::DIAGNOSTICS).map(|(fault, site)| {
+        let diagnostic = fault.diagnose(site);
+        Diagnostic { pointer: tree.pointer_to(diagnostic.span), ..diagnostic }
+    });
+    let mut diagnostics: Vec<_> = diagnostics.collect();
+    if repairs == Repairs::Offer && !diagnostics.is_empty() {
+        repair::offer(text, form, &tree, &mut diagnostics);
+    }
+    Error::unless_empty(text, diagnostics)?;
+    Ok(Filter { expr, source: text.into(), form })
+}
+
+fn checked_text(bytes: &[u8]) -> Result<&str, Error> {
+    if bytes.len() > limits::FILTER_BYTES {
+        let limit = count(limits::FILTER_BYTES);
+        let message = format!("the filter has more than {limit} bytes (4 MiB), which is the limit");
+        return Err(Error::new("", Diagnostic::new(Code::LimitExceeded, Span::default(), message)));
+    }
+    std::str::from_utf8(bytes).map_err(|error| {
+        // A one-byte stand-in keeps the span right in both the input and the error's text.
+        let at = error.valid_up_to();
+        let shown = [&bytes[..at], b"?", &bytes[at + 1..]].concat();
+        let message = format!("the filter is not UTF-8: byte {at} is 0x{:02X}", bytes[at]);
+        let diagnostic = Diagnostic::new(Code::Syntax, Span::new(at..at + 1), message)
+            .with_help("it may be Windows-1252; save it with the encoding UTF-8");
+        Error::new(String::from_utf8_lossy(&shown), diagnostic)
+    })
+}

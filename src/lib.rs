@@ -1,0 +1,38 @@
+//! A MongoDB-like filter language for document metadata, with one meaning on every engine.
+//!
+//! ```
+//! use filterc::{Filter, field};
+//! use serde_json::json;
+//!
+//! let from_agent = Filter::from_json(r#"{"status": {"$ne": "draft"}}"#)?;
+//! let filter = from_agent.and(&field("tenant").eq("acme").build()?)?;
+//!
+//! let matcher = filter.matcher();
+//! assert!(matcher.matches(&json!({"tenant": "acme"})));
+//! assert!(!matcher.matches(&json!({"tenant": "acme", "status": "draft"})));
+//! # Ok::<(), filterc::Error>(())
+//! ```
+//!
+//! A filter travels one way. Text becomes a [`Filter`], which is always valid. A `Filter` lowers
+//! to a [`plan::Plan`] of a few primitives. A [`Matcher`] runs that plan in memory, and the crates
+//! `filterc-sql`, `filterc-tantivy` and `filterc-qdrant` translate it for their engines.
+
+mod diagnostic;
+mod document;
+pub mod explain;
+mod filter;
+pub mod limits;
+mod matcher;
+pub mod ordered;
+pub mod plan;
+mod repair;
+pub mod schema;
+mod syntax;
+mod validate;
+mod value;
+
+pub use diagnostic::{Code, Diagnostic, Error, Fix, Severity, Span};
+pub use document::{Canonical, Document, DocumentError, StoredField};
+pub use filter::{Builder, FieldBuilder, Filter, Operand, ast, field};
+pub use matcher::Matcher;
+pub use value::{Number, Scalar, ScalarRef, ScalarType};

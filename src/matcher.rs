@@ -1,0 +1,126 @@
+//! The in-memory evaluator.
+
+use foldhash::HashSet;
+
+use crate::plan::{Check, Node, Range, Test};
+use crate::{Document, Number, Scalar, ScalarRef};
+
+/// Up to this many values, comparing each beats hashing.
+const SHORT_LIST: usize = 8;
+
+/// A filter compiled for testing documents in memory. Make it once with
+/// [`Filter::matcher`](crate::Filter::matcher) and share it: it is `Send + Sync`, and matching
+/// does not allocate.
+#[derive(Clone, Debug)]
+pub struct Matcher(Step);
+
+#[derive(Clone, Debug)]
+enum Step {
+    All(Box<[Step]>),
+    Any(Box<[Step]>),
+    Field { name: Box<str>, probe: Probe, expected: bool },
+}
+
+#[derive(Clone, Debug)]
+enum Probe {
+    Exists,
+    Short(Box<[Scalar]>),
+    Long(Box<ValueSet>),
+    Range(Range),
+}
+
+#[derive(Clone, Debug, Default)]
+struct ValueSet {
+    booleans: [bool; 2],
+    numbers: HashSet<Number>,
+    strings: HashSet<Box<str>>,
+}
+
+impl Matcher {
+    pub(crate) fn new(root: &Node) -> Self {
+        Self(Step::new(root))
+    }
+
+    /// Whether the document passes the filter.
+    #[inline]
+    pub fn matches(&self, document: &(impl Document + ?Sized)) -> bool {
+        self.0.holds(document)
+    }
+}
+
+impl Step {
+    fn new(node: &Node) -> Self {
+        match node {
+            Node::Constant(true) => Self::All(Box::default()),
+            Node::Constant(false) => Self::Any(Box::default()),
+            Node::And(parts) => Self::All(parts.iter().map(Self::new).collect()),
+            Node::Or(parts) => Self::Any(parts.iter().map(Self::new).collect()),
+            Node::Is(test) => Self::field(test, true),
+            Node::Not(test) => Self::field(test, false),
+        }
+    }
+
+    fn field(test: &Test, expected: bool) -> Self {
+        let probe = match test.check() {
+            Check::Exists => Probe::Exists,
+            Check::OneOf(values) if values.len() <= SHORT_LIST => Probe::Short(values[..].into()),
+            Check::OneOf(values) => Probe::Long(Box::new(ValueSet::new(values))),
+            Check::Range(range) => Probe::Range(range.clone()),
+        };
+        Self::Field { name: test.field().into(), probe, expected }
+    }
+
+    fn holds(&self, document: &(impl Document + ?Sized)) -> bool {
+        match self {
+            Self::All(steps) => steps.iter().all(|step| step.holds(document)),
+            Self::Any(steps) => steps.iter().any(|step| step.holds(document)),
+            Self::Field { name, probe, expected } => probe.passes(document, name) == *expected,
+        }
+    }
+}
+
+impl Probe {
+    #[inline]
+    fn passes(&self, document: &(impl Document + ?Sized), field: &str) -> bool {
+        let found = match self {
+            Self::Exists => return document.any_value(field, |_| true).is_some(),
+            Self::Short(list) => {
+                document.any_value(field, |value| list.iter().any(|item| item.as_ref() == value))
+            }
+            Self::Long(set) => document.any_value(field, |value| set.contains(value)),
+            Self::Range(range) => {
+                let (mut lower_met, mut upper_met) = (false, false);
+                document.any_value(field, |value| {
+                    let (lower, upper) = range.met_by(value);
+                    lower_met |= lower;
+                    upper_met |= upper;
+                    lower_met && upper_met
+                })
+            }
+        };
+        found == Some(true)
+    }
+}
+
+impl ValueSet {
+    fn new(values: &[Scalar]) -> Self {
+        let mut set = Self::default();
+        for value in values {
+            match value {
+                Scalar::Bool(value) => set.booleans[usize::from(*value)] = true,
+                Scalar::Number(number) => set.numbers.extend([*number]),
+                Scalar::String(text) => set.strings.extend([text.as_str().into()]),
+            }
+        }
+        set
+    }
+
+    #[inline]
+    fn contains(&self, value: ScalarRef<'_>) -> bool {
+        match value {
+            ScalarRef::Bool(value) => self.booleans[usize::from(value)],
+            ScalarRef::Number(number) => self.numbers.contains(&number),
+            ScalarRef::String(text) => self.strings.contains(text),
+        }
+    }
+}

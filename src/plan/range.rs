@@ -1,0 +1,111 @@
+use std::cmp::{Ordering, max, min};
+use std::fmt;
+use std::ops::Bound;
+
+use crate::{Scalar, ScalarRef, ScalarType};
+
+/// One or two bounds of the same type, which is number or string.
+///
+/// Each bound is tested on its own, so the list `[1, 9]` meets "above 4 and below 6", and even
+/// "above 6 and below 4". Put another way: the field's largest value of that type meets the lower
+/// bound, and its smallest meets the upper.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Range {
+    scalar_type: ScalarType,
+    lower: Option<Cut>,
+    upper: Option<Cut>,
+}
+
+/// A point between values: just below `value`, or just above it.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+struct Cut {
+    value: Scalar,
+    above: bool,
+}
+
+impl Cut {
+    #[inline]
+    fn is_below(&self, value: ScalarRef<'_>) -> bool {
+        match self.value.as_ref().cmp(&value) {
+            Ordering::Less => true,
+            Ordering::Equal => !self.above,
+            Ordering::Greater => false,
+        }
+    }
+}
+
+impl Range {
+    pub(super) fn above(value: &Scalar, or_equal: bool) -> Self {
+        let lower = Some(Cut { value: value.clone(), above: !or_equal });
+        Self { scalar_type: value.scalar_type(), lower, upper: None }
+    }
+
+    pub(super) fn below(value: &Scalar, or_equal: bool) -> Self {
+        let upper = Some(Cut { value: value.clone(), above: or_equal });
+        Self { scalar_type: value.scalar_type(), lower: None, upper }
+    }
+
+    /// The type of the bounds. Values of other types never meet them.
+    #[inline]
+    pub fn scalar_type(&self) -> ScalarType {
+        self.scalar_type
+    }
+
+    /// The lower bound.
+    pub fn lower(&self) -> Bound<ScalarRef<'_>> {
+        match &self.lower {
+            Some(Cut { value, above: true }) => Bound::Excluded(value.as_ref()),
+            Some(Cut { value, above: false }) => Bound::Included(value.as_ref()),
+            None => Bound::Unbounded,
+        }
+    }
+
+    /// The upper bound.
+    pub fn upper(&self) -> Bound<ScalarRef<'_>> {
+        match &self.upper {
+            Some(Cut { value, above: true }) => Bound::Included(value.as_ref()),
+            Some(Cut { value, above: false }) => Bound::Excluded(value.as_ref()),
+            None => Bound::Unbounded,
+        }
+    }
+
+    /// The bounds that are set, lower first, each as `>`, `>=`, `<` or `<=` with its value.
+    pub fn comparisons(&self) -> impl Iterator<Item = (&'static str, &Scalar)> {
+        let lower = self.lower.iter().map(|cut| (if cut.above { ">" } else { ">=" }, &cut.value));
+        let upper = self.upper.iter().map(|cut| (if cut.above { "<=" } else { "<" }, &cut.value));
+        lower.chain(upper)
+    }
+
+    /// Whether `value` has the right type and meets the lower bound, and the same for the upper.
+    #[inline]
+    pub(crate) fn met_by(&self, value: ScalarRef<'_>) -> (bool, bool) {
+        if value.scalar_type() != self.scalar_type {
+            return (false, false);
+        }
+        let lower = self.lower.as_ref().is_none_or(|cut| cut.is_below(value));
+        (lower, self.upper.as_ref().is_none_or(|cut| !cut.is_below(value)))
+    }
+
+    /// The range that holds exactly when both do. They must have the same type.
+    pub(super) fn intersect(&self, other: &Self) -> Self {
+        let upper = match (&self.upper, &other.upper) {
+            (Some(a), Some(b)) => Some(min(a, b)),
+            (a, b) => a.as_ref().or(b.as_ref()),
+        };
+        let lower = max(&self.lower, &other.lower).clone();
+        Self { scalar_type: self.scalar_type, lower, upper: upper.cloned() }
+    }
+
+    /// Whether `other` holds whenever this range does.
+    pub(super) fn implies(&self, other: &Self) -> bool {
+        self.scalar_type == other.scalar_type && self.intersect(other) == *self
+    }
+}
+
+impl fmt::Display for Range {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let bounds: Vec<_> =
+            self.comparisons().map(|(sign, value)| format!("{sign} {value}")).collect();
+        f.write_str(&bounds.join(" "))
+    }
+}

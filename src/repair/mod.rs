@@ -1,0 +1,191 @@
+//! Whole, valid filters to offer for an invalid one.
+//!
+//! A fault suggests edits to the JSON text, one per plausible meaning. An edited text may still
+//! have faults, so those get their likeliest edit, round after round. Only what the validator
+//! accepts in the end is offered.
+
+mod keys;
+mod loose;
+mod operands;
+mod operators;
+
+use std::ops::Range;
+
+use crate::syntax::{Form, Member, Node, json};
+use crate::validate::{Fault, Reading, Site, validate};
+use crate::{Diagnostic, Filter, Fix, Span, limits};
+
+const MAX_ROUNDS: usize = 12;
+/// Bytes of candidate text parsed for one filter, so that a large, very wrong one fails quickly.
+const BUDGET: usize = 16 * limits::REPAIR_BYTES;
+
+/// Adds fixes to the diagnostics of `tree`, which are those of its faults in order.
+pub(crate) fn offer(text: &str, form: Form, tree: &Node<'_>, diagnostics: &mut [Diagnostic]) {
+    if text.len() > limits::REPAIR_BYTES {
+        return;
+    }
+    let (json, reading) = match form {
+        Form::Json => (text.to_owned(), Reading::AsWritten),
+        Form::Text => (tree.to_json(), Reading::Shallowest),
+    };
+    let Ok(tree) = json::parse(&json) else { return };
+    let (_, faults) = validate(&tree, reading);
+    let also = if faults.len() > 1 { ", other errors repaired too" } else { "" };
+    let mut budget = BUDGET;
+    for ((fault, site), diagnostic) in faults.iter().zip(diagnostics) {
+        // A text-form field named like an operator is a different fault in JSON.
+        if fault.diagnose(site).code != diagnostic.code {
+            return;
+        }
+        for edit in (Place { text: &json, site: *site }).edits(fault) {
+            if let Some(filter) = complete(apply(&json, [&edit]), &mut budget) {
+                diagnostic.offer(Fix { filter, label: format!("{}{also}", edit.label) });
+            }
+        }
+    }
+}
+
+/// Adds a fix to a syntax error, if the text is a filter in some looser notation.
+pub(crate) fn offer_for_syntax(text: &str, diagnostic: &mut Diagnostic) {
+    if text.len() <= limits::REPAIR_BYTES
+        && let Some((form, strict)) = loose::tighten(text)
+        && let Ok(tree) = form.parse(&strict)
+        && let Some(filter) = complete(tree.to_json(), &mut { BUDGET })
+    {
+        let label =
+            if form == Form::Json { "the same as valid JSON" } else { "the same in the text form" };
+        diagnostic.offer(Fix { filter, label: label.to_owned() });
+    }
+}
+
+fn complete(mut json: String, budget: &mut usize) -> Option<Filter> {
+    for _ in 0..MAX_ROUNDS {
+        *budget = budget.checked_sub(json.len())?;
+        let tree = json::parse(&json).ok()?;
+        let (expr, faults) = validate(&tree, Reading::Shallowest);
+        if faults.is_empty() {
+            return Filter::from_expr(&expr).ok();
+        }
+        let likeliest = |(fault, site): &(Fault<'_>, Site<'_>)| {
+            Place { text: &json, site: *site }.edits(fault).into_iter().next()
+        };
+        let mut edits: Vec<_> = faults.iter().filter_map(likeliest).collect();
+        if edits.is_empty() {
+            return None;
+        }
+        edits.sort_by_key(|edit| edit.range.start);
+        json = apply(&json, &edits);
+    }
+    None
+}
+
+/// Applies edits in source order. One that overlaps an earlier one waits for the next round.
+fn apply<'a>(text: &str, edits: impl IntoIterator<Item = &'a Edit>) -> String {
+    let (mut out, mut done) = (String::new(), 0);
+    for edit in edits {
+        if let Some(between) = text.get(done..edit.range.start) {
+            out.extend([between, &edit.text]);
+            done = edit.range.end;
+        }
+    }
+    out + &text[done..]
+}
+
+struct Edit {
+    label: String,
+    range: Range<usize>,
+    text: String,
+}
+
+impl Edit {
+    fn new(label: impl Into<String>, span: Span, text: impl Into<String>) -> Self {
+        Self { label: label.into(), range: span.range(), text: text.into() }
+    }
+}
+
+/// A fault's site in the JSON text. Edits may leave an object with repeated keys: the next round
+/// reads those as a conjunction.
+#[derive(Clone, Copy)]
+struct Place<'t> {
+    text: &'t str,
+    site: Site<'t>,
+}
+
+impl<'t> Place<'t> {
+    /// The likeliest meaning comes first.
+    fn edits(self, fault: &Fault<'_>) -> Vec<Edit> {
+        let edits = match (*fault, self.site.entry, self.site.operator) {
+            (Fault::NotAFilter(node), ..) => Some(self.not_a_filter(node)),
+            (_, None, _) => None,
+            (Fault::UnknownOperator, Some(entry), None) => self.unknown_logic(entry),
+            (Fault::UnknownOperator, _, Some(operator)) => self.unknown_operator(operator),
+            (Fault::OperatorWithoutField, Some(entry), _) => self.operator_without_field(entry),
+            (Fault::LogicUnderField, _, Some(operator)) => self.logic_under_field(operator),
+            (Fault::DottedField, Some(entry), _) => self.dotted_field(entry),
+            (Fault::NestedObject, Some(entry), Some(inner)) => self.nested_object(entry, inner),
+            (Fault::EmptyField, Some(entry), _) => self.empty_field(entry),
+            (Fault::DuplicateKey, Some(entry), _) => Some(self.duplicate_key(entry)),
+            (Fault::NotAList(node), ..) => Some(self.not_a_list(node)),
+            (Fault::NotAValue(node), Some(entry), _) => self.not_a_value(entry, node),
+            (Fault::NotABoolean(node), ..) => self.not_a_boolean(node),
+            (Fault::NumberOutOfRange(node, literal), ..) => {
+                Some(operands::out_of_range(node, literal))
+            }
+            _ => None,
+        };
+        edits.unwrap_or_default()
+    }
+
+    fn source(self, span: Span) -> &'t str {
+        &self.text[span.range()]
+    }
+
+    /// The field's name as JSON.
+    fn field(self) -> &'t str {
+        self.site.entry.map_or("", |entry| self.source(entry.key_span))
+    }
+
+    /// The filter that applies `operators`, the inside of an object, to this field.
+    fn on_field(self, operators: &str) -> String {
+        format!("{{{}:{{{operators}}}}}", self.field())
+    }
+
+    /// Puts other operators in place of the faulty one, or of the field's plain value.
+    fn with_operators(self, label: impl Into<String>, operators: &str) -> Edit {
+        self.with_filter(label, &self.on_field(operators))
+    }
+
+    /// Puts a whole filter in place of the faulty condition.
+    fn with_filter(self, label: impl Into<String>, filter: &str) -> Edit {
+        let is_other = |member: &&Member<'_>| {
+            self.site.operator.is_some_and(|faulty| !std::ptr::eq(*member, faulty))
+        };
+        let others =
+            self.site.entry.into_iter().flat_map(|entry| entry.value.members()).filter(is_other);
+        let kept: String = others
+            .map(|other| format!("{}:{{{}}},", self.field(), self.source(other.span())))
+            .collect();
+        let span = self.site.entry.map(Member::span).unwrap_or_default();
+        Edit::new(label, span, format!(r#"{kept}"$and":[{filter}]"#))
+    }
+
+    /// Puts `entry` in place of the faulty entry and of `other`, a sibling before it.
+    fn merged_with(self, label: &str, other: &Member<'_>, entry: &str) -> Edit {
+        let span = self.site.entry.map_or(other.span(), |faulty| other.span().to(faulty.span()));
+        let between = self.site.siblings.iter().filter(|sibling| {
+            other.span() < sibling.span()
+                && self.site.entry.is_some_and(|faulty| sibling.span() < faulty.span())
+        });
+        let between: String =
+            between.map(|sibling| format!(",{}", self.source(sibling.span()))).collect();
+        Edit::new(label, span, format!("{entry}{between}"))
+    }
+}
+
+fn quoted(text: &str) -> String {
+    serde_json::Value::from(text).to_string()
+}
+
+fn joined(parts: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    parts.into_iter().map(|part| part.as_ref().to_owned()).collect::<Vec<_>>().join(",")
+}

@@ -1,0 +1,138 @@
+//! Operands of the wrong kind.
+
+use super::operators::meaning;
+use super::{Edit, Place, joined, quoted};
+use crate::syntax::{Form, Kind, Member, Node, json};
+
+impl Place<'_> {
+    pub(super) fn not_a_filter(self, node: &Node<'_>) -> Vec<Edit> {
+        let around = |label: &str, operator| {
+            Edit::new(label, node.span, format!(r#"{{"{operator}":{}}}"#, self.source(node.span)))
+        };
+        match &node.kind {
+            Kind::String(inner) => {
+                let decoded = Form::detect(inner).parse(inner).ok().map(|tree| tree.to_json());
+                decoded
+                    .map(|json| Edit::new("the filter inside the string", node.span, json))
+                    .into_iter()
+                    .collect()
+            }
+            Kind::List(_) if self.site.key() == "$not" => {
+                vec![around("none of these holds", "$or"), around("not all of these hold", "$and")]
+            }
+            Kind::List(_) => {
+                ["$and", "$or"].map(|operator| around(meaning(operator), operator)).into()
+            }
+            _ => Vec::new(),
+        }
+    }
+
+    pub(super) fn not_a_list(self, node: &Node<'_>) -> Vec<Edit> {
+        let list = |label, items: String| Edit::new(label, node.span, format!("[{items}]"));
+        let alone = list("a list of just this", self.source(node.span).to_owned());
+        match &node.kind {
+            Kind::Object(entries) if self.site.operator.is_none() && !entries.is_empty() => {
+                let each = entries.iter().map(|entry| format!("{{{}}}", self.source(entry.span())));
+                vec![list("each entry as an item", joined(each))]
+            }
+            Kind::String(text) if text.starts_with('[') && json::parse(text).is_ok() => {
+                vec![Edit::new("the list inside the string", node.span, text.as_ref()), alone]
+            }
+            Kind::String(text) if text.contains(',') => {
+                vec![
+                    list(
+                        "any of the parts",
+                        joined(text.split(',').map(|part| quoted(part.trim()))),
+                    ),
+                    alone,
+                ]
+            }
+            Kind::Object(_) => Vec::new(),
+            _ => vec![alone],
+        }
+    }
+
+    pub(super) fn not_a_value(self, entry: &Member<'_>, node: &Node<'_>) -> Option<Vec<Edit>> {
+        let operator = self.site.operator.map_or("$eq", |member| &member.key);
+        let operand = self.source(node.span);
+        let is_item = self.site.operator.is_some_and(|member| member.value.span != node.span);
+        let negated = |label, key| {
+            self.with_filter(
+                label,
+                &format!(r#"{{"$not":{}}}"#, self.on_field(&format!(r#""{key}":{operand}"#))),
+            )
+        };
+        let with = |key| self.with_operators(meaning(key), &format!(r#""{key}":{operand}"#));
+
+        Some(match (&node.kind, operator) {
+            (Kind::Null, "$eq") => {
+                vec![self.with_operators("the field is missing", r#""$exists":false"#)]
+            }
+            (Kind::Null, "$ne") => {
+                vec![self.with_operators("the field is present", r#""$exists":true"#)]
+            }
+            (Kind::Null, "$in") => {
+                let items = self
+                    .site
+                    .operator?
+                    .value
+                    .items()
+                    .iter()
+                    .filter(|item| !matches!(item.kind, Kind::Null));
+                let others =
+                    format!(r#""$in":[{}]"#, joined(items.map(|item| self.source(item.span))));
+                let or_missing = format!(
+                    r#"{{"$or":[{},{}]}}"#,
+                    self.on_field(&others),
+                    self.on_field(r#""$exists":false"#)
+                );
+                vec![
+                    self.with_filter("any of these, or the field is missing", &or_missing),
+                    self.with_operators("any of these", &others),
+                ]
+            }
+            (Kind::List(items), _) if items.is_empty() => return None,
+            (Kind::List(_), _) if is_item => {
+                vec![Edit::new("one flat list", node.span, &operand[1..operand.len() - 1])]
+            }
+            (Kind::List(items), _) if !items.iter().any(Node::is_scalar) => {
+                vec![self.entry_without_dollar(entry)?]
+            }
+            (Kind::List(items), _) if items.len() == 1 => {
+                vec![Edit::new("just this value", node.span, self.source(items[0].span))]
+            }
+            (Kind::List(_), "$eq") => vec![with("$in"), with("$contains")],
+            (Kind::List(_), "$ne") => {
+                vec![negated("none of these", "$in"), negated("not all of these", "$contains")]
+            }
+            // MongoDB's extended JSON.
+            (Kind::Object(members), _) => match &members[..] {
+                [only] if only.key == "$date" => {
+                    vec![Edit::new("the date as a string", node.span, self.source(only.value.span))]
+                }
+                _ => return None,
+            },
+            _ => return None,
+        })
+    }
+
+    pub(super) fn not_a_boolean(self, node: &Node<'_>) -> Option<Vec<Edit>> {
+        let (label, value) = match self.source(node.span).trim_matches('"').to_lowercase().as_str()
+        {
+            "true" | "1" | "yes" | "ja" => ("the field is present", "true"),
+            "false" | "0" | "no" | "nein" => ("the field is missing", "false"),
+            _ => return None,
+        };
+        Some(vec![Edit::new(label, node.span, value)])
+    }
+}
+
+pub(super) fn out_of_range(node: &Node<'_>, literal: &str) -> Vec<Edit> {
+    if literal.contains(['.', 'e', 'E']) {
+        return Vec::new();
+    }
+    vec![
+        Edit::new("as a string", node.span, quoted(literal)),
+        Edit::new("as the nearest float", node.span, format!("{literal}.0")),
+    ]
+}

@@ -1,0 +1,230 @@
+//! Operators from other languages, misspelt ones, and ones at the wrong level.
+
+use super::{Edit, Place, joined, quoted};
+use crate::syntax::{Kind, Member, Node};
+use crate::validate::{FIELD_OPERATORS, LOGICAL_OPERATORS};
+
+/// Other spellings of our operators, in lower case and without `$`, `_` or spaces.
+const ALIASES: [(&str, &[&str]); 12] = [
+    ("$eq", &["=", "==", "equal", "equals", "is"]),
+    ("$ne", &["!=", "<>", "neq", "noteq", "notequal", "notequals"]),
+    ("$gt", &[">", "greaterthan", "after"]),
+    ("$gte", &[">=", "ge", "min", "from", "since"]),
+    ("$lt", &["<", "lessthan", "before"]),
+    ("$lte", &["<=", "le", "max", "to", "until"]),
+    ("$in", &["any", "anyof", "oneof", "containsany", "overlap"]),
+    ("$contains", &["all", "has", "includes", "containsall"]),
+    ("$exists", &["exist", "present"]),
+    ("$nin", &["nin", "notin", "noneof"]),
+    ("$ncontains", &["notcontains", "ncontains"]),
+    ("$between", &["between", "range"]),
+];
+
+fn bare(key: &str) -> String {
+    key.to_lowercase().replace(['$', '_', ' '], "")
+}
+
+/// The operator that a key is another spelling of. It may be one that needs a repair itself.
+pub(super) fn spelled_differently(key: &str) -> Option<&'static str> {
+    let bare = bare(key);
+    ALIASES
+        .iter()
+        .find(|(name, aliases)| name[1..] == bare || aliases.contains(&&*bare))
+        .map(|(name, _)| *name)
+}
+
+/// The names that are one or, in a long key, two slips away. Ties are all plausible.
+fn nearest(key: &str, names: &[&'static str]) -> Vec<&'static str> {
+    let bare = bare(key);
+    if bare.len() > 12 {
+        return Vec::new();
+    }
+    let distance = |name: &&str| strsim::osa_distance(&bare, &name[1..]);
+    let best = names
+        .iter()
+        .map(distance)
+        .min()
+        .filter(|&best| best <= 1 + bare.len() / 6 && best < bare.len());
+    let mut found: Vec<_> =
+        names.iter().copied().filter(|name| Some(distance(name)) == best).collect();
+    found.sort_by_key(|name| !bare.starts_with(&name[1..]));
+    found
+}
+
+/// The first string above all that start with `prefix`.
+fn after_prefix(prefix: &str) -> Option<String> {
+    let mut chars = prefix.chars();
+    let next = (chars.next_back()?..=char::MAX).nth(1)?;
+    Some(format!("{}{next}", chars.as_str()))
+}
+
+pub(super) fn meaning(operator: &str) -> &'static str {
+    match operator {
+        "$eq" => "equal to it",
+        "$ne" => "not equal to it",
+        "$gt" => "above it",
+        "$gte" => "at least it",
+        "$lt" => "below it",
+        "$lte" => "at most it",
+        "$in" => "any of these",
+        "$contains" => "all of these",
+        "$exists" => "whether the field is present",
+        "$and" => "all of these hold",
+        "$or" => "at least one of these holds",
+        "$not" => "this does not hold",
+        "$nin" => "none of these",
+        "$between" => "between these, ends included",
+        _ => "not all of these",
+    }
+}
+
+pub(super) fn renamed(member: &Member<'_>, operator: &str) -> Edit {
+    Edit::new(format!("{operator}: {}", meaning(operator)), member.key_span, quoted(operator))
+}
+
+impl Place<'_> {
+    pub(super) fn unknown_logic(self, entry: &Member<'_>) -> Option<Vec<Edit>> {
+        let operand = self.source(entry.value.span);
+        if bare(&entry.key) == "nor" {
+            return Some(vec![Edit::new(
+                "none of these holds",
+                entry.span(),
+                format!(r#""$not":{{"$or":{operand}}}"#),
+            )]);
+        }
+        let mut edits: Vec<_> = nearest(&entry.key, &LOGICAL_OPERATORS)
+            .into_iter()
+            .map(|name| renamed(entry, name))
+            .collect();
+        // `$text` and `$expr` take objects, and `$where` code; none of them is a field.
+        let is_condition =
+            entry.value.members().iter().all(|member| FIELD_OPERATORS.contains(&&*member.key));
+        if is_condition
+            && !matches!(entry.value.kind, Kind::List(_))
+            && !["$where", "$comment", "$expr"].contains(&&*entry.key)
+        {
+            edits.push(Edit::new(
+                "a field, without the $",
+                entry.key_span,
+                quoted(entry.key.trim_start_matches('$')),
+            ));
+        }
+        Some(edits)
+    }
+
+    pub(super) fn unknown_operator(self, operator: &Member<'_>) -> Option<Vec<Edit>> {
+        let (value, operand) = (&operator.value, self.source(operator.value.span));
+        let negated = |label, key| {
+            self.with_filter(
+                label,
+                &format!(r#"{{"$not":{}}}"#, self.on_field(&format!(r#""{key}":{operand}"#))),
+            )
+        };
+        Some(match (spelled_differently(&operator.key), &*bare(&operator.key), &value.kind) {
+            (Some("$nin"), ..) => vec![negated("none of these, or no such field", "$in")],
+            (Some("$ncontains"), ..) => vec![negated("not all of these", "$contains")],
+            (Some("$between"), _, Kind::List(ends)) if ends.len() == 2 => {
+                let (low, high) = (self.source(ends[0].span), self.source(ends[1].span));
+                vec![
+                    self.with_operators(
+                        meaning("$between"),
+                        &format!(r#""$gte":{low},"$lte":{high}"#),
+                    ),
+                ]
+            }
+            (Some("$between"), ..) | (_, "elemmatch", _) => {
+                let inside =
+                    joined(value.members().iter().map(|member| self.source(member.span())));
+                vec![
+                    self.with_operators(
+                        "the tests directly on the field, each on its own",
+                        &inside,
+                    ),
+                ]
+            }
+            (Some(name), ..) => vec![renamed(operator, name)],
+            (_, "nor", _) => vec![
+                self.with_operators("none of these", &format!(r#""$not":{{"$or":{operand}}}"#)),
+            ],
+            (_, kind @ ("regex" | "like" | "startswith"), Kind::String(pattern)) => {
+                vec![self.pattern(kind, pattern)?]
+            }
+            _ => nearest(&operator.key, &FIELD_OPERATORS)
+                .into_iter()
+                .map(|name| renamed(operator, name))
+                .collect(),
+        })
+    }
+
+    /// A pattern that is a whole literal is equality, and one that is a prefix is a range.
+    fn pattern(self, kind: &str, pattern: &str) -> Option<Edit> {
+        let (literal, is_whole, special) = match kind {
+            "regex" => {
+                let rest = pattern.strip_prefix('^')?;
+                (
+                    rest.trim_end_matches(".*").trim_end_matches('$'),
+                    rest.ends_with('$'),
+                    r"\.+*?()|[]{}^$",
+                )
+            }
+            "like" => (pattern.trim_end_matches('%'), !pattern.ends_with('%'), r"\%_"),
+            _ => (pattern, false, ""),
+        };
+        if literal.contains(|c| special.contains(c)) {
+            return None;
+        } else if is_whole {
+            return Some(
+                self.with_operators("exactly this text", &format!(r#""$eq":{}"#, quoted(literal))),
+            );
+        }
+        let (start, end) = (quoted(literal), quoted(&after_prefix(literal)?));
+        Some(
+            self.with_operators("starts with this text", &format!(r#""$gte":{start},"$lt":{end}"#)),
+        )
+    }
+
+    pub(super) fn operator_without_field(self, entry: &Member<'_>) -> Option<Vec<Edit>> {
+        const LABEL: &str = "the operator under its field";
+        let key = self.source(entry.key_span);
+        let moved = |field: &str, operand: &str| {
+            format!("{}:{{{key}:{operand}}}", quoted(field.trim_start_matches('$')))
+        };
+        let field_before = || {
+            let earlier =
+                self.site.siblings.iter().take_while(|sibling| !std::ptr::eq(*sibling, entry));
+            earlier.filter(|sibling| !sibling.key.starts_with('$')).last()
+        };
+        let text = match &entry.value.kind {
+            Kind::Object(fields) if !fields.is_empty() => {
+                joined(fields.iter().map(|field| moved(&field.key, self.source(field.value.span))))
+            }
+            Kind::String(field) if entry.key == "$exists" => moved(field, "true"),
+            Kind::List(pair)
+                if pair.len() == 2
+                    && (field_before().is_none()
+                        || !["$in", "$contains"].contains(&&*entry.key)) =>
+            {
+                let Node { kind: Kind::String(field), .. } = &pair[0] else { return None };
+                moved(field, self.source(pair[1].span))
+            }
+            _ => moved(&field_before()?.key, self.source(entry.value.span)),
+        };
+        Some(vec![Edit::new(LABEL, entry.span(), text)])
+    }
+
+    pub(super) fn logic_under_field(self, operator: &Member<'_>) -> Option<Vec<Edit>> {
+        // An item is either a whole filter already, or something that belongs under this field.
+        let as_filter = |item: &Node<'_>| match item.members().first() {
+            Some(first) if !first.key.starts_with('$') => self.source(item.span).to_owned(),
+            _ => format!("{{{}:{}}}", self.field(), self.source(item.span)),
+        };
+        let operand = match &operator.value.kind {
+            Kind::List(items) => format!("[{}]", joined(items.iter().map(as_filter))),
+            _ => as_filter(&operator.value),
+        };
+        let label = format!("{} around the condition", operator.key);
+        Some(vec![
+            self.with_filter(label, &format!("{{{}:{operand}}}", self.source(operator.key_span))),
+        ])
+    }
+}

@@ -1,0 +1,277 @@
+//! What a collection's fields hold, as its owner declares it.
+//!
+//! A backend that is given a schema may emit simpler queries. They are exact on documents that
+//! obey the schema, which [`Schema::check`] tests. Any field may be missing, and a field that is
+//! not declared may hold anything.
+
+mod infer;
+mod timestamp;
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::diagnostic::wording::{excerpt, name};
+use crate::{Canonical, DocumentError, ScalarRef, ScalarType};
+pub use infer::Inference;
+pub use timestamp::TimestampFormat;
+
+const VERSION: u32 = 1;
+
+/// The declared fields of a collection. `Display` prints the schema file.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Schema {
+    fields: BTreeMap<String, Field>,
+}
+
+/// What one field holds.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Field {
+    value_type: ValueType,
+    list: bool,
+    nullable: bool,
+}
+
+/// The type of a field's values.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ValueType {
+    /// Any strings.
+    String,
+    /// Strings that are valid UTC dates or times in one format.
+    Timestamp(TimestampFormat),
+    /// Whole numbers strictly between −2^53 and 2^53.
+    Integer,
+    /// Any numbers.
+    Number,
+    /// Booleans.
+    Boolean,
+    /// No promise.
+    Any,
+}
+
+/// Why a schema file cannot be read.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SchemaError(String);
+
+/// A field as the schema file spells it.
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+struct FieldEntry {
+    #[serde(rename = "type")]
+    value_type: String,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    format: Option<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    list: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    nullable: bool,
+}
+
+#[derive(Serialize, Deserialize)]
+#[serde(deny_unknown_fields, expecting = r#"an object with "version" and "fields""#)]
+struct SchemaFile {
+    version: u32,
+    fields: BTreeMap<String, FieldEntry>,
+}
+
+impl Schema {
+    /// Reads a schema file.
+    pub fn from_json(text: &str) -> Result<Self, SchemaError> {
+        let file: SchemaFile =
+            serde_json::from_str(text).map_err(|error| SchemaError(error.to_string()))?;
+        if file.version != VERSION {
+            let found = file.version;
+            return Err(SchemaError(format!(
+                "schema version {found} is unknown; this release reads {VERSION}"
+            )));
+        }
+        let fields = file.fields.into_iter().map(|(key, entry)| match entry.value_type() {
+            Ok(value_type) => {
+                Ok((key, Field { value_type, list: entry.list, nullable: entry.nullable }))
+            }
+            Err(problem) => Err(SchemaError(format!("the field {}: {problem}", name(&key)))),
+        });
+        Ok(Self { fields: fields.collect::<Result<_, _>>()? })
+    }
+
+    /// Declares a field.
+    #[must_use]
+    pub fn with(mut self, name: impl Into<String>, field: Field) -> Self {
+        self.fields.insert(name.into(), field);
+        self
+    }
+
+    /// The declaration of a field.
+    pub fn field(&self, name: &str) -> Option<&Field> {
+        self.fields.get(name)
+    }
+
+    /// All declarations, sorted by name.
+    pub fn fields(&self) -> impl Iterator<Item = (&str, &Field)> {
+        self.fields.iter().map(|(name, field)| (name.as_str(), field))
+    }
+
+    /// Tests that a document obeys the schema.
+    pub fn check(&self, document: &Canonical) -> Result<(), DocumentError> {
+        document.fields().try_for_each(|stored| match self.field(stored.name()) {
+            Some(field) if !field.admits(stored.json()) => {
+                let found = excerpt(&stored.json().to_string());
+                Err(DocumentError::new(
+                    stored.name(),
+                    format!("holds {found}, but the schema declares {field}"),
+                ))
+            }
+            _ => Ok(()),
+        })
+    }
+}
+
+impl Field {
+    /// A field that holds one value of this type.
+    pub fn new(value_type: ValueType) -> Self {
+        Self { value_type, list: false, nullable: false }
+    }
+
+    /// The field may also hold a list of such values.
+    #[must_use]
+    pub fn list(self) -> Self {
+        Self { list: true, ..self }
+    }
+
+    /// The field may also be present without a value: null, or for a list also `[]`.
+    #[must_use]
+    pub fn nullable(self) -> Self {
+        Self { nullable: true, ..self }
+    }
+
+    /// The type of the values.
+    pub fn value_type(&self) -> ValueType {
+        self.value_type
+    }
+
+    /// Whether the field may hold a list.
+    pub fn may_be_list(&self) -> bool {
+        self.list || self.value_type == ValueType::Any
+    }
+
+    /// Whether the field may be present without a value.
+    pub fn may_be_null(&self) -> bool {
+        self.nullable || self.value_type == ValueType::Any
+    }
+
+    fn admits(&self, stored: &Value) -> bool {
+        let is_value =
+            |item| ScalarRef::from_json(item).is_some_and(|value| self.value_type.admits(value));
+        match stored {
+            _ if self.value_type == ValueType::Any => true,
+            Value::Null => self.nullable,
+            Value::Array(items) => {
+                self.list && (self.nullable || !items.is_empty()) && items.iter().all(is_value)
+            }
+            single => is_value(single),
+        }
+    }
+}
+
+impl ValueType {
+    /// The one type that all values have; `None` for [`Any`](Self::Any).
+    pub fn scalar_type(self) -> Option<ScalarType> {
+        match self {
+            Self::String | Self::Timestamp(_) => Some(ScalarType::String),
+            Self::Integer | Self::Number => Some(ScalarType::Number),
+            Self::Boolean => Some(ScalarType::Bool),
+            Self::Any => None,
+        }
+    }
+
+    /// Whether a field of this type can hold the value.
+    pub fn admits(self, value: ScalarRef<'_>) -> bool {
+        match (self, value) {
+            (Self::Timestamp(format), ScalarRef::String(text)) => format.parse(text).is_some(),
+            (Self::Integer, ScalarRef::Number(number)) => {
+                number.as_i64().is_some_and(|integer| integer.unsigned_abs() < 1 << 53)
+            }
+            _ => self.scalar_type().is_none_or(|own| own == value.scalar_type()),
+        }
+    }
+
+    fn name(self) -> &'static str {
+        match self {
+            Self::String => "string",
+            Self::Timestamp(_) => "timestamp",
+            Self::Integer => "integer",
+            Self::Number => "number",
+            Self::Boolean => "boolean",
+            Self::Any => "any",
+        }
+    }
+
+    fn format(self) -> Option<String> {
+        match self {
+            Self::Timestamp(format) => Some(format.to_string()),
+            _ => None,
+        }
+    }
+}
+
+impl FieldEntry {
+    fn value_type(&self) -> Result<ValueType, String> {
+        use ValueType::{Any, Boolean, Integer, Number, String};
+        match (self.value_type.as_str(), &self.format) {
+            ("timestamp", Some(format)) => {
+                format.parse().map(ValueType::Timestamp).map_err(|SchemaError(text)| text)
+            }
+            ("timestamp", None) => {
+                Err(r#"a timestamp needs a "format", such as "YYYY-MM-DD""#.into())
+            }
+            (_, Some(_)) => Err(r#"only a timestamp has a "format""#.into()),
+            (other, None) => ([String, Integer, Number, Boolean, Any].into_iter())
+                .find(|known| known.name() == other)
+                .ok_or(format!(
+                    "{} is no type; use string, timestamp, integer, number, boolean or any",
+                    name(other)
+                )),
+        }
+    }
+}
+
+impl Serialize for Schema {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        let entry = |field: &Field| FieldEntry {
+            value_type: field.value_type.name().to_owned(),
+            format: field.value_type.format(),
+            list: field.list,
+            nullable: field.nullable,
+        };
+        let fields = self.fields.iter().map(|(name, field)| (name.clone(), entry(field))).collect();
+        SchemaFile { version: VERSION, fields }.serialize(serializer)
+    }
+}
+
+impl fmt::Display for Schema {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&serde_json::to_string_pretty(self).map_err(|_| fmt::Error)?)
+    }
+}
+
+/// Words such as `timestamp (YYYY-MM-DD), list`.
+impl fmt::Display for Field {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let format =
+            self.value_type.format().map(|format| format!(" ({format})")).unwrap_or_default();
+        let list = if self.list { ", list" } else { "" };
+        let nullable = if self.nullable { ", nullable" } else { "" };
+        write!(f, "{}{format}{list}{nullable}", self.value_type.name())
+    }
+}
+
+impl fmt::Display for SchemaError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for SchemaError {}

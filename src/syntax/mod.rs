@@ -1,0 +1,50 @@
+//! Text to a syntax tree with spans. Both forms give the same tree, in the shape of JSON.
+
+pub(crate) mod json;
+mod lexer;
+mod prescan;
+pub(crate) mod text;
+mod tree;
+
+pub(crate) use tree::{Kind, Member, Node};
+
+use crate::diagnostic::wording::count;
+use crate::{Code, Diagnostic, Span, limits};
+
+/// The notation a filter is written in.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Form {
+    Json,
+    Text,
+}
+
+/// Boxed, so that the parsers' results stay small.
+pub(crate) type Parsed<T> = Result<T, Box<Diagnostic>>;
+
+impl Form {
+    /// JSON if the text starts like JSON or is a JSON value that the text form does not have.
+    pub(crate) fn detect(text: &str) -> Self {
+        match text.trim_start_matches(['\u{feff}', ' ', '\t', '\r', '\n']).as_bytes().first() {
+            Some(b'{' | b'[') => Self::Json,
+            Some(b'"' | b'-' | b'0'..=b'9' | b'n') if json::parse(text).is_ok() => Self::Json,
+            _ => Self::Text,
+        }
+    }
+
+    pub(crate) fn parse(self, text: &str) -> Parsed<Node<'_>> {
+        match self {
+            Self::Json => json::parse(text),
+            Self::Text => text::parse(text),
+        }
+    }
+}
+
+fn syntax_error(span: Span, message: impl Into<String>) -> Box<Diagnostic> {
+    Box::new(Diagnostic::new(Code::Syntax, span, message))
+}
+
+pub(crate) fn nested_too_deep(span: Span) -> Diagnostic {
+    let limit = count(limits::BRACKET_DEPTH);
+    let message = format!("the filter is nested more than {limit} deep, which is the limit");
+    Diagnostic::new(Code::LimitExceeded, span, message)
+}

@@ -1,0 +1,96 @@
+use std::borrow::Cow;
+
+use crate::Span;
+
+/// A JSON value as written: duplicate keys stay, and numbers keep their spelling.
+#[derive(Debug)]
+pub(crate) struct Node<'a> {
+    pub kind: Kind<'a>,
+    pub span: Span,
+}
+
+#[derive(Debug)]
+pub(crate) enum Kind<'a> {
+    Null,
+    Bool(bool),
+    Number(&'a str),
+    String(Cow<'a, str>),
+    List(Box<[Node<'a>]>),
+    Object(Box<[Member<'a>]>),
+}
+
+#[derive(Debug)]
+pub(crate) struct Member<'a> {
+    pub key: Cow<'a, str>,
+    pub key_span: Span,
+    /// The text form wrote this key where only a field can stand, so it is no operator.
+    pub names_field: bool,
+    pub value: Node<'a>,
+}
+
+impl Member<'_> {
+    pub(crate) fn span(&self) -> Span {
+        self.key_span.to(self.value.span)
+    }
+}
+
+impl<'a> Node<'a> {
+    /// The entries of an object; none for anything else.
+    pub(crate) fn members(&self) -> &[Member<'a>] {
+        if let Kind::Object(members) = &self.kind { members } else { &[] }
+    }
+
+    /// The items of a list; none for anything else.
+    pub(crate) fn items(&self) -> &[Self] {
+        if let Kind::List(items) = &self.kind { items } else { &[] }
+    }
+
+    pub(crate) fn is_scalar(&self) -> bool {
+        matches!(self.kind, Kind::Bool(_) | Kind::Number(_) | Kind::String(_))
+    }
+
+    pub(crate) fn to_json(&self) -> String {
+        let quoted = |text: &str| serde_json::Value::from(text).to_string();
+        match &self.kind {
+            Kind::Null => "null".to_owned(),
+            Kind::Bool(value) => value.to_string(),
+            Kind::Number(literal) => (*literal).to_owned(),
+            Kind::String(text) => quoted(text),
+            Kind::List(items) => {
+                format!("[{}]", items.iter().map(Self::to_json).collect::<Vec<_>>().join(","))
+            }
+            Kind::Object(members) => {
+                let entry = |member: &Member<'_>| {
+                    format!("{}:{}", quoted(&member.key), member.value.to_json())
+                };
+                format!("{{{}}}", members.iter().map(entry).collect::<Vec<_>>().join(","))
+            }
+        }
+    }
+
+    /// What kind of value this is, for messages.
+    pub(crate) fn describe(&self) -> &'static str {
+        match self.kind {
+            Kind::Null => "null",
+            Kind::Bool(_) => "a boolean",
+            Kind::Number(_) => "a number",
+            Kind::String(_) => "a string",
+            Kind::List(_) => "a list",
+            Kind::Object(_) => "an object",
+        }
+    }
+
+    /// The JSON Pointer of the innermost entry or item that covers `span`.
+    pub(crate) fn pointer_to(&self, span: Span) -> String {
+        let step = match &self.kind {
+            Kind::List(items) => (items.iter().enumerate())
+                .find(|(_, item)| item.span.contains(span))
+                .map(|(index, item)| (index.to_string(), item)),
+            Kind::Object(members) => (members.iter())
+                .find(|member| member.span().contains(span))
+                .map(|member| (member.key.replace('~', "~0").replace('/', "~1"), &member.value)),
+            _ => None,
+        };
+        step.map_or_else(String::new, |(name, child)| format!("/{name}{}", child.pointer_to(span)))
+    }
+}

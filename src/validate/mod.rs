@@ -1,0 +1,212 @@
+//! A syntax tree to a typed expression, or to every fault in it.
+
+mod fault;
+mod operand;
+
+pub(crate) use fault::{Fault, Site, too_deep, too_many_conditions, too_many_values};
+
+use foldhash::HashSet;
+
+use crate::ast::{Condition, Expr, Operator};
+use crate::syntax::{Kind, Member, Node};
+use crate::{Span, limits};
+
+pub(crate) const LOGICAL_OPERATORS: [&str; 3] = ["$and", "$or", "$not"];
+pub(crate) const FIELD_OPERATORS: [&str; 9] =
+    ["$eq", "$ne", "$gt", "$gte", "$lt", "$lte", "$in", "$contains", "$exists"];
+
+/// How literally the tree is taken.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Reading {
+    /// The tree is the user's JSON: its own nesting counts, and keys must be unique.
+    AsWritten,
+    /// We gave the tree its shape: depth is that of the shallowest JSON, and keys may repeat.
+    Shallowest,
+}
+
+/// The expression means something only if there are no faults.
+pub(crate) fn validate<'t>(
+    tree: &'t Node<'t>,
+    reading: Reading,
+) -> (Expr, Vec<(Fault<'t>, Site<'t>)>) {
+    let mut validator = Validator { reading, faults: Vec::new(), conditions: 0, in_values: 0 };
+    let expr = validator.filter(tree, Site::default(), 0);
+    if reading == Reading::Shallowest && crate::filter::json_depth(&expr) > limits::DEPTH {
+        validator.report(Fault::TooDeep(tree.span), Site::default());
+    }
+    validator.faults.sort_by_key(|(fault, site)| fault.span(site).range().start);
+    (expr, validator.faults)
+}
+
+/// Whether a filter can name this stored key.
+pub(crate) fn is_field_name(name: &str) -> bool {
+    name_fault(name).is_none()
+}
+
+pub(crate) fn name_fault(name: &str) -> Option<Fault<'static>> {
+    if name.starts_with('$') {
+        Some(Fault::OperatorAsField)
+    } else if name.is_empty() {
+        Some(Fault::EmptyField)
+    } else if name.len() > limits::FIELD_BYTES {
+        Some(Fault::LongField)
+    } else {
+        name.bytes().find_map(|byte| match byte {
+            0 => Some(Fault::NulInField),
+            b'.' => Some(Fault::DottedField),
+            _ => None,
+        })
+    }
+}
+
+struct Validator<'t> {
+    reading: Reading,
+    faults: Vec<(Fault<'t>, Site<'t>)>,
+    conditions: usize,
+    in_values: usize,
+}
+
+impl<'t> Validator<'t> {
+    fn report(&mut self, fault: Fault<'t>, site: Site<'t>) {
+        self.faults.push((fault, site));
+    }
+
+    /// Whether to stop reading: enough is known, or the rest could be millions of conditions.
+    fn is_done(&self) -> bool {
+        self.faults.len() >= limits::DIAGNOSTICS || self.conditions > limits::CONDITIONS
+    }
+
+    /// `parent` is the entry that `node` is the operand of.
+    fn filter(&mut self, node: &'t Node<'t>, parent: Site<'t>, depth: usize) -> Expr {
+        let Kind::Object(entries) = &node.kind else {
+            self.report(Fault::NotAFilter(node), parent);
+            return Expr::always();
+        };
+        let mut parts = Vec::with_capacity(entries.len());
+        let mut keys = Keys::new(entries);
+        for (index, entry) in entries.iter().enumerate() {
+            if self.is_done() {
+                break;
+            }
+            let site = Site { siblings: entries, entry: Some(entry), operator: None };
+            if self.reading == Reading::AsWritten && keys.is_repeat(index) {
+                self.report(Fault::DuplicateKey, site);
+            }
+            self.entry(entry, site, depth, &mut parts);
+        }
+        Expr::all(parts)
+    }
+
+    fn entry(
+        &mut self,
+        entry: &'t Member<'t>,
+        site: Site<'t>,
+        depth: usize,
+        parts: &mut Vec<Expr>,
+    ) {
+        let key = &*entry.key;
+        if entry.names_field || !key.starts_with('$') {
+            self.field(entry, site, parts);
+        } else if FIELD_OPERATORS.contains(&key) {
+            self.report(Fault::OperatorWithoutField, site);
+        } else if !LOGICAL_OPERATORS.contains(&key) {
+            self.report(Fault::UnknownOperator, site);
+        } else if self.reading == Reading::AsWritten && depth == limits::DEPTH {
+            self.report(Fault::TooDeep(entry.key_span), site);
+        } else if key == "$not" {
+            parts.push(Expr::Not(Box::new(self.filter(&entry.value, site, depth + 1))));
+        } else {
+            let branches = self.branches(&entry.value, site, depth + 1);
+            parts.push(if key == "$and" { Expr::all(branches) } else { Expr::any(branches) });
+        }
+    }
+
+    fn branches(&mut self, list: &'t Node<'t>, site: Site<'t>, depth: usize) -> Vec<Expr> {
+        let mut branches: Vec<Expr> = Vec::new();
+        match &list.kind {
+            Kind::List(items) if items.is_empty() => self.report(Fault::Empty(list), site),
+            Kind::List(items) => {
+                for item in items {
+                    if self.is_done() {
+                        break;
+                    }
+                    let branch = self.filter(item, site, depth);
+                    // No limit counts `{}`, so a million of them may stand in a row.
+                    if !(branch.is_always() && branches.last().is_some_and(Expr::is_always)) {
+                        branches.push(branch);
+                    }
+                }
+            }
+            _ => self.report(Fault::NotAList(list), site),
+        }
+        branches
+    }
+
+    fn field(&mut self, entry: &'t Member<'t>, site: Site<'t>, parts: &mut Vec<Expr>) {
+        if let Some(fault) = name_fault(&entry.key) {
+            let is_lost_operator = matches!(fault, Fault::EmptyField);
+            self.report(fault, site);
+            if is_lost_operator {
+                return;
+            }
+        }
+        let Kind::Object(operators) = &entry.value.kind else {
+            let operator = self.scalar(&entry.value, site).map(Operator::Eq);
+            return self.push(entry, operator, entry.span(), parts);
+        };
+        if operators.is_empty() {
+            self.report(Fault::Empty(&entry.value), site);
+        }
+        let mut keys = Keys::new(operators);
+        for (index, member) in operators.iter().enumerate() {
+            if self.is_done() {
+                break;
+            }
+            let site = Site { operator: Some(member), ..site };
+            if self.reading == Reading::AsWritten && keys.is_repeat(index) {
+                self.report(Fault::DuplicateKey, site);
+            }
+            let operator = self.operator(member, site);
+            self.push(entry, operator, member.span(), parts);
+        }
+    }
+
+    fn push(
+        &mut self,
+        entry: &Member<'_>,
+        operator: Option<Operator>,
+        span: Span,
+        parts: &mut Vec<Expr>,
+    ) {
+        let Some(operator) = operator else { return };
+        self.conditions += operator.weight();
+        if self.conditions > limits::CONDITIONS {
+            self.report(Fault::TooManyConditions(span), Site::default());
+        }
+        let (field, field_span) = (entry.key.as_ref().into(), entry.key_span);
+        parts.push(Expr::Condition(Condition { field, operator, field_span, span }));
+    }
+}
+
+/// Finds repeated keys: by looking back in the usual small object, and with a set in a large one.
+struct Keys<'t> {
+    members: &'t [Member<'t>],
+    seen: Option<HashSet<&'t str>>,
+}
+
+impl<'t> Keys<'t> {
+    fn new(members: &'t [Member<'t>]) -> Self {
+        Self { members, seen: (members.len() > 16).then(HashSet::default) }
+    }
+
+    /// Call once per member, in order.
+    fn is_repeat(&mut self, index: usize) -> bool {
+        let key = &*self.members[index].key;
+        // Empty keys are reported as such: they were different operators before a shell ate them.
+        !key.is_empty()
+            && match &mut self.seen {
+                Some(seen) => !seen.insert(key),
+                None => self.members[..index].iter().any(|earlier| earlier.key == key),
+            }
+    }
+}
