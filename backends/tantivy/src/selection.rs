@@ -1,0 +1,74 @@
+//! A plan as set algebra over terms.
+
+use std::ops::Range;
+
+use filterc::ordered;
+use filterc::plan::{Check, Node, Test};
+use serde_json::{Value, json};
+
+use crate::terms::{self, Role};
+
+#[derive(Debug)]
+pub(crate) enum Selection {
+    All(Vec<Selection>),
+    Any(Vec<Selection>),
+    Not(Box<Selection>),
+    /// Documents with one of these terms.
+    Terms(Vec<Vec<u8>>),
+    /// Documents with a term in one of these ranges.
+    TermRanges(Vec<Range<Vec<u8>>>),
+}
+
+impl Selection {
+    pub(crate) fn new(node: &Node) -> Self {
+        match node {
+            Node::Constant(true) => Self::All(Vec::new()),
+            Node::Constant(false) => Self::Any(Vec::new()),
+            Node::And(parts) => Self::All(parts.iter().map(Self::new).collect()),
+            Node::Or(parts) => Self::Any(parts.iter().map(Self::new).collect()),
+            Node::Is(test) => Self::test(test),
+            Node::Not(test) => Self::Not(Box::new(Self::test(test))),
+        }
+    }
+
+    fn test(test: &Test) -> Self {
+        let field = test.field();
+        match test.check() {
+            Check::Exists => Self::Terms(vec![terms::presence(field)]),
+            Check::OneOf(values) => Self::Terms(
+                values.iter().flat_map(|value| terms::equal_to(field, value.as_ref())).collect(),
+            ),
+            Check::Range(range) => {
+                let scalar_type = range.scalar_type();
+                let within =
+                    |role, part| Self::TermRanges(terms::covering(field, role, scalar_type, part));
+                let (wanted, whole) = (ordered::interval(range), ordered::all_of(scalar_type));
+                let several = if range.comparisons().count() == 1 {
+                    within(Role::Several, wanted.clone())
+                } else {
+                    let halves = [wanted.start.clone()..whole.end, whole.start..wanted.end.clone()];
+                    Self::All(halves.map(|half| within(Role::Several, half)).into())
+                };
+                Self::Any(vec![within(Role::Sole, wanted), several])
+            }
+        }
+    }
+
+    pub(crate) fn to_json(&self) -> Value {
+        let each = |parts: &[Self]| parts.iter().map(Self::to_json).collect::<Value>();
+        match self {
+            Self::All(parts) => json!({"all": each(parts)}),
+            Self::Any(parts) => json!({"any": each(parts)}),
+            Self::Not(part) => json!({"not": part.to_json()}),
+            Self::Terms(terms) => {
+                json!({"terms": terms.iter().map(hex::encode).collect::<Value>()})
+            }
+            Self::TermRanges(ranges) => {
+                let pair = |range: &Range<Vec<u8>>| {
+                    json!([hex::encode(&range.start), hex::encode(&range.end)])
+                };
+                json!({"term_ranges": ranges.iter().map(pair).collect::<Value>()})
+            }
+        }
+    }
+}
