@@ -1,0 +1,73 @@
+use std::fmt;
+
+use serde_json::Value;
+
+/// A store under test.
+pub trait Backend {
+    /// The name for reports.
+    fn name(&self) -> String;
+
+    /// Replaces all documents with these.
+    fn load(&mut self, documents: &[Value]) -> Result<(), Failure>;
+
+    /// The zero-based, ascending indexes of the loaded documents that pass the filter. The filter
+    /// is JSON text and may be invalid, which calls for [`Failure::Refused`].
+    fn matches(&mut self, filter: &str) -> Result<Vec<usize>, Failure>;
+}
+
+/// Why a backend gave no answer.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Failure {
+    /// It answered with an error.
+    Refused {
+        /// An error code of the language, or one of the backend's own.
+        code: String,
+        /// Its explanation.
+        message: String,
+    },
+    /// It panicked, died, or broke the protocol.
+    Crashed(String),
+    /// It did not answer in time.
+    TimedOut,
+}
+
+impl Failure {
+    /// [`Refused`](Self::Refused) with this code and message.
+    pub fn refused(code: impl ToString, message: impl ToString) -> Self {
+        Self::Refused { code: code.to_string(), message: message.to_string() }
+    }
+
+    /// [`Crashed`](Self::Crashed) with the error and its causes.
+    pub fn crashed(error: impl std::error::Error) -> Self {
+        let first: &dyn std::error::Error = &error;
+        let chain: Vec<_> = std::iter::successors(Some(first), |error| error.source())
+            .map(ToString::to_string)
+            .collect();
+        Self::Crashed(chain.join(": "))
+    }
+}
+
+impl From<filterc::Error> for Failure {
+    fn from(error: filterc::Error) -> Self {
+        Self::refused(error.code(), error)
+    }
+}
+
+impl From<filterc::DocumentError> for Failure {
+    fn from(error: filterc::DocumentError) -> Self {
+        Self::refused("invalid_document", error)
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Refused { code, message } => write!(f, "error {code}: {message}"),
+            Self::Crashed(cause) => f.write_str(cause),
+            Self::TimedOut => f.write_str("no answer in time"),
+        }
+    }
+}
+
+impl std::error::Error for Failure {}

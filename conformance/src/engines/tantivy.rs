@@ -1,0 +1,52 @@
+use filterc::schema::Schema;
+use filterc::{Canonical, Filter};
+use filterc_tantivy::FilterField;
+use tantivy::collector::DocSetCollector;
+use tantivy::directory::RamDirectory;
+use tantivy::{Index, ReloadPolicy, Searcher, TantivyDocument};
+
+use super::{EngineError, Store};
+use crate::Failure;
+
+/// One segment, so a document's id is its position.
+pub(super) struct InRam {
+    field: FilterField,
+    searcher: Searcher,
+}
+
+impl InRam {
+    pub(super) fn open() -> Result<Self, Failure> {
+        Self::build(&[]).map_err(Failure::crashed)
+    }
+
+    fn build(documents: &[Canonical]) -> tantivy::Result<Self> {
+        let mut schema = tantivy::schema::Schema::builder();
+        let field = FilterField::add_to(&mut schema);
+        let mut writer = Index::builder()
+            .schema(schema.build())
+            .single_segment_index_writer(RamDirectory::create(), 1 << 20)?;
+        for metadata in documents {
+            let mut document = TantivyDocument::new();
+            field.write(&mut document, metadata);
+            writer.add_document(document)?;
+        }
+        let reader: tantivy::IndexReader =
+            writer.finalize()?.reader_builder().reload_policy(ReloadPolicy::Manual).try_into()?;
+        Ok(Self { field, searcher: reader.searcher() })
+    }
+}
+
+impl Store for InRam {
+    fn load(&mut self, documents: Vec<Canonical>) -> Result<(), Failure> {
+        *self = Self::build(&documents).map_err(Failure::crashed)?;
+        Ok(())
+    }
+
+    fn select(&mut self, filter: &Filter, _: &Schema) -> Result<Vec<usize>, EngineError> {
+        let found = self
+            .searcher
+            .search(&self.field.compile(filter), &DocSetCollector)
+            .map_err(Failure::crashed)?;
+        Ok(found.into_iter().map(|address| address.doc_id as usize).collect())
+    }
+}

@@ -1,0 +1,229 @@
+//! What must hold for all input, as checks that panic. The fuzzers and the property tests both
+//! call these with raw bytes.
+
+#![allow(clippy::panic, clippy::unwrap_used, reason = "a failed check is reported by panicking")]
+
+use std::sync::Mutex;
+
+use arbitrary::{Arbitrary, Unstructured};
+use filterc::plan::{Check, Node};
+use filterc::{Code, Diagnostic, Error, Filter, ScalarRef, limits, ordered};
+use serde_json::{Value, json};
+
+use crate::engines::{Engine, Settings};
+use crate::generate::{Family, Scenario};
+use crate::{Backend, Failure, json_text, reference};
+
+/// The JSON parser takes exactly the texts that `serde_json` takes, and reads them alike.
+pub fn json_parser(bytes: &[u8]) {
+    let (ours, theirs) = (Filter::from_json(bytes), serde_json::from_slice::<Value>(bytes));
+    let code = ours.as_ref().err().map(Error::code);
+    match theirs {
+        Ok(value) => {
+            assert_ne!(code, Some(Code::Syntax), "serde_json reads this");
+            if let Ok(filter) = &ours {
+                assert_eq!(Filter::from_value(&value).unwrap().fields(), filter.fields());
+                let operands: Vec<_> = filter
+                    .expr()
+                    .conditions()
+                    .flat_map(|condition| condition.operator().values())
+                    .collect();
+                for field in filter.fields().into_iter().take(8) {
+                    for operand in operands.iter().take(8) {
+                        let document = json!({field: operand});
+                        assert_eq!(
+                            filter.matcher().matches(&document),
+                            reference::matches(&value, &document)
+                        );
+                    }
+                }
+            }
+        }
+        // To us that is a well-formed number, which the validator refuses.
+        Err(error) if error.to_string().contains("number out of range") => assert!(code.is_some()),
+        Err(error) => assert!(
+            matches!(code, Some(Code::Syntax | Code::LimitExceeded)),
+            "{error}, but we say {code:?}"
+        ),
+    }
+    parsed(ours);
+}
+
+/// The text parser gives a filter that prints and reads back, or a well-formed error.
+pub fn text_parser(bytes: &[u8]) {
+    parsed(Filter::from_text(bytes));
+    parsed(Filter::parse(bytes));
+}
+
+fn parsed(result: Result<Filter, Error>) {
+    match result {
+        Ok(filter) => {
+            assert_eq!(Filter::from_text(filter.to_string()).unwrap(), filter);
+            let mut analysis = filterc::explain::Analysis::new(&filter);
+            for condition in filter.expr().conditions().take(8) {
+                analysis.add(&json!({condition.field().to_uppercase(): 1, condition.field(): condition.operator().values()}));
+            }
+            well_formed(filter.source(), &analysis.finish().warnings);
+            well_formed(filter.source(), &filterc::explain::warnings(&filter));
+            let json = filter.to_json();
+            assert_eq!(
+                Filter::from_json(&json).unwrap().expr().conditions().count(),
+                filter.expr().conditions().count()
+            );
+        }
+        Err(error) => well_formed(error.filter_text(), error.diagnostics()),
+    }
+}
+
+fn well_formed(text: &str, diagnostics: &[Diagnostic]) {
+    assert!(diagnostics.len() <= limits::DIAGNOSTICS);
+    assert!(diagnostics.is_sorted_by_key(|diagnostic| diagnostic.span().range().start));
+    for diagnostic in diagnostics {
+        assert!(text.get(diagnostic.span().range()).is_some(), "{diagnostic:?}");
+        assert!(!diagnostic.message().contains(char::is_control), "{diagnostic:?}");
+        for fix in diagnostic.fixes() {
+            Filter::from_json(fix.filter().to_json()).unwrap();
+        }
+    }
+}
+
+/// Every way to print or convert a filter keeps its meaning.
+pub fn round_trip(bytes: &[u8]) {
+    for_each_filter(bytes, |json, filter, documents| {
+        let copies = [
+            Filter::from_json(filter.to_json()),
+            Filter::from_text(filter.to_string()),
+            Filter::from_value(json),
+            Ok(serde_json::from_value(filter.to_value()).unwrap()),
+            filter.and(&Filter::default()),
+        ];
+        for copy in copies {
+            let copy = copy.unwrap().to_value();
+            assert_eq!(
+                reference::select(&copy, documents),
+                reference::select(json, documents),
+                "{json} became {copy}"
+            );
+        }
+    });
+}
+
+/// The simplified plan, read by the reference interpreter, and the evaluator both keep the meaning.
+pub fn simplification(bytes: &[u8]) {
+    for_each_filter(bytes, |json, filter, documents| {
+        let (plan, matcher) = (plan_as_filter(filter.plan().root()), filter.matcher());
+        for document in documents {
+            let expected = reference::matches(json, document);
+            assert_eq!(
+                reference::matches(&plan, document),
+                expected,
+                "{json} became {plan}, on {document}"
+            );
+            assert_eq!(matcher.matches(document), expected, "{json} on {document}");
+        }
+    });
+}
+
+fn plan_as_filter(node: &Node) -> Value {
+    let each = |parts: &[Node]| parts.iter().map(plan_as_filter).collect::<Value>();
+    match node {
+        Node::Constant(true) => json!({}),
+        Node::Constant(false) => json!({"$not": {}}),
+        Node::And(parts) => json!({"$and": each(parts)}),
+        Node::Or(parts) => json!({"$or": each(parts)}),
+        Node::Not(test) => json!({"$not": plan_as_filter(&Node::Is(test.clone()))}),
+        Node::Is(test) => json!({test.field(): match test.check() {
+            Check::Exists => json!({"$exists": true}),
+            Check::OneOf(values) => json!({"$in": values}),
+            Check::Range(range) => {
+                let key = |sign: &str| sign.replace('>', "$gt").replace('<', "$lt").replace('=', "e");
+                range.comparisons().map(|(sign, bound)| (key(sign), json!(bound))).collect()
+            }
+        }}),
+    }
+}
+
+/// Encoded values sort as the values do, as long as one of the two could be an operand.
+pub fn encoding(bytes: &[u8]) {
+    let mut u = Unstructured::new(bytes);
+    let Ok(family) = Family::arbitrary(&mut u) else { return };
+    let values: Vec<_> = (0..12).filter_map(|_| family.value(&mut u).ok()).collect();
+    let encode = |value| ordered::encode(ScalarRef::from_json(value).unwrap());
+    for stored in &values {
+        for operand in values
+            .iter()
+            .filter(|value| value.as_str().is_none_or(|text| text.len() <= limits::STRING_BYTES))
+        {
+            assert_eq!(
+                Some(encode(stored).cmp(&encode(operand))),
+                reference::compare(stored, operand),
+                "{stored} and {operand}"
+            );
+        }
+    }
+}
+
+fn for_each_filter(bytes: &[u8], check: impl Fn(&Value, &Filter, &[Value])) {
+    let Some(scenario) = Scenario::from_bytes(bytes) else { return };
+    for json in &scenario.filters {
+        check(json, &Filter::from_json(json_text(json)).unwrap(), &scenario.documents);
+    }
+}
+
+/// One [`Differential`] check for a fuzz target, whose one engine stays open between calls.
+pub fn engine(name: &str, bytes: &[u8]) {
+    static OPEN: Mutex<Option<Differential>> = Mutex::new(None);
+    OPEN.lock().unwrap().get_or_insert_with(|| Differential::new(name)).check(bytes);
+}
+
+/// Compares one engine with the reference interpreter, with and without a schema and indexes.
+pub struct Differential {
+    engines: Vec<Engine>,
+    /// Filters that the engine answered.
+    pub checks: usize,
+}
+
+impl Differential {
+    /// `postgres` uses the server in `FILTERC_POSTGRES_URL`.
+    pub fn new(engine: &str) -> Self {
+        let postgres_url = std::env::var("FILTERC_POSTGRES_URL").ok();
+        let open = |(infer_schema, indexes)| {
+            let settings = Settings {
+                postgres_url: postgres_url.clone(),
+                schema: None,
+                infer_schema,
+                indexes,
+            };
+            Engine::open(engine, &settings).unwrap_or_else(|failure| panic!("{failure}"))
+        };
+        Self {
+            engines: [(false, false), (true, false), (false, true), (true, true)].map(open).into(),
+            checks: 0,
+        }
+    }
+
+    /// The first byte picks the settings, and the rest makes the scenario.
+    pub fn check(&mut self, bytes: &[u8]) {
+        let Some((settings, rest)) = bytes.split_first() else { return };
+        let Some(Scenario { documents, filters }) = Scenario::from_bytes(rest) else { return };
+        let engine = &mut self.engines[usize::from(settings % 4)];
+        engine.load(&documents).unwrap();
+        for filter in &filters {
+            match engine.matches(&json_text(filter)) {
+                Err(Failure::Refused { code, .. })
+                    if code == "not_expressible" && engine.name() == "qdrant-native" => {}
+                answer => {
+                    let expected = Ok(reference::select(filter, &documents));
+                    assert_eq!(
+                        answer,
+                        expected,
+                        "settings {}: {filter} on {}",
+                        settings % 4,
+                        json!(documents)
+                    );
+                    self.checks += 1;
+                }
+            }
+        }
+    }
+}

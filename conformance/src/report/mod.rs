@@ -1,0 +1,96 @@
+//! What a run found, and its forms: text, JSON and JUnit XML.
+
+mod machine;
+mod text;
+
+use crate::{Case, Expected, Failure};
+pub use machine::{json, junit};
+pub use text::matrix;
+
+/// The results of one backend. `Display` prints each failure and a summary.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Report {
+    /// The backend's name.
+    pub backend: String,
+    /// One result per fixed case.
+    pub results: Vec<CaseResult>,
+    /// How many generated filters passed.
+    pub random_passed: usize,
+    /// The first generated filter that failed, shrunk.
+    pub random_failure: Option<CaseResult>,
+}
+
+/// A case with what the backend made of it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct CaseResult {
+    /// The case.
+    pub case: Case,
+    /// What happened.
+    pub outcome: Outcome,
+    /// Whether the case is listed as a known failure.
+    pub known_failure: bool,
+}
+
+/// What happened to a case.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Outcome {
+    /// The answer was right.
+    Passed,
+    /// The backend gave these matches, where others or an error were due.
+    WrongMatches(Vec<usize>),
+    /// The backend refused an invalid filter with this code instead of the right one.
+    WrongCode(String),
+    /// The backend refused a valid filter or its documents, crashed, or timed out.
+    Failed(Failure),
+    /// The backend had timed out too often to go on.
+    NotRun,
+}
+
+impl Outcome {
+    pub(crate) const TIMED_OUT: &str = "timed out";
+
+    /// `passed`, `wrong`, `refused`, `crashed`, `timed out` or `not run`.
+    pub fn label(&self) -> &'static str {
+        match self {
+            Self::Passed => "passed",
+            Self::WrongMatches(_) | Self::WrongCode(_) => "wrong",
+            Self::Failed(Failure::Refused { .. }) => "refused",
+            Self::Failed(Failure::Crashed(_)) => "crashed",
+            Self::Failed(Failure::TimedOut) => Self::TIMED_OUT,
+            Self::NotRun => "not run",
+        }
+    }
+}
+
+impl CaseResult {
+    /// Whether the case passed, or failed as listed.
+    pub fn is_acceptable(&self) -> bool {
+        self.outcome != Outcome::NotRun && (self.outcome == Outcome::Passed) != self.known_failure
+    }
+
+    /// The first document on which the backend and the case disagree, and whether it should match.
+    pub fn differing_document(&self) -> Option<(usize, bool)> {
+        let (Expected::Matches(expected), Outcome::WrongMatches(actual)) =
+            (&self.case.expected, &self.outcome)
+        else {
+            return None;
+        };
+        (0..self.case.documents.len())
+            .map(|index| (index, expected.contains(&index)))
+            .find(|(index, should_match)| actual.contains(index) != *should_match)
+    }
+}
+
+impl Report {
+    /// Whether every result is [acceptable](CaseResult::is_acceptable).
+    pub fn passed(&self) -> bool {
+        self.all_results().all(CaseResult::is_acceptable)
+    }
+
+    fn all_results(&self) -> impl Iterator<Item = &CaseResult> {
+        self.results.iter().chain(&self.random_failure)
+    }
+}

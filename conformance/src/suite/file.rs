@@ -1,0 +1,150 @@
+//! The case file format, which `case.schema.json` describes.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
+
+use super::{Case, Expected, Level, SuiteError};
+use crate::json_text;
+
+const VERSION: u32 = 1;
+/// Bytes that one text may expand to: far past the largest filter, far short of the memory.
+const MAX_EXPANSION: usize = 64 << 20;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct File {
+    #[serde(rename = "$schema")]
+    _schema: Option<String>,
+    version: u32,
+    #[serde(default)]
+    repeats: BTreeMap<String, Repeat>,
+    groups: Vec<Group>,
+}
+
+/// Stands for a long text, so that files stay readable.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Repeat {
+    /// A `#` in it counts from 0.
+    text: String,
+    times: usize,
+    #[serde(default)]
+    separator: String,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Group {
+    documents: Box<RawValue>,
+    cases: Vec<Entry>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Entry {
+    id: String,
+    purpose: String,
+    rule: String,
+    level: Level,
+    filter: Option<Box<RawValue>>,
+    filter_text: Option<String>,
+    matches: Option<Vec<usize>>,
+    error: Option<String>,
+}
+
+pub(super) fn read(text: &str) -> Result<Vec<Case>, SuiteError> {
+    let invalid = |error: serde_json::Error| SuiteError(error.to_string());
+    let file: File = serde_json::from_str(text).map_err(invalid)?;
+    if file.version != VERSION {
+        return Err(SuiteError(format!(
+            "case file version {} is unknown; this release reads {VERSION}",
+            file.version
+        )));
+    }
+    let mut cases = Vec::new();
+    for group in file.groups {
+        let documents: Vec<Value> =
+            serde_json::from_str(&expand(group.documents.get(), &file.repeats)?)
+                .map_err(invalid)?;
+        let documents: Arc<[Value]> = documents.into();
+        for Entry { id, purpose, rule, level, filter, filter_text, matches, error } in group.cases {
+            let filter = match (&filter, &filter_text) {
+                (Some(json), None) => expand(json.get(), &file.repeats)?,
+                (None, Some(text)) => expand(text, &file.repeats)?,
+                _ => {
+                    return Err(SuiteError(format!(
+                        "{id} needs one of \"filter\" and \"filter_text\""
+                    )));
+                }
+            };
+            let expected = match (matches, error) {
+                (Some(indexes), None) => Expected::Matches(indexes),
+                (None, Some(code)) if code == "any" => Expected::AnyError,
+                (None, Some(code)) => Expected::Error(code),
+                _ => {
+                    return Err(SuiteError(format!("{id} needs one of \"matches\" and \"error\"")));
+                }
+            };
+            cases.push(Case {
+                id,
+                purpose,
+                rule,
+                level,
+                documents: Arc::clone(&documents),
+                filter,
+                expected,
+            });
+        }
+    }
+    Ok(cases)
+}
+
+/// Replaces each `<name>`, in the order of the names, so a repeat may use one that sorts after it.
+fn expand(text: &str, repeats: &BTreeMap<String, Repeat>) -> Result<String, SuiteError> {
+    repeats.iter().try_fold(text.to_owned(), |text, (name, repeat)| {
+        let placeholder = format!("<{name}>");
+        let uses = text.matches(&placeholder).count();
+        if uses == 0 {
+            return Ok(text);
+        } else if uses
+            .saturating_mul(repeat.times)
+            .saturating_mul(repeat.text.len() + repeat.separator.len() + 1)
+            > MAX_EXPANSION
+        {
+            return Err(SuiteError(format!("{placeholder} expands to more than 64 MiB")));
+        }
+        let expansion = if repeat.text.contains('#') || !repeat.separator.is_empty() {
+            let copies: Vec<_> = (0..repeat.times)
+                .map(|index| repeat.text.replace('#', &index.to_string()))
+                .collect();
+            copies.join(&repeat.separator)
+        } else {
+            repeat.text.repeat(repeat.times)
+        };
+        Ok(text.replace(&placeholder, &expansion))
+    })
+}
+
+pub(super) fn write(case: &Case) -> String {
+    let expected = match &case.expected {
+        Expected::Matches(indexes) => format!("\"matches\": {}", json!(indexes)),
+        Expected::Error(code) => format!("\"error\": {}", json!(code)),
+        Expected::AnyError => "\"error\": \"any\"".to_owned(),
+    };
+    let filter = match case.expected {
+        Expected::Matches(_) => format!("\"filter\": {}", case.filter),
+        _ => format!("\"filter_text\": {}", json!(case.filter)),
+    };
+    let [id, purpose, rule, level] =
+        [json!(case.id), json!(case.purpose), json!(case.rule), json!(case.level)];
+    let documents = json_text(&case.documents.to_vec().into());
+    format!(
+        "{{\"version\": {VERSION}, \"groups\": [{{\n  \"documents\": {documents},\n  \"cases\": [{{\n    \
+         \"id\": {id}, \"rule\": {rule}, \"level\": {level},\n    \"purpose\": {purpose},\n    \
+         {filter},\n    {expected}\n  }}]\n}}]}}"
+    )
+}

@@ -1,0 +1,100 @@
+//! The fuzzers' checks, briefly and from a fixed seed.
+#![allow(clippy::unwrap_used)]
+
+use std::path::Path;
+
+use filterc_conformance::generate::{SCENARIO_BYTES, Scenario};
+use filterc_conformance::{properties, reference};
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::Index;
+use proptest::test_runner::{Config, RngSeed};
+
+fn scenario_bytes() -> impl Strategy<Value = Vec<u8>> {
+    vec(any::<u8>(), SCENARIO_BYTES / 2)
+}
+
+/// Valid text with a few pieces put in or cut out.
+fn damaged(text: &str, edits: &[(Index, Index, usize)]) -> Vec<u8> {
+    let pieces = "{ } [ ] , : \" \\ \\u \\ud800 - . e 0 null true ' $ ( ) ` not and \u{0} \n ä"
+        .split(' ')
+        .chain([""; 8]);
+    let pieces: Vec<_> = pieces.collect();
+    let mut bytes = text.as_bytes().to_vec();
+    for (place, piece, cut) in edits {
+        let at = place.index(bytes.len() + 1);
+        bytes.splice(at..bytes.len().min(at + cut), piece.get(&pieces).bytes());
+    }
+    bytes
+}
+
+proptest! {
+    #![proptest_config(Config { cases: 200, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+    #[test]
+    fn both_forms_round_trip(bytes in scenario_bytes()) {
+        properties::round_trip(&bytes);
+    }
+
+    #[test]
+    fn simplification_keeps_the_meaning(bytes in scenario_bytes()) {
+        properties::simplification(&bytes);
+    }
+
+    #[test]
+    fn the_encoding_keeps_the_order(bytes in vec(any::<u8>(), 128)) {
+        properties::encoding(&bytes);
+    }
+
+    #[test]
+    fn the_parsers_survive_damaged_filters(bytes in scenario_bytes(), edits in vec((any::<Index>(), any::<Index>(), 0..3_usize), 0..3)) {
+        for json in Scenario::from_bytes(&bytes).unwrap().filters {
+            let filter = filterc::Filter::from_value(&json).unwrap();
+            properties::json_parser(&damaged(&filter.to_json(), &edits));
+            properties::text_parser(&damaged(&filter.to_string(), &edits));
+        }
+    }
+}
+
+#[test]
+fn about_half_of_the_generated_filters_tell_documents_apart() {
+    let mut telling = 0;
+    for Scenario { documents, filters } in Scenario::stream(3).take(300) {
+        let tells = |filter: &&_| {
+            (1..documents.len()).contains(&reference::select(filter, &documents).len())
+        };
+        telling += filters.iter().filter(tells).count();
+    }
+    println!("{telling} of 3000 filters match some documents and not all");
+    assert!((1350..2100).contains(&telling), "{telling} of 3000");
+}
+
+#[test]
+fn the_fuzzers_seeds_pass() {
+    let replay = |folder: &str, check: &mut dyn FnMut(&[u8])| {
+        let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../fuzz/seeds").join(folder);
+        let seeds = folder
+            .read_dir()
+            .unwrap()
+            .map(|entry| check(&std::fs::read(entry.unwrap().path()).unwrap()));
+        assert!(seeds.count() > 0);
+    };
+    replay("json_parser", &mut properties::json_parser);
+    replay("text_parser", &mut properties::text_parser);
+    for mut check in [properties::round_trip, properties::simplification, properties::encoding] {
+        replay("scenario", &mut check);
+    }
+    let engines = [
+        ("memory", true),
+        ("sqlite", cfg!(feature = "sqlite")),
+        ("sqlite-indexed", cfg!(feature = "sqlite")),
+        ("postgres", cfg!(feature = "postgres")),
+        ("tantivy", cfg!(feature = "tantivy")),
+        ("qdrant", cfg!(feature = "qdrant")),
+        ("qdrant-native", cfg!(feature = "qdrant")),
+    ];
+    for (engine, _) in engines.into_iter().filter(|(_, built)| *built) {
+        let mut differential = properties::Differential::new(engine);
+        replay("scenario", &mut |bytes| differential.check(bytes));
+    }
+}
