@@ -1,0 +1,68 @@
+use std::ffi::OsString;
+
+use filterc::schema::Schema;
+use filterc::{Diagnostic, Filter, explain};
+use serde::Serialize;
+
+use crate::arguments::SchemaOption;
+use crate::exit::{Result, Stop};
+use crate::input;
+use crate::output::{self, Page};
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  filterc check --deny-warnings --schema schema.json @filter.json"
+)]
+pub struct Arguments {
+    /// JSON, the text form, @FILE, or - for standard input
+    filter: OsString,
+    /// Print the result as JSON, on standard output
+    #[arg(long)]
+    json: bool,
+    /// Exit with status 1 if there are warnings
+    #[arg(long)]
+    deny_warnings: bool,
+    #[command(flatten)]
+    schema: SchemaOption,
+}
+
+#[derive(Serialize)]
+pub struct Verdict<'a> {
+    pub valid: bool,
+    pub diagnostics: &'a [Diagnostic],
+}
+
+pub fn run(arguments: &Arguments) -> Result {
+    let schema = arguments.schema.read()?;
+    let filter = read_filter(&arguments.filter, arguments.json)?;
+    let warnings = warnings(&filter, schema.as_ref());
+    let is_denied = arguments.deny_warnings && !warnings.is_empty();
+    if arguments.json {
+        output::print_json(&Verdict { valid: true, diagnostics: &warnings })?;
+    } else {
+        let mut page = Page::new();
+        output::diagnostics(&mut page, filter.source(), &warnings);
+        page.to_stderr();
+        output::print(if warnings.is_empty() { "valid\n" } else { "valid, with warnings\n" })?;
+    }
+    if is_denied { Err(Stop::Failed) } else { Ok(()) }
+}
+
+/// With `json`, an invalid filter's errors go to standard output.
+pub fn read_filter(argument: &OsString, json: bool) -> Result<Filter> {
+    match input::filter(argument) {
+        Err(Stop::Filter(error)) if json => {
+            // A closed pipe must not turn an invalid filter into success.
+            let _ = output::print_json(&Verdict { valid: false, diagnostics: error.diagnostics() });
+            Err(Stop::Failed)
+        }
+        other => other,
+    }
+}
+
+pub fn warnings(filter: &Filter, schema: Option<&Schema>) -> Vec<Diagnostic> {
+    schema.map_or_else(
+        || explain::warnings(filter),
+        |schema| explain::warnings_with_schema(filter, schema),
+    )
+}

@@ -1,0 +1,129 @@
+use std::ffi::OsString;
+use std::io::{BufWriter, Write, stdout};
+use std::path::PathBuf;
+
+use filterc::schema::Schema;
+use filterc::{Canonical, Filter};
+use filterc_conformance::engines::{Engine, EngineError};
+
+use crate::arguments::{EngineOptions, engine_names};
+use crate::exit::{Result, Stop};
+use crate::input::{self, Documents};
+
+/// An engine gets the documents in batches of about this many bytes, which bounds the memory.
+const BATCH_BYTES: usize = 4 << 20;
+
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  filterc match 'type = \"invoice\" and amount > 1000' documents.jsonl --count"
+)]
+pub struct Arguments {
+    /// JSON, the text form, @FILE, or - for standard input
+    filter: OsString,
+    /// JSON Lines or a JSON array; - is standard input
+    #[arg(default_value = "-")]
+    file: PathBuf,
+    /// The engine that runs the filter
+    #[arg(long, default_value = "memory", value_parser = engine_names())]
+    engine: String,
+    /// Print only the number of matches
+    #[arg(long)]
+    count: bool,
+    #[command(flatten)]
+    options: EngineOptions,
+}
+
+pub fn run(arguments: &Arguments) -> Result {
+    input::check_one_stdin(&arguments.filter, &arguments.file)?;
+    let filter = input::filter(&arguments.filter)?;
+    let schema = arguments.options.schema.read()?;
+    let documents = Documents::open(&arguments.file)?;
+
+    let (mut out, mut matches) = (BufWriter::new(stdout().lock()), 0_u64);
+    let mut emit = |line: &[u8]| {
+        matches += 1;
+        if arguments.count {
+            Ok(())
+        } else {
+            Ok(out.write_all(line).and_then(|()| out.write_all(b"\n"))?)
+        }
+    };
+    if arguments.engine == "memory" {
+        in_memory(&filter, documents, &mut emit)?;
+    } else {
+        // A schema inferred from one batch would not hold for the next.
+        let batch_bytes = if arguments.engine == "qdrant-native" && schema.is_none() {
+            usize::MAX
+        } else {
+            BATCH_BYTES
+        };
+        let mut batch = Batch {
+            engine: arguments.options.open(&arguments.engine)?,
+            metadata: Vec::new(),
+            lines: Vec::new(),
+        };
+        batch.run(&filter, documents, schema.as_ref(), batch_bytes, &mut emit)?;
+    }
+    if arguments.count {
+        writeln!(out, "{matches}")?;
+    }
+    Ok(out.flush()?)
+}
+
+type Emit<'a> = dyn FnMut(&[u8]) -> Result + 'a;
+
+fn in_memory(filter: &Filter, mut documents: Documents, emit: &mut Emit<'_>) -> Result {
+    let matcher = filter.matcher();
+    while let Some(record) = documents.next()? {
+        if matcher.matches(&record.metadata) {
+            emit(&record.one_line())?;
+        }
+    }
+    Ok(())
+}
+
+struct Batch {
+    engine: Engine,
+    metadata: Vec<Canonical>,
+    lines: Vec<Vec<u8>>,
+}
+
+impl Batch {
+    fn run(
+        &mut self,
+        filter: &Filter,
+        mut documents: Documents,
+        schema: Option<&Schema>,
+        limit: usize,
+        emit: &mut Emit<'_>,
+    ) -> Result {
+        let mut bytes = 0;
+        while let Some(record) = documents.next()? {
+            let (written, line) = (record.one_line().into_owned(), record.line);
+            let metadata = record.metadata;
+            schema
+                .iter()
+                .try_for_each(|schema| schema.check(&metadata))
+                .map_err(|error| documents.fault(line, error))?;
+            // Parsed, even `{}` takes some room.
+            bytes += written.len() + 64;
+            self.metadata.push(metadata);
+            self.lines.push(written);
+            if bytes >= limit {
+                self.flush(filter, emit)?;
+                bytes = 0;
+            }
+        }
+        self.flush(filter, emit)
+    }
+
+    fn flush(&mut self, filter: &Filter, emit: &mut Emit<'_>) -> Result {
+        self.engine.store(std::mem::take(&mut self.metadata))?;
+        let found = self.engine.select(filter).map_err(|error| match error {
+            EngineError::Filter(error) => Stop::Filter(error),
+            EngineError::Engine(failure) => failure.into(),
+        })?;
+        let lines = std::mem::take(&mut self.lines);
+        found.iter().filter_map(|&index| lines.get(index)).try_for_each(|line| emit(line))
+    }
+}

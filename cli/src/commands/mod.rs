@@ -1,0 +1,10 @@
+//! One module per command, each with its arguments.
+
+pub mod adapter;
+pub mod check;
+pub mod compile;
+pub mod conformance;
+pub mod encode;
+pub mod explain;
+pub mod matching;
+pub mod schema;

@@ -1,0 +1,23 @@
+use std::path::PathBuf;
+
+use filterc::schema::Inference;
+
+use crate::exit::Result;
+use crate::input::Documents;
+use crate::output;
+
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  filterc schema documents.jsonl > schema.json")]
+pub struct Arguments {
+    /// JSON Lines or a JSON array; - is standard input
+    #[arg(default_value = "-")]
+    file: PathBuf,
+}
+
+pub fn run(arguments: &Arguments) -> Result {
+    let (mut documents, mut inference) = (Documents::open(&arguments.file)?, Inference::default());
+    while let Some(record) = documents.next()? {
+        inference.add(&record.metadata);
+    }
+    output::print(&format!("{}\n", inference.schema()))
+}

@@ -1,0 +1,71 @@
+//! How a command ends: what it prints last, and its exit status.
+
+use std::fmt::Display;
+use std::io;
+use std::path::Path;
+use std::process::ExitCode;
+
+use filterc_conformance::Failure;
+
+use crate::output::{self, Page};
+
+pub type Result<T = ()> = std::result::Result<T, Stop>;
+
+pub enum Stop {
+    /// The filter is invalid or inexpressible.
+    Filter(filterc::Error),
+    /// The command has already said what failed.
+    Failed,
+    /// A usage, input or connection error.
+    Input(String),
+    /// Whoever reads our output has stopped.
+    ClosedPipe,
+}
+
+impl Stop {
+    pub fn in_file(path: &Path, problem: impl Display) -> Self {
+        let name =
+            if path == Path::new("-") { "standard input".into() } else { path.to_string_lossy() };
+        Self::Input(format!("{name}: {problem}"))
+    }
+}
+
+impl From<filterc::Error> for Stop {
+    fn from(error: filterc::Error) -> Self {
+        Self::Filter(error)
+    }
+}
+
+impl From<Failure> for Stop {
+    fn from(failure: Failure) -> Self {
+        Self::Input(failure.to_string())
+    }
+}
+
+/// For writing; reading names its file.
+impl From<io::Error> for Stop {
+    fn from(error: io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::BrokenPipe => Self::ClosedPipe,
+            _ => Self::Input(format!("cannot write the output: {error}")),
+        }
+    }
+}
+
+pub fn finish(result: Result) -> ExitCode {
+    let mut page = Page::new();
+    let status = match result {
+        Ok(()) | Err(Stop::ClosedPipe) => 0,
+        Err(Stop::Failed) => 1,
+        Err(Stop::Filter(error)) => {
+            output::diagnostics(&mut page, error.filter_text(), error.diagnostics());
+            1
+        }
+        Err(Stop::Input(message)) => {
+            page.line([(output::ERROR, "error"), (output::PLAIN, ": "), (output::PLAIN, &message)]);
+            2
+        }
+    };
+    page.to_stderr();
+    status.into()
+}

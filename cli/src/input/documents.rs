@@ -1,0 +1,193 @@
+//! Documents one at a time, from JSON Lines, a JSON array, or pretty-printed objects in a row.
+//! Memory grows with the largest document, not with the file.
+
+use std::borrow::Cow;
+use std::fmt::Display;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use filterc::Canonical;
+use serde_json::{Deserializer, Value};
+
+use super::decode::{self, line_breaks};
+use crate::exit::{Result, Stop};
+
+const CHUNK: usize = 64 * 1024;
+const SHOWN_BYTES: usize = 24;
+
+pub struct Documents {
+    path: PathBuf,
+    /// `None` after the end.
+    source: Option<Box<dyn Read>>,
+    buffer: Vec<u8>,
+    /// Where the unread part of `buffer` starts, and its line.
+    at: usize,
+    line: usize,
+    expecting: Expecting,
+}
+
+pub struct Record<'a> {
+    pub metadata: Canonical,
+    pub line: usize,
+    written: &'a [u8],
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Expecting {
+    Anything,
+    Object,
+    FirstItem,
+    Item,
+    CommaOrBracket,
+    Nothing,
+}
+
+impl Documents {
+    pub fn open(path: &Path) -> Result<Self> {
+        let source = Some(decode::open(path).map_err(|error| Stop::in_file(path, error))?);
+        Ok(Self {
+            path: path.to_owned(),
+            source,
+            buffer: Vec::new(),
+            at: 0,
+            line: 1,
+            expecting: Expecting::Anything,
+        })
+    }
+
+    pub fn next(&mut self) -> Result<Option<Record<'_>>> {
+        use Expecting::{Anything, CommaOrBracket, FirstItem, Item, Nothing, Object};
+        loop {
+            self.expecting = match (self.expecting, self.skip_blanks()?) {
+                (Anything | Object | Nothing, None) => return Ok(None),
+                (Anything | Object, Some(b'{')) => return self.object(Object).map(Some),
+                (FirstItem | Item, Some(b'{')) => return self.object(CommaOrBracket).map(Some),
+                (Anything, Some(b'[')) => FirstItem,
+                (CommaOrBracket, Some(b',')) => Item,
+                (FirstItem | CommaOrBracket, Some(b']')) => Nothing,
+                (_, None) => return Err(self.fault(self.line, "the file ends inside the array")),
+                (expecting, Some(_)) => return Err(self.unexpected(expecting)),
+            };
+            self.at += 1;
+        }
+    }
+
+    /// An error about the document in this line.
+    pub fn fault(&self, line: usize, problem: impl Display) -> Stop {
+        Stop::in_file(&self.path, format!("line {line}: {problem}"))
+    }
+
+    fn unexpected(&mut self, expecting: Expecting) -> Stop {
+        if self.buffer.len() - self.at < SHOWN_BYTES {
+            // Only to show more of the line.
+            let _ = self.read_more();
+        }
+        let expected = match expecting {
+            Expecting::CommaOrBracket => "`,` or `]` after a document",
+            Expecting::Nothing => "nothing after the array",
+            _ => "a document, which is a JSON object in { }",
+        };
+        let rest = &self.buffer[self.at..];
+        let found = String::from_utf8_lossy(&rest[..rest.len().min(SHOWN_BYTES)]);
+        self.fault(
+            self.line,
+            format!(
+                "expected {expected}, found `{}`",
+                found.split(['\r', '\n']).next().unwrap_or_default()
+            ),
+        )
+    }
+
+    /// Moves to the next byte that matters. Joined files leave byte order marks between documents.
+    fn skip_blanks(&mut self) -> Result<Option<u8>> {
+        loop {
+            match self.buffer[self.at..] {
+                [] | [b'\r' | 0xEF] | [0xEF, 0xBB] if self.source.is_some() => self.read_more()?,
+                [0xEF, 0xBB, 0xBF, ..] => self.at += 3,
+                [b' ' | b'\t', ..] | [b'\r', b'\n', ..] => self.at += 1,
+                [b'\n' | b'\r', ..] => (self.at, self.line) = (self.at + 1, self.line + 1),
+                ref rest => return Ok(rest.first().copied()),
+            }
+        }
+    }
+
+    fn object(&mut self, then: Expecting) -> Result<Record<'_>> {
+        let mut is_retry = false;
+        let (value, length) = loop {
+            let mut values = Deserializer::from_slice(&self.buffer[self.at..]).into_iter::<Value>();
+            match values.next().transpose() {
+                Ok(value) => break (value.unwrap_or_default(), values.byte_offset()),
+                // Any error may come from the buffer ending inside a token.
+                Err(error) if self.source.is_some() && (error.is_eof() || !is_retry) => {
+                    is_retry = !error.is_eof();
+                    self.read_more()?;
+                }
+                Err(error) => return Err(self.broken(&error)),
+            }
+        };
+        let (start, line) = (self.at, self.line);
+        let metadata = Canonical::new(value).map_err(|error| self.fault(line, error))?;
+        self.at += length;
+        self.expecting = then;
+        let written = &self.buffer[start..self.at];
+        self.line += line_breaks(written);
+        Ok(Record { metadata, line, written })
+    }
+
+    fn broken(&self, error: &serde_json::Error) -> Stop {
+        let rest = &self.buffer[self.at..];
+        let lines_before: usize = rest
+            .split_inclusive(|byte| *byte == b'\n')
+            .take(error.line().saturating_sub(1))
+            .map(<[u8]>::len)
+            .sum();
+        let read = &rest[..rest.len().min(lines_before + error.column())];
+        let message = error.to_string();
+        let cause = message.split(" at line ").next().unwrap_or_default();
+        if let Err(encoding) = std::str::from_utf8(&rest[..rest.len().min(read.len() + 4)])
+            && encoding.error_len().is_some()
+        {
+            let (valid, invalid) = rest.split_at(encoding.valid_up_to());
+            return self.fault(self.line + line_breaks(valid), decode::not_utf8(invalid[0]));
+        }
+        let place = match line_breaks(read.trim_ascii_end()) {
+            0 => format!("column {}", String::from_utf8_lossy(read).chars().count()),
+            later => format!("line {}", self.line + later),
+        };
+        let cause = if error.is_eof() { "the file ends inside it" } else { cause };
+        self.fault(self.line, format!("the document is not valid JSON: {cause} ({place})"))
+    }
+
+    /// Reads at least as much again as is unread, so that a large document is not parsed often.
+    fn read_more(&mut self) -> Result {
+        self.buffer.drain(..self.at);
+        self.at = 0;
+        let wanted = 2 * self.buffer.len() + 1;
+        while let Some(source) = self.source.as_mut().filter(|_| self.buffer.len() < wanted) {
+            let filled = self.buffer.len();
+            self.buffer.resize(filled + CHUNK, 0);
+            let length = source
+                .read(&mut self.buffer[filled..])
+                .map_err(|error| Stop::in_file(&self.path, error))?;
+            self.buffer.truncate(filled + length);
+            self.source.take_if(|_| length == 0);
+        }
+        Ok(())
+    }
+}
+
+impl Record<'_> {
+    /// The document as written. One that spans lines loses the blanks between its tokens.
+    pub fn one_line(&self) -> Cow<'_, [u8]> {
+        if !self.written.iter().any(|byte| matches!(byte, b'\n' | b'\r')) {
+            return self.written.into();
+        }
+        let (mut in_string, mut escaped) = (false, false);
+        let is_kept = |byte: &u8| {
+            in_string ^= *byte == b'"' && !escaped;
+            escaped = *byte == b'\\' && !escaped;
+            in_string || !byte.is_ascii_whitespace()
+        };
+        self.written.iter().copied().filter(is_kept).collect()
+    }
+}

@@ -1,0 +1,67 @@
+//! Reading what users give us: filters, documents and small text files.
+
+mod decode;
+mod documents;
+
+use std::ffi::OsStr;
+use std::io::Read;
+use std::path::Path;
+
+use filterc::{Filter, limits};
+
+use crate::exit::{Result, Stop};
+pub use documents::Documents;
+
+/// Far more than any schema, case file or list of known failures.
+const MAX_TEXT_BYTES: usize = 64 << 20;
+
+/// Reads a filter given as itself, as `@file`, or as `-` for standard input.
+pub fn filter(argument: &OsStr) -> Result<Filter> {
+    let path = match argument.to_str() {
+        Some("-") => Path::new("-"),
+        Some(text) if text.starts_with('@') => Path::new(&text[1..]),
+        _ => {
+            let parsed = Filter::parse(argument.as_encoded_bytes());
+            if parsed.is_err() && Path::new(argument).is_file() {
+                return Err(Stop::Input(format!(
+                    "{0} is a file, not a filter; to read the filter from it, write @{0}",
+                    argument.display()
+                )));
+            }
+            return Ok(parsed?);
+        }
+    };
+    // One byte past the limit is enough for the parser to refuse it.
+    Ok(Filter::parse(bytes(path, limits::FILTER_BYTES + 1)?)?)
+}
+
+/// Refuses to read both the filter and the documents from standard input.
+pub fn check_one_stdin(filter: &OsStr, documents: &Path) -> Result {
+    if (filter == "-" || filter == "@-") && documents == Path::new("-") {
+        return Err(Stop::Input(
+            "the filter and the documents cannot both come from standard input".into(),
+        ));
+    }
+    Ok(())
+}
+
+pub fn text(path: &Path) -> Result<String> {
+    let bytes = bytes(path, MAX_TEXT_BYTES + 1)?;
+    if bytes.len() > MAX_TEXT_BYTES {
+        return Err(Stop::in_file(path, "the file is larger than 64 MiB"));
+    }
+    let text = String::from_utf8(bytes).map_err(|error| {
+        let (before, rest) = error.as_bytes().split_at(error.utf8_error().valid_up_to());
+        Stop::in_file(
+            path,
+            format!("line {}: {}", 1 + decode::line_breaks(before), decode::not_utf8(rest[0])),
+        )
+    })?;
+    Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+fn bytes(path: &Path, limit: usize) -> Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    let read = decode::open(path).and_then(|file| file.take(limit as u64).read_to_end(&mut bytes));
+    read.map(|_| bytes).map_err(|error| Stop::in_file(path, error))
+}

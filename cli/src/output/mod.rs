@@ -1,0 +1,36 @@
+//! Printing for people and for programs.
+
+mod diagnostic;
+mod explanation;
+mod page;
+
+use std::io::Write;
+
+use anstyle::{AnsiColor, Style};
+use serde::Serialize;
+
+use crate::exit::Result;
+pub use diagnostic::diagnostics;
+pub use explanation::{counts, meaning, target, trace};
+pub use page::Page;
+
+pub const PLAIN: Style = Style::new();
+pub const BOLD: Style = Style::new().bold();
+pub const FAINT: Style = Style::new().dimmed();
+pub const GOOD: Style = AnsiColor::Green.on_default();
+pub const ERROR: Style = AnsiColor::Red.on_default().bold();
+pub const WARNING: Style = AnsiColor::Yellow.on_default().bold();
+
+pub fn print(text: &str) -> Result {
+    let mut stdout = std::io::stdout().lock();
+    Ok(stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush())?)
+}
+
+/// Our types always serialise.
+pub fn json(value: &impl Serialize) -> String {
+    serde_json::to_string(value).unwrap_or_default()
+}
+
+pub fn print_json(value: &impl Serialize) -> Result {
+    print(&(json(value) + "\n"))
+}

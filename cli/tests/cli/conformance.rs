@@ -1,0 +1,141 @@
+//! The runner, against adapters that are right, wrong, and badly behaved.
+
+use serde_json::Value;
+
+use crate::{Run, Scratch, filterc};
+
+const EXAMPLE: &str = "python3 conformance/adapters/example.py";
+
+/// An adapter in the shell that greets and loads properly, and then does `on_match`.
+fn fake(on_match: &str, options: &[&str]) -> Run {
+    let script = format!(
+        r#"while read -r line; do case $line in
+            *'"hello"'*) printf '%s\n' '{{"protocol": 1, "name": "fake<\u001b>"}}';;
+            *'"load"'*) echo '{{"ok": true}}';;
+            *) {on_match};;
+        esac; done"#
+    );
+    filterc(
+        &[&["conformance", "--adapter", &script, "--case", "reported-faults/*"], options].concat(),
+    )
+}
+
+fn outcomes(run: &Run) -> Vec<String> {
+    let results = run.json()["backends"][0]["results"].as_array().unwrap().clone();
+    results.iter().map(|result: &Value| result["outcome"].as_str().unwrap().to_owned()).collect()
+}
+
+#[test]
+fn our_own_adapter_passes_everything() {
+    let adapter = format!("'{}' adapter --engine memory", env!("CARGO_BIN_EXE_filterc"));
+    assert!(
+        filterc(&["conformance", "--adapter", &adapter, "--random", "100", "--seed", "1"])
+            .success()
+            .contains("100 generated filters passed")
+    );
+}
+
+#[test]
+fn the_example_adapter_passes_what_it_says() {
+    filterc(&[
+        "conformance",
+        "--adapter",
+        EXAMPLE,
+        "--level",
+        "required",
+        "--random",
+        "500",
+        "--seed",
+        "1",
+    ])
+    .success();
+    let run = filterc(&["conformance", "--adapter", EXAMPLE, "--json"]);
+    let results = run.json()["backends"][0]["results"].as_array().unwrap().clone();
+    let failed: Vec<_> = results.iter().filter(|result| result["outcome"] != "passed").collect();
+    assert!(
+        !failed.is_empty() && failed.iter().all(|result| result["expected"]["error"].is_string())
+    );
+}
+
+#[test]
+fn a_wrong_answer_shows_the_filter_the_document_and_the_rule() {
+    let run = fake(r#"echo '{"matches": [1]}'"#, &[]);
+    assert_eq!(run.status, 1);
+    insta::assert_snapshot!(
+        run.stdout
+            .split("\n\n")
+            .enumerate()
+            .filter(|(at, block)| *at == 0 || !block.contains("purpose"))
+            .map(|(_, block)| block)
+            .collect::<Vec<_>>()
+            .join("\n\n")
+    );
+}
+
+#[test]
+fn refusing_dying_and_garbage_are_told_apart() {
+    for (on_match, outcome) in [
+        (r#"echo '{"error": {"code": "unsupported", "message": "no"}}'"#, "refused"),
+        ("exit 3", "crashed"),
+        ("echo debugging", "crashed"),
+        (r#"echo '{"matches": [-1]}'"#, "crashed"),
+        (r#"echo '{"matches": [99, 99]}'"#, "wrong"),
+        ("yes", "crashed"),
+    ] {
+        let run = fake(on_match, &["--json"]);
+        assert_eq!((run.status, outcomes(&run)), (1, vec![outcome.to_owned(); 13]), "{on_match}");
+    }
+    fake("exit 3", &[]).fails(1, "the adapter ended (exit status: 3)");
+    filterc(&["conformance", "--adapter", "exit 0"]).fails(2, "did not answer `hello`");
+    filterc(&["conformance", "--adapter", "cat /dev/zero"]).fails(2, "did not answer `hello`");
+}
+
+#[test]
+fn a_hanging_adapter_is_given_up_on() {
+    let outcomes = outcomes(&fake("sleep 600", &["--timeout", "1", "--json"]));
+    assert_eq!(outcomes[2..4], ["timed_out", "not_run"]);
+}
+
+#[test]
+fn known_failures_must_fail_and_must_exist() {
+    let with_known = |text: &str| fake("exit 1", &["--known-failures", Scratch::new(text).path()]);
+    with_known("\u{feff}# all of them\r\n\r\nreported-faults/*  # crashes\r\n")
+        .fails(0, "0 passed, 13 failed as known");
+    with_known("other-backend reported-faults/*").fails(1, "13 crashed");
+    with_known("\nno/such-case").fails(2, "line 2");
+    let stale = Scratch::new("memory dates");
+    filterc(&[
+        "conformance",
+        "--engine",
+        "memory",
+        "--case",
+        "dates",
+        "--known-failures",
+        stale.path(),
+    ])
+    .fails(1, "passed unexpectedly");
+    filterc(&["conformance", "--case", "no/such-case"]).fails(2, "--list");
+}
+
+#[test]
+fn the_junit_report_is_well_formed_xml() {
+    let report = Scratch::new("");
+    fake(r#"echo '{"matches": [1]}'"#, &["--junit", report.path()]).fails(1, "wrong");
+    let count = "import sys, xml.etree.ElementTree as x; s = x.parse(sys.argv[1]).getroot()[0]; print(len(s), s.get('failures'), len(s.findall('*/failure')))";
+    let output =
+        std::process::Command::new("python3").args(["-c", count, report.path()]).output().unwrap();
+    assert_eq!(String::from_utf8_lossy(&output.stdout), "13 9 9\n");
+}
+
+#[test]
+fn a_generated_failure_is_printed_as_a_case_file_that_runs() {
+    let run = fake(r#"echo '{"matches": []}'"#, &["--random", "50", "--seed", "2"]);
+    let file = Scratch::new(
+        run.stdout.split("As a case file:\n").nth(1).unwrap().split("\n\n").next().unwrap(),
+    );
+    assert!(
+        filterc(&["conformance", "--engine", "memory", "--cases", file.path()])
+            .success()
+            .contains("memory: 1 passed")
+    );
+}

@@ -1,0 +1,115 @@
+//! Files as people save them.
+
+use crate::{Scratch, filterc, with_input};
+
+const FIRST: &str = r#"{"city":"Köln \"a b\" \\","n":1.0}"#;
+const SECOND: &str = r#"{"city":"😀","n":[1,2]}"#;
+
+fn encodings(text: &str) -> Vec<Vec<u8>> {
+    let utf16 =
+        |text: &str, bytes: fn(u16) -> [u8; 2]| text.encode_utf16().flat_map(bytes).collect();
+    let marked = format!("\u{feff}{text}");
+    let mut all = vec![
+        text.into(),
+        marked.clone().into(),
+        text.replace('\n', "\r\n").into(),
+        text.replace('\n', "\r").into(),
+    ];
+    for bytes in [u16::to_le_bytes, u16::to_be_bytes] {
+        all.extend([utf16(&marked, bytes), utf16(text, bytes)]);
+    }
+    all
+}
+
+#[test]
+fn documents_read_alike_in_every_layout_and_encoding() {
+    let pretty = |document: &str| {
+        document.replace('{', "{\n  ").replace(r#","n":"#, ",\n  \"n\": ").replace('}', "\n}")
+    };
+    let layouts = [
+        format!("{FIRST}\n{{}}\n{SECOND}"),
+        format!("\n{FIRST}  \n\n \t\n{{}}\n\u{feff}{SECOND}\n\n"),
+        format!("[{FIRST},{{}},{SECOND}]"),
+        format!("[\n{},\n{}\n]\n", pretty(FIRST), pretty(SECOND)),
+        format!("{}\n{}\n", pretty(FIRST), pretty(SECOND)),
+    ];
+    for bytes in layouts.iter().flat_map(|layout| encodings(layout)) {
+        assert_eq!(
+            with_input(&["match", "n = 1"], &bytes).success(),
+            format!("{FIRST}\n{SECOND}\n"),
+            "{}",
+            bytes.escape_ascii()
+        );
+    }
+    for empty in ["", "\n", "[]", "\u{feff}"] {
+        assert_eq!(with_input(&["match", "true", "--count"], empty).success(), "0\n");
+    }
+}
+
+#[test]
+fn documents_may_straddle_any_buffer_boundary() {
+    let text: String = (0..9000)
+        .map(|n| format!("{{\"ä\":-{n}.5e1,\"s\":\"{}\\u00e4😀\"}}\r\n", "ü".repeat(n % 13)))
+        .collect();
+    let text = format!("{text}{{\"long\":\"{}\"}}\r\n", "x".repeat(500_000));
+    for bytes in [&encodings(&text)[0], &encodings(&text)[4]] {
+        assert_eq!(
+            filterc(&["match", "true", Scratch::new(bytes).path(), "--count"]).success(),
+            "9001\n"
+        );
+    }
+    filterc(&["match", "false", Scratch::new(text + "x").path()]).fails(2, "line 9002:");
+}
+
+#[test]
+fn filter_files_read_alike_in_every_encoding() {
+    for text in ["{\n  \"city\": \"😀\"\n}\n\n", "\ncity = \"😀\"\nand n > 1\n"] {
+        for bytes in encodings(text) {
+            let file = Scratch::new(bytes);
+            assert_eq!(
+                with_input(&["match", &format!("@{}", file.path())], SECOND).success(),
+                format!("{SECOND}\n")
+            );
+        }
+    }
+    let run = with_input(&["check", "-"], b"{\"city\": \"K\xf6ln\"}");
+    run.fails(1, "error[syntax]");
+    run.fails(1, "Windows-1252");
+    with_input(&["check", "-"], "[".repeat(1_000_000)).fails(1, "error[limit_exceeded]");
+    with_input(&["check", "-"], " ".repeat(5_000_000)).fails(1, "4 MiB");
+}
+
+#[test]
+fn a_broken_file_names_the_line_and_the_cause() {
+    for (bytes, cause) in [
+        (&b"{}\n\n{\"a\": 1\n{}\n"[..], "line 3: the document is not valid JSON"),
+        (
+            b"{}\r{}\r{\"a\": }\r",
+            "line 3: the document is not valid JSON: expected value (column 7)",
+        ),
+        (b"{}\n{\"a\": 1", "line 2: the document is not valid JSON: the file ends inside it"),
+        (b"{\n\"a\": 1,\n}", "line 1: the document is not valid JSON: trailing comma (line 3)"),
+        (
+            b"{}\n{\"a\": \"K\xf6ln\"}\n",
+            "line 2: the text is not UTF-8 (byte 0xF6); it may be Windows-1252",
+        ),
+        (b"{}\n{\"a\": 1e999}\n", "line 2: the document is not valid JSON: number out of range"),
+        (b"{}\n[1]\n", "line 2: expected a document"),
+        (b"{},\n{}\n", "line 1: expected a document"),
+        (
+            b"name;city\n",
+            "line 1: expected a document, which is a JSON object in { }, found `name;city`",
+        ),
+        (b"[{},\n1]", "line 2: expected a document"),
+        (b"[{},\n]", "line 2: expected a document"),
+        (b"[{}\n{}]", "line 2: expected `,` or `]`"),
+        (b"[{}", "line 1: the file ends inside the array"),
+        (b"[{}]\n{}", "line 2: expected nothing after the array"),
+        (b"\xff\xfe{\0}\0\n\0\0\xd8{\0", "broken UTF-16 in line 2"),
+        (b"\xff\xfe\0\0{\0\0\0", "UTF-32"),
+        (b"\x1f\x8b\x08\0", "gzip"),
+    ] {
+        with_input(&["match", "false"], bytes).fails(2, cause);
+    }
+    with_input(&["match", "false"], format!("{{\"a\": {}", "[".repeat(100_000))).fails(2, "line 1");
+}
