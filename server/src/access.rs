@@ -1,0 +1,123 @@
+//! Who may read what. Readers are kept apart from metadata, so no filter can reach them.
+
+use std::collections::BTreeSet;
+use std::fmt;
+use std::str::FromStr;
+
+use anyhow::{Error, Result, bail, ensure};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+const MAX_NAME_BYTES: usize = 256;
+
+/// Who is asking. The default is nobody in particular, who reads only what everyone may.
+#[derive(Clone, Debug, Default, Serialize, Deserialize, clap::Args)]
+pub struct Identity {
+    /// Act as this user
+    #[arg(long, value_name = "NAME")]
+    pub user: Option<String>,
+    /// Act as a member of this group; may be repeated
+    #[arg(long = "group", value_name = "NAME")]
+    #[serde(default)]
+    pub groups: Vec<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(try_from = "Value", into = "Value")]
+pub enum Readers {
+    #[default]
+    Everyone,
+    /// `user:NAME` and `group:NAME`. Empty means no one.
+    Only(BTreeSet<String>),
+}
+
+/// What every identity has, and what [`Readers::Everyone`] asks for.
+const EVERYONE: &str = "everyone";
+
+impl Identity {
+    /// Something is readable if one of these is among its [`Readers::principals`].
+    pub fn principals(&self) -> Vec<String> {
+        let user = self.user.iter().map(|user| format!("user:{user}"));
+        user.chain(self.groups.iter().map(|group| format!("group:{group}")))
+            .chain([EVERYONE.to_owned()])
+            .collect()
+    }
+}
+
+impl Readers {
+    pub fn principals(&self) -> Vec<&str> {
+        match self {
+            Self::Everyone => vec![EVERYONE],
+            Self::Only(readers) => readers.iter().map(String::as_str).collect(),
+        }
+    }
+
+    /// The reverse of [`principals`](Self::principals).
+    pub fn from_principals(principals: BTreeSet<String>) -> Self {
+        if principals.contains(EVERYONE) { Self::Everyone } else { Self::Only(principals) }
+    }
+
+    pub fn admit(&self, who: &Identity) -> bool {
+        let allowed = self.principals();
+        who.principals().iter().any(|principal| allowed.contains(&principal.as_str()))
+    }
+
+    fn only<'a>(entries: impl Iterator<Item = &'a str>) -> Result<Self> {
+        let checked = |entry: &str| {
+            let name =
+                entry.strip_prefix("user:").or(entry.strip_prefix("group:")).unwrap_or_default();
+            ensure!(
+                !name.is_empty() && name == name.trim() && name.len() <= MAX_NAME_BYTES,
+                "{entry:?} is no reader; write user:NAME or group:NAME"
+            );
+            Ok(entry.to_owned())
+        };
+        entries.map(checked).collect::<Result<_>>().map(Self::Only)
+    }
+}
+
+/// On the command line: `everyone`, `none`, or readers with commas.
+impl FromStr for Readers {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self> {
+        match text {
+            EVERYONE => Ok(Self::Everyone),
+            "none" => Ok(Self::Only(BTreeSet::new())),
+            list => Self::only(list.split(',').map(str::trim)),
+        }
+    }
+}
+
+/// In a file: `"everyone"` or a list.
+impl TryFrom<Value> for Readers {
+    type Error = Error;
+
+    fn try_from(value: Value) -> Result<Self> {
+        match value.as_array() {
+            Some(list) if list.iter().all(Value::is_string) => {
+                Self::only(list.iter().filter_map(Value::as_str))
+            }
+            _ if value == EVERYONE => Ok(Self::Everyone),
+            _ => bail!(
+                r#"readers must be a list such as ["user:NAME", "group:NAME"], or "everyone""#
+            ),
+        }
+    }
+}
+
+impl From<Readers> for Value {
+    fn from(readers: Readers) -> Self {
+        match readers {
+            Readers::Everyone => EVERYONE.into(),
+            Readers::Only(list) => list.into_iter().collect(),
+        }
+    }
+}
+
+impl fmt::Display for Readers {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let principals = self.principals();
+        f.write_str(&if principals.is_empty() { "none".to_owned() } else { principals.join(",") })
+    }
+}

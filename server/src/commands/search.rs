@@ -1,0 +1,80 @@
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use serde_json::{Map, Value};
+
+use super::Location;
+use crate::access::Identity;
+use crate::embedding::Embedders;
+use crate::terminal;
+use crate::tools::{Settings, ToolError, Tools};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    location: Location,
+    /// What to search for; without it, all chunks that pass the filter are shown
+    #[arg(required_unless_present = "filter")]
+    query: Option<String>,
+    /// The collection [default: the only one]
+    #[arg(long, value_name = "NAME")]
+    collection: Option<String>,
+    /// How to search
+    #[arg(long, default_value = "similarity", value_parser = ["similarity", "keyword", "hybrid"])]
+    mode: String,
+    /// How many chunks to show
+    #[arg(long, value_name = "N", default_value_t = 5)]
+    top_k: u32,
+    /// A filter, as JSON or in the text form
+    #[arg(long)]
+    filter: Option<String>,
+    /// Where the local embedding model lies, if not where it did at ingest
+    #[arg(long, value_name = "DIR")]
+    model_dir: Option<PathBuf>,
+    #[command(flatten)]
+    who: Identity,
+}
+
+pub fn run(arguments: Arguments) -> Result<ExitCode> {
+    let settings = Settings {
+        default_collection: arguments.collection,
+        pin_collection: None,
+        page_size: 1000,
+        page_bytes: usize::MAX,
+        filter_as_string: false,
+    };
+    let tools = Tools {
+        store: arguments.location.open()?.into(),
+        embedders: Embedders::new(arguments.model_dir),
+        links: None,
+        settings,
+    };
+    // The tool takes JSON only, and explains what is wrong with anything else.
+    let filter = arguments
+        .filter
+        .map(|text| filterc::Filter::parse(&text).map_or(text, |filter| filter.to_json()));
+    let tool =
+        if arguments.query.is_some() { "search_content" } else { "find_content_by_metadata" };
+    let call: [(_, Value); 4] = [
+        ("query", arguments.query.into()),
+        ("filter", filter.into()),
+        ("searchMode", arguments.mode.into()),
+        ("topK", arguments.top_k.into()),
+    ];
+
+    match tools.call(
+        tool,
+        &Map::from_iter(call.map(|(name, value)| (name.to_owned(), value))),
+        &arguments.who,
+    ) {
+        Ok(answer) => terminal::print(&answer)?,
+        Err(ToolError::Internal { cause, .. }) => return Err(cause),
+        Err(ToolError::Refused(message)) => {
+            terminal::note(&message);
+            return Ok(ExitCode::FAILURE);
+        }
+        Err(ToolError::NoSuchTool) => anyhow::bail!("there is no tool {tool}"),
+    }
+    Ok(ExitCode::SUCCESS)
+}

@@ -1,0 +1,121 @@
+//! Documents that wait to be embedded and committed together.
+
+use std::collections::HashMap;
+
+use anyhow::{Result, ensure};
+
+use crate::embedding::{Embedder, Model};
+use crate::model::{Document, Entry};
+use crate::store::Writer;
+
+/// A batch ends at the first of these. Each is some seconds of work, which is all a crash loses.
+const MAX_TO_EMBED: usize = 256;
+const MAX_CHUNKS: usize = 10_000;
+const MAX_BYTES: usize = 64 << 20;
+
+/// The collection's model, loaded only if something is left to do for it.
+#[derive(Default)]
+pub struct Embedding {
+    pub model: Option<Model>,
+    pub loaded: Option<Embedder>,
+}
+
+pub struct Batch<'a> {
+    writer: &'a mut dyn Writer,
+    collection: &'a str,
+    embedding: Embedding,
+    waiting: Vec<Document>,
+    /// Of the waiting documents: chunks without a vector, all chunks, and bytes.
+    load: [usize; 3],
+    pub chunks: usize,
+    pub embedded: usize,
+}
+
+impl<'a> Batch<'a> {
+    pub fn new(writer: &'a mut dyn Writer, collection: &'a str, embedding: Embedding) -> Self {
+        Self {
+            writer,
+            collection,
+            embedding,
+            waiting: Vec::new(),
+            load: [0; 3],
+            chunks: 0,
+            embedded: 0,
+        }
+    }
+
+    pub fn dimensions(&self) -> Option<usize> {
+        self.embedding.model.as_ref().map(Model::dimensions)
+    }
+
+    pub fn embedder(&mut self) -> Result<Option<&Embedder>> {
+        if let Embedding { model: Some(model), loaded: None } = &self.embedding {
+            self.embedding.loaded = Some(Embedder::open(model, None)?);
+        }
+        Ok(self.embedding.loaded.as_ref())
+    }
+
+    /// Chunks whose text the document had before keep their vectors.
+    pub fn add(&mut self, mut document: Document) -> Result<()> {
+        let chunks = &mut document.content.chunks;
+        if self.embedding.model.is_some() && chunks.iter().any(|chunk| chunk.vector.is_none()) {
+            let before = self.writer.content(self.collection, &document.entry.source)?.chunks;
+            let vectors: HashMap<_, _> =
+                before.into_iter().filter_map(|chunk| Some((chunk.text, chunk.vector?))).collect();
+            for chunk in chunks.iter_mut().filter(|chunk| chunk.vector.is_none()) {
+                chunk.vector = vectors.get(&chunk.text).cloned();
+                self.load[0] += usize::from(chunk.vector.is_none());
+            }
+        }
+        self.load[1] += chunks.len();
+        self.load[2] += chunks.iter().map(|chunk| chunk.text.len()).sum::<usize>()
+            + document.content.original.as_ref().map_or(0, Vec::len);
+        self.waiting.push(document);
+        if self
+            .load
+            .iter()
+            .zip([MAX_TO_EMBED, MAX_CHUNKS, MAX_BYTES])
+            .any(|(load, limit)| *load >= limit)
+        {
+            self.flush(&[])?;
+        }
+        Ok(())
+    }
+
+    /// Gives a stored document a new entry.
+    pub fn keep_content(&mut self, entry: Entry) -> Result<()> {
+        let content = self.writer.content(self.collection, &entry.source)?;
+        self.add(Document { entry, content })
+    }
+
+    pub fn flush(&mut self, removed: &[String]) -> Result<()> {
+        let (mut documents, [to_embed, chunks, _]) =
+            (std::mem::take(&mut self.waiting), std::mem::take(&mut self.load));
+        let dimensions = self.dimensions();
+        if to_embed > 0
+            && let Some(embedder) = self.embedder()?
+        {
+            let bare: Vec<_> = documents
+                .iter_mut()
+                .flat_map(|document| &mut document.content.chunks)
+                .filter(|chunk| chunk.vector.is_none())
+                .collect();
+            let vectors = embedder
+                .embed(&bare.iter().map(|chunk| chunk.text.as_str()).collect::<Vec<_>>())?;
+            for (chunk, vector) in bare.into_iter().zip(vectors) {
+                ensure!(
+                    Some(vector.len()) == dimensions,
+                    "the embedding model now gives vectors of another length, {}",
+                    vector.len()
+                );
+                chunk.vector = Some(vector);
+            }
+        }
+        if !documents.is_empty() || !removed.is_empty() {
+            self.writer.commit(self.collection, &documents, removed)?;
+        }
+        self.chunks += chunks;
+        self.embedded += to_embed;
+        Ok(())
+    }
+}

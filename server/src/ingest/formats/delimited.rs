@@ -1,0 +1,105 @@
+//! CSV and TSV, whatever their separator.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result, bail, ensure};
+
+use super::Extracted;
+use crate::tables::{self, Cell, Row};
+
+/// In order of preference, since commas are also common inside numbers and text.
+const SEPARATORS: [u8; 4] = [b'\t', b';', b'|', b','];
+
+pub fn read(text: &str, is_tsv: bool) -> Result<Extracted> {
+    // Excel may name the separator in a first line. It is blanked, to keep the line numbers.
+    let named = text.lines().next().and_then(|line| match line.trim_matches('"').as_bytes() {
+        [b's' | b'S', b'e' | b'E', b'p' | b'P', b'=', separator] => {
+            Some((*separator, &text[line.len()..]))
+        }
+        _ => None,
+    });
+    let (separator, text) = named.unwrap_or_else(|| {
+        (if is_tsv && text.contains('\t') { b'\t' } else { likeliest_separator(text) }, text)
+    });
+
+    let mut rows = Vec::new();
+    for record in reader(text, separator).records() {
+        let record = record?;
+        let start = record.position().map_or(0, |position| position.byte() as usize);
+        let skipped = text[start..].bytes().take_while(|byte| *byte == b'\n').count();
+        let line = record.position().map_or(0, |position| position.line() as usize) + skipped;
+        if record.iter().any(|field| field.contains('\n')) {
+            check_quotes(&text[start + skipped..], separator, line)?;
+        }
+        rows.push(Row { line, cells: record.iter().map(Cell::from_text).collect() });
+    }
+    let table = tables::build(None, rows)?.context("it holds no rows")?;
+    ensure!(
+        table.heading.columns.len() > 1 || !table.heading.columns[0].name.contains([';', '\t']),
+        "its header and its rows have different separators"
+    );
+    Ok(Extracted {
+        warnings: table.heading.notes.clone(),
+        tables: vec![table],
+        ..Extracted::default()
+    })
+}
+
+fn reader(text: &str, separator: u8) -> csv::Reader<&[u8]> {
+    csv::ReaderBuilder::new()
+        .delimiter(separator)
+        .has_headers(false)
+        .flexible(true)
+        .from_reader(text.as_bytes())
+}
+
+/// The one that splits the most lines into the same number of fields.
+fn likeliest_separator(text: &str) -> u8 {
+    let score = |separator: &u8| {
+        let mut lines = BTreeMap::<usize, usize>::new();
+        for record in
+            reader(text, *separator).records().take(200).flatten().filter(|record| record.len() > 1)
+        {
+            *lines.entry(record.len()).or_default() += 1;
+        }
+        lines.into_values().max().unwrap_or(0)
+    };
+    // A lone column of numbers such as 1,5 has commas in every line but its header.
+    let is_one_column = || {
+        text.lines().all(|line| !line.contains([';', '\t', '|']))
+            && text.lines().filter(|line| !line.is_empty()).skip(1).all(|line| {
+                line.trim_matches('"')
+                    .bytes()
+                    .all(|byte| byte.is_ascii_digit() || b",.-".contains(&byte))
+            })
+    };
+    if !text.trim_start().lines().next().is_some_and(|header| header.contains(','))
+        && is_one_column()
+    {
+        return b';';
+    }
+    SEPARATORS.into_iter().rev().max_by_key(score).unwrap_or(b',')
+}
+
+/// A quote that is never closed would swallow the following rows into one cell.
+fn check_quotes(record: &str, separator: u8, line: usize) -> Result<()> {
+    let (mut bytes, mut in_quotes, mut at_start) = (record.bytes().peekable(), false, true);
+    while let Some(byte) = bytes.next() {
+        match byte {
+            b'"' if in_quotes && bytes.next_if_eq(&b'"').is_some() => {}
+            b'"' if in_quotes
+                && bytes.peek().is_some_and(|next| ![separator, b'\n', b' '].contains(next)) =>
+            {
+                break;
+            }
+            b'"' if in_quotes || at_start => in_quotes = !in_quotes,
+            b'\n' if !in_quotes => break,
+            _ => {}
+        }
+        at_start = byte == separator && !in_quotes;
+    }
+    if in_quotes {
+        bail!("line {line}: a quote is not closed");
+    }
+    Ok(())
+}

@@ -1,0 +1,33 @@
+//! `filterc-server`: companyRAG's search tools over MCP, on real search and exact filters.
+//!
+//! Documents go from `ingest` into a `store`. Requests come in through a `transport`, which
+//! establishes who is asking, and are answered by `tools` from that person's view of the store.
+
+mod access;
+mod commands;
+mod decode;
+mod embedding;
+mod ingest;
+mod keywords;
+mod model;
+mod sandbox;
+mod store;
+mod tables;
+mod terminal;
+mod tools;
+mod transport;
+
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    commands::run().unwrap_or_else(|error| {
+        if error
+            .downcast_ref::<std::io::Error>()
+            .is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe)
+        {
+            return ExitCode::SUCCESS;
+        }
+        terminal::note(&format!("error: {error:#}"));
+        ExitCode::from(2)
+    })
+}

@@ -1,0 +1,193 @@
+//! The store that needs no other service: a SQLite database, and a Tantivy index per collection.
+//!
+//! SQLite holds the truth, and the index holds at least that. A writer indexes new documents
+//! first, then swaps them in with one SQLite transaction, and drops the old ones from the index
+//! last. A view hides what its SQLite snapshot lacks. So after a crash at any point, and during any
+//! ingest, every document is whole.
+
+mod index;
+mod rows;
+mod vectors;
+mod view;
+mod writer;
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+use rusqlite::{Connection, OptionalExtension, TransactionBehavior};
+
+use super::{Store, View, Writer};
+use crate::access::Identity;
+use crate::model::{Collection, Entry};
+use index::OpenIndex;
+
+/// The version of the database's schema and of the index's terms, kept in `PRAGMA user_version`.
+const FORMAT: i64 = 1;
+const DATABASE: &str = "store.sqlite";
+
+pub struct Embedded {
+    folder: PathBuf,
+    idle: Mutex<Vec<Connection>>,
+    indexes: Mutex<HashMap<i64, Arc<OpenIndex>>>,
+}
+
+impl Embedded {
+    pub fn open(folder: &Path) -> Result<Self> {
+        ensure!(
+            folder.join(DATABASE).is_file(),
+            "there is no store in {}; `filterc-server ingest` makes one",
+            folder.display()
+        );
+        Self::create(folder)
+    }
+
+    /// Opens the store, making it first if there is none.
+    pub fn create(folder: &Path) -> Result<Self> {
+        let store =
+            Self { folder: folder.to_owned(), idle: Mutex::default(), indexes: Mutex::default() };
+        store
+            .initialise()
+            .with_context(|| format!("cannot open the store in {}", folder.display()))?;
+        Ok(store)
+    }
+
+    fn initialise(&self) -> Result<()> {
+        let mut folder = std::fs::DirBuilder::new();
+        #[cfg(unix)]
+        std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
+        folder.recursive(true).create(&self.folder)?;
+
+        let mut connection = self.connect()?;
+        let format = |connection: &Connection| {
+            connection.pragma_query_value(None, "user_version", |row| row.get::<_, i64>(0))
+        };
+        if format(&connection)? == 0 {
+            // Switching to WAL does not wait for another process that is doing the same.
+            let setting_up = std::fs::File::create(self.folder.join("setup.lock"))?;
+            setting_up.lock()?;
+            connection.pragma_update(None, "journal_mode", "wal")?;
+            let transaction =
+                connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
+            if format(&transaction)? == 0 {
+                let mut key = [0; 32];
+                getrandom::fill(&mut key).ok().context("the system has no random numbers")?;
+                transaction.execute_batch(include_str!("schema.sql"))?;
+                transaction.execute("INSERT INTO settings VALUES ('link_key', ?1)", [key])?;
+                transaction.pragma_update(None, "user_version", FORMAT)?;
+            }
+            transaction.commit()?;
+        }
+        let found = format(&connection)?;
+        ensure!(
+            found == FORMAT,
+            "it has format {found}, and this release reads {FORMAT}; use a newer filterc-server"
+        );
+        Ok(())
+    }
+
+    fn connect(&self) -> Result<Connection> {
+        let connection = Connection::open(self.folder.join(DATABASE))?;
+        connection.busy_timeout(Duration::from_secs(60))?;
+        connection
+            .execute_batch("PRAGMA foreign_keys = on; PRAGMA journal_size_limit = 67108864")?;
+        Ok(connection)
+    }
+
+    fn lease(&self) -> Result<Lease<'_>> {
+        let idle = locked(&self.idle).pop();
+        Ok(Lease { connection: Some(idle.map_or_else(|| self.connect(), Ok)?), store: self })
+    }
+
+    fn index_folder(&self, collection: i64) -> PathBuf {
+        self.folder.join(format!("index-{collection}"))
+    }
+
+    fn index(&self, collection: i64) -> Result<Arc<OpenIndex>> {
+        let mut indexes = locked(&self.indexes);
+        if let Some(index) = indexes.get(&collection) {
+            return Ok(Arc::clone(index));
+        }
+        indexes.retain(|id, _| self.index_folder(*id).exists());
+        let index =
+            Arc::new(OpenIndex::open(&self.index_folder(collection)).context(index::REPAIR)?);
+        indexes.insert(collection, Arc::clone(&index));
+        Ok(index)
+    }
+}
+
+impl Store for Embedded {
+    fn collections(&self) -> Result<Vec<Collection>> {
+        rows::all(
+            &*self.lease()?,
+            "SELECT name, principals, model FROM collections ORDER BY name",
+            [],
+            |row| {
+                Ok(Collection {
+                    name: row.get(0)?,
+                    readers: rows::readers(row, 1)?,
+                    model: rows::json(row, 2)?,
+                })
+            },
+        )
+    }
+
+    fn view(&self, collection: &str, who: &Identity) -> Result<Box<dyn View + '_>> {
+        Ok(Box::new(view::Snapshot::new(self, collection, who)?))
+    }
+
+    fn entries(&self, collection: &str) -> Result<Vec<Entry>> {
+        let connection = self.lease()?;
+        rows::entries(&connection, collection_id(&connection, collection)?)
+    }
+
+    fn writer(&self) -> Result<Box<dyn Writer + '_>> {
+        Ok(Box::new(writer::Exclusive::new(self)?))
+    }
+
+    fn link_key(&self) -> Result<Vec<u8>> {
+        Ok(self.lease()?.query_row(
+            "SELECT value FROM settings WHERE name = 'link_key'",
+            [],
+            |row| row.get(0),
+        )?)
+    }
+}
+
+fn collection_id(connection: &Connection, name: &str) -> Result<i64> {
+    let id = connection
+        .prepare_cached("SELECT id FROM collections WHERE name = ?1")?
+        .query_row([name], |row| row.get(0));
+    id.optional()?.with_context(|| format!("there is no collection {name:?}"))
+}
+
+/// Our locks guard caches, which a panic elsewhere cannot leave half-written.
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// A connection that goes back to the pool, its read transaction ended.
+struct Lease<'a> {
+    connection: Option<Connection>,
+    store: &'a Embedded,
+}
+
+impl std::ops::Deref for Lease<'_> {
+    type Target = Connection;
+
+    #[expect(clippy::expect_used, reason = "it is taken only in `drop`")]
+    fn deref(&self) -> &Connection {
+        self.connection.as_ref().expect("a lease has its connection")
+    }
+}
+
+impl Drop for Lease<'_> {
+    fn drop(&mut self) {
+        let is_clean = |connection: &Connection| {
+            connection.is_autocommit() || connection.execute_batch("ROLLBACK").is_ok()
+        };
+        locked(&self.store.idle).extend(self.connection.take().filter(is_clean));
+    }
+}

@@ -1,0 +1,89 @@
+//! Between SQLite rows and our types.
+
+use anyhow::Result;
+use filterc::Canonical;
+use rusqlite::{Connection, OptionalExtension, Params, Row};
+use serde::de::DeserializeOwned;
+
+use crate::access::Readers;
+use crate::model::{Chunk, Entry, Grant};
+
+pub fn all<T>(
+    connection: &Connection,
+    sql: &str,
+    params: impl Params,
+    mut read: impl FnMut(&Row<'_>) -> Result<T>,
+) -> Result<Vec<T>> {
+    let mut statement = connection.prepare_cached(sql)?;
+    let (mut rows, mut all) = (statement.query(params)?, Vec::new());
+    while let Some(row) = rows.next()? {
+        all.push(read(row)?);
+    }
+    Ok(all)
+}
+
+pub fn json<T: DeserializeOwned>(row: &Row<'_>, column: usize) -> Result<T> {
+    Ok(serde_json::from_str(&row.get::<_, String>(column)?)?)
+}
+
+pub fn id(row: &Row<'_>, column: usize) -> Result<u64> {
+    Ok(row.get::<_, i64>(column)?.try_into()?)
+}
+
+pub fn readers(row: &Row<'_>, column: usize) -> Result<Readers> {
+    Ok(Readers::from_principals(json(row, column)?))
+}
+
+/// From the columns `principals, own_readers`.
+pub fn grant(row: &Row<'_>, column: usize) -> Result<Grant> {
+    Ok(Grant { readers: readers(row, column)?, is_own: row.get(column + 1)? })
+}
+
+pub fn entries(connection: &Connection, collection: i64) -> Result<Vec<Entry>> {
+    let sql = "SELECT source, principals, own_readers, origin, fingerprint FROM documents WHERE collection = ?1 ORDER BY source";
+    all(connection, sql, [collection], |row| {
+        Ok(Entry {
+            source: row.get(0)?,
+            grant: grant(row, 1)?,
+            origin: row.get(3)?,
+            fingerprint: row.get(4)?,
+        })
+    })
+}
+
+pub fn chunks(connection: &Connection, document: u64) -> Result<Vec<Chunk>> {
+    all(
+        connection,
+        "SELECT text, metadata, vector FROM chunks WHERE document = ?1 ORDER BY position",
+        [document as i64],
+        |row| {
+            let vector = row
+                .get::<_, Option<Vec<u8>>>(2)?
+                .map(|bytes| super::vectors::from_bytes(&bytes).collect());
+            Ok(Chunk { text: row.get(0)?, metadata: Canonical::new(json(row, 1)?)?, vector })
+        },
+    )
+}
+
+pub fn original(connection: &Connection, document: u64) -> Result<Option<Vec<u8>>> {
+    Ok(connection
+        .query_row("SELECT bytes FROM originals WHERE document = ?1", [document as i64], |row| {
+            row.get(0)
+        })
+        .optional()?)
+}
+
+/// The index may hold documents that this database does not: those past the last id, and the retired.
+pub fn ghosts(connection: &Connection, collection: i64) -> Result<super::index::Ghosts> {
+    let last =
+        all(connection, "SELECT seq FROM sqlite_sequence WHERE name = 'documents'", [], |row| {
+            id(row, 0)
+        })?;
+    let retired = all(
+        connection,
+        "SELECT document FROM retired WHERE collection = ?1",
+        [collection],
+        |row| id(row, 0),
+    )?;
+    Ok(super::index::Ghosts { last_id: last.first().copied().unwrap_or(0), retired })
+}

@@ -1,0 +1,229 @@
+//! One user's view: a SQLite read transaction, and the index as it was when that began.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use anyhow::{Context, Result, bail};
+use filterc::Filter;
+use serde_json::{Value, json};
+use tantivy::query::{BooleanQuery, EnableScoring, Query};
+use tantivy::{DocId, Searcher, SegmentReader};
+
+use super::index::{self, Ghosts, OpenIndex};
+use super::{Embedded, Lease, collection_id, rows};
+use crate::access::Identity;
+use crate::model::{ChunkId, Hit};
+use crate::store::View;
+use crate::tables::{Dataset, Table};
+
+/// The documents that the user may read, as `d`. It binds the collection and the principals.
+const READABLE: &str = "d.collection = ?1 AND EXISTS (
+    SELECT 1 FROM json_each(d.principals) WHERE value IN (SELECT value FROM json_each(?2)))";
+
+pub struct Snapshot<'a> {
+    connection: Lease<'a>,
+    collection: i64,
+    principals: Vec<String>,
+    index: Arc<OpenIndex>,
+    searcher: Searcher,
+    ghosts: Option<Ghosts>,
+}
+
+impl<'a> Snapshot<'a> {
+    pub fn new(store: &'a Embedded, name: &str, who: &Identity) -> Result<Self> {
+        for _ in 0..100 {
+            let connection = store.lease()?;
+            let collection = collection_id(&connection, name)?;
+            let index = store.index(collection)?;
+            let (searcher, state) = index.searcher().context(index::REPAIR)?;
+            connection.execute_batch("BEGIN")?;
+            let ghosts = rows::ghosts(&connection, collection)?;
+            // The index holds all that the database does only if the two are of the same moment.
+            if index.state()? == state {
+                let mut has_ghosts = !ghosts.retired.is_empty();
+                for segment in searcher.segment_readers() {
+                    has_ghosts |=
+                        segment.fast_fields().u64(index::DOCUMENT)?.max_value() > ghosts.last_id;
+                }
+                return Ok(Self {
+                    connection,
+                    collection,
+                    principals: who.principals(),
+                    index,
+                    searcher,
+                    ghosts: has_ghosts.then_some(ghosts),
+                });
+            }
+        }
+        bail!("the index changes too fast to be read")
+    }
+
+    fn permitted(&self, filter: &Filter) -> Box<dyn Query> {
+        self.index.fields.permitted(&self.principals, self.ghosts.as_ref(), filter)
+    }
+
+    /// Runs `select`, in which `{READABLE}` stands for that condition and `?3` for `argument`.
+    fn select<T>(
+        &self,
+        select: &str,
+        argument: impl rusqlite::ToSql,
+        read: impl FnMut(&rusqlite::Row<'_>) -> Result<T>,
+    ) -> Result<Vec<T>> {
+        let params = (self.collection, json!(self.principals).to_string(), argument);
+        rows::all(&self.connection, &select.replace("{READABLE}", READABLE), params, read)
+    }
+
+    /// Visits each live match of a query that needs no scores.
+    fn each_match(
+        &self,
+        query: &dyn Query,
+        segment: &SegmentReader,
+        visit: &mut dyn FnMut(DocId),
+    ) -> Result<()> {
+        let weight = query.weight(EnableScoring::disabled_from_searcher(&self.searcher))?;
+        Ok(weight.for_each_no_score(segment, &mut |docs| {
+            docs.iter().filter(|doc| !segment.is_deleted(**doc)).for_each(|doc| visit(*doc))
+        })?)
+    }
+}
+
+fn chunk_ids(segment: &SegmentReader) -> Result<impl Fn(DocId) -> ChunkId> {
+    let (documents, positions) =
+        (segment.fast_fields().u64(index::DOCUMENT)?, segment.fast_fields().u64(index::POSITION)?);
+    Ok(move |doc| ChunkId {
+        document: documents.first(doc).unwrap_or(0),
+        position: positions.first(doc).unwrap_or(0) as u32,
+    })
+}
+
+/// The best few by score. Ties go by id, so the order does not depend on how segments were merged.
+struct Best {
+    limit: usize,
+    found: Vec<(f32, ChunkId)>,
+}
+
+impl Best {
+    fn offer(&mut self, score: f32, chunk: impl FnOnce() -> ChunkId) {
+        if self.found.len() < self.limit
+            || self.found.last().is_some_and(|(worst, _)| score >= *worst)
+        {
+            let chunk = chunk();
+            let at = self
+                .found
+                .partition_point(|other| other.0 > score || (other.0 == score && other.1 < chunk));
+            self.found.insert(at, (score, chunk));
+            self.found.truncate(self.limit);
+        }
+    }
+
+    fn chunks(self) -> Vec<ChunkId> {
+        self.found.into_iter().map(|(_, chunk)| chunk).collect()
+    }
+}
+
+impl View for Snapshot<'_> {
+    fn by_keywords(&self, query: &str, filter: &Filter, limit: usize) -> Result<Vec<ChunkId>> {
+        let query = BooleanQuery::intersection(vec![
+            self.index.fields.keywords(query),
+            self.permitted(filter),
+        ]);
+        let weight = query.weight(EnableScoring::enabled_from_searcher(&self.searcher))?;
+        let mut best = Best { limit, found: Vec::new() };
+        for segment in self.searcher.segment_readers() {
+            let id = chunk_ids(segment)?;
+            weight.for_each(segment, &mut |doc, score| {
+                if !segment.is_deleted(doc) {
+                    best.offer(score, || id(doc));
+                }
+            })?;
+        }
+        Ok(best.chunks())
+    }
+
+    fn by_similarity(&self, vector: &[f32], filter: &Filter, limit: usize) -> Result<Vec<ChunkId>> {
+        let (permitted, mut best) = (self.permitted(filter), Best { limit, found: Vec::new() });
+        for segment in self.searcher.segment_readers() {
+            let (id, block) = (
+                chunk_ids(segment)?,
+                self.index.vectors.block(segment, self.index.fields.vector, vector.len())?,
+            );
+            self.each_match(&*permitted, segment, &mut |doc| {
+                if let Some(stored) = block.chunks_exact(vector.len()).nth(doc as usize) {
+                    best.offer(filterc_encoder::dot(vector, stored), || id(doc));
+                }
+            })?;
+        }
+        Ok(best.chunks())
+    }
+
+    fn by_metadata(&self, filter: &Filter, offset: usize, limit: usize) -> Result<Vec<ChunkId>> {
+        let (permitted, mut positions) = (self.permitted(filter), BTreeMap::<u64, Vec<u32>>::new());
+        for segment in self.searcher.segment_readers() {
+            let id = chunk_ids(segment)?;
+            self.each_match(&*permitted, segment, &mut |doc| {
+                let ChunkId { document, position } = id(doc);
+                positions.entry(document).or_default().push(position);
+            })?;
+        }
+        let by_source = "SELECT d.id FROM json_each(?3) AS found CROSS JOIN documents d ON d.id = found.value WHERE {READABLE} ORDER BY d.source";
+        let documents = self.select(
+            by_source,
+            json!(positions.keys().collect::<Vec<_>>()).to_string(),
+            |row| rows::id(row, 0),
+        )?;
+        let chunks = documents.into_iter().flat_map(|document| {
+            let mut positions = positions.remove(&document).unwrap_or_default();
+            positions.sort_unstable();
+            positions.into_iter().map(move |position| ChunkId { document, position })
+        });
+        Ok(chunks.skip(offset).take(limit).collect())
+    }
+
+    fn hit(&self, chunk: ChunkId) -> Result<Hit> {
+        let select = "SELECT d.source, c.text, c.metadata, d.id IN (SELECT document FROM originals)
+            FROM chunks c JOIN documents d ON d.id = c.document WHERE c.document = ?3 ->> 0 AND c.position = ?3 ->> 1 AND {READABLE}";
+        let mut hits =
+            self.select(select, json!([chunk.document, chunk.position]).to_string(), |row| {
+                Ok(Hit {
+                    source: row.get(0)?,
+                    text: row.get(1)?,
+                    metadata: rows::json(row, 2)?,
+                    has_original: row.get(3)?,
+                })
+            })?;
+        hits.pop().context(index::REPAIR)
+    }
+
+    fn texts(&self, source: &str) -> Result<Vec<String>> {
+        let select = "SELECT c.text FROM documents d JOIN chunks c ON c.document = d.id WHERE d.source = ?3 AND {READABLE} ORDER BY c.position";
+        self.select(select, source, |row| Ok(row.get(0)?))
+    }
+
+    fn original(&self, source: &str) -> Result<Option<Vec<u8>>> {
+        let select = "SELECT o.bytes FROM documents d JOIN originals o ON o.document = d.id WHERE d.source = ?3 AND {READABLE}";
+        Ok(self.select(select, source, |row| Ok(row.get(0)?))?.pop())
+    }
+
+    fn scan_metadata(&self, limit: usize, visit: &mut dyn FnMut(Value)) -> Result<usize> {
+        let select = "SELECT c.metadata FROM documents d CROSS JOIN chunks c ON c.document = d.id WHERE {READABLE} ORDER BY d.source, c.position LIMIT ?3";
+        Ok(self.select(select, limit as i64, |row| rows::json(row, 0).map(&mut *visit))?.len())
+    }
+
+    fn datasets(&self) -> Result<Vec<Dataset>> {
+        let select = "SELECT d.source, t.position, t.heading FROM tables t CROSS JOIN documents d ON d.id = t.document
+            WHERE {READABLE} ORDER BY d.source, t.position LIMIT ?3";
+        self.select(select, -1, |row| {
+            Ok(Dataset { source: row.get(0)?, position: row.get(1)?, heading: rows::json(row, 2)? })
+        })
+    }
+
+    fn table(&self, dataset: &Dataset) -> Result<Table> {
+        let select = "SELECT t.heading, t.rows FROM documents d JOIN tables t ON t.document = d.id
+            WHERE d.source = ?3 ->> 0 AND t.position = ?3 ->> 1 AND {READABLE}";
+        let mut tables =
+            self.select(select, json!([dataset.source, dataset.position]).to_string(), |row| {
+                Ok(Table { heading: rows::json(row, 0)?, rows: rows::json(row, 1)? })
+            })?;
+        tables.pop().context("the table is gone")
+    }
+}

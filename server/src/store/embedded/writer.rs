@@ -1,0 +1,258 @@
+//! The one writer of a store. The order of its steps is explained in the parent module.
+
+use std::collections::BTreeMap;
+use std::fs::{self, File, TryLockError};
+
+use anyhow::{Context, Result};
+use rusqlite::{Connection, OptionalExtension, Transaction, params};
+use serde_json::json;
+use tantivy::{Index, IndexWriter};
+
+use super::index::{self, Fields};
+use super::{Embedded, collection_id, rows, vectors};
+use crate::access::Readers;
+use crate::keywords::Analyzer;
+use crate::model::{Chunk, ChunkId, Collection, Content, Document, Grant};
+use crate::store::Writer;
+use crate::tables::Table;
+use crate::terminal;
+
+const INDEX_MEMORY: usize = 128 << 20;
+
+pub struct Exclusive<'a> {
+    store: &'a Embedded,
+    connection: Connection,
+    /// By collection. Declared before the lock, so that they close before it is released.
+    indexes: BTreeMap<i64, IndexWriter>,
+    /// The system releases it when we end, however we do.
+    _lock: File,
+}
+
+impl<'a> Exclusive<'a> {
+    pub fn new(store: &'a Embedded) -> Result<Self> {
+        let lock = File::create(store.folder.join("write.lock"))?;
+        if let Err(TryLockError::WouldBlock) = lock.try_lock() {
+            terminal::note("Waiting for another ingest into this store to finish.");
+        }
+        lock.lock()?;
+        Ok(Self { store, connection: store.connect()?, indexes: BTreeMap::new(), _lock: lock })
+    }
+
+    /// Indexes `documents` under the next ids, and drops what the database no longer has.
+    fn update_index(&mut self, collection: i64, documents: &[Document]) -> Result<u64> {
+        let writer = match self.indexes.entry(collection) {
+            std::collections::btree_map::Entry::Occupied(open) => open.into_mut(),
+            closed => closed.or_insert(open(
+                &Index::open_in_dir(self.store.index_folder(collection)).context(index::REPAIR)?,
+            )?),
+        };
+        let ghosts = rows::ghosts(&self.connection, collection)?;
+        writer.delete_query(Fields::new().0.ghosts(&ghosts))?;
+        let first_id = ghosts.last_id + 1;
+        for (id, document) in (first_id..).zip(documents) {
+            add(writer, id, &document.entry.grant.readers, &document.content.chunks)?;
+        }
+        writer.commit()?;
+        Ok(first_id)
+    }
+
+    fn document_id(&self, collection: &str, source: &str) -> Result<Option<i64>> {
+        let mut find = self
+            .connection
+            .prepare_cached("SELECT id FROM documents WHERE collection = ?1 AND source = ?2")?;
+        Ok(find
+            .query_row((collection_id(&self.connection, collection)?, source), |row| row.get(0))
+            .optional()?)
+    }
+
+    fn remove_index(&mut self, collection: i64) -> Result<()> {
+        self.indexes.remove(&collection);
+        let folder = self.store.index_folder(collection);
+        Ok(if folder.exists() { fs::remove_dir_all(folder) } else { Ok(()) }?)
+    }
+}
+
+fn open(index: &Index) -> Result<IndexWriter> {
+    Ok(index.writer_with_num_threads(1, INDEX_MEMORY)?)
+}
+
+fn add(writer: &IndexWriter, document: u64, readers: &Readers, chunks: &[Chunk]) -> Result<()> {
+    let (fields, mut analyzer) = (Fields::new().0, Analyzer::new());
+    for (position, chunk) in (0..).zip(chunks) {
+        writer.add_document(fields.document(
+            ChunkId { document, position },
+            readers,
+            chunk,
+            &mut analyzer,
+        ))?;
+    }
+    Ok(())
+}
+
+fn retire(transaction: &Transaction<'_>, collection: i64, source: &str) -> Result<()> {
+    for statement in
+        ["INSERT INTO retired SELECT id, collection FROM documents", "DELETE FROM documents"]
+    {
+        transaction
+            .prepare_cached(&format!("{statement} WHERE collection = ?1 AND source = ?2"))?
+            .execute((collection, source))?;
+    }
+    Ok(())
+}
+
+fn insert(
+    transaction: &Transaction<'_>,
+    collection: i64,
+    id: i64,
+    Document { entry, content }: &Document,
+) -> Result<()> {
+    let run =
+        |sql, params: &[&dyn rusqlite::ToSql]| transaction.prepare_cached(sql)?.execute(params);
+    let principals = json!(entry.grant.readers.principals()).to_string();
+    let document = params![
+        id,
+        collection,
+        entry.source,
+        principals,
+        entry.grant.is_own,
+        entry.origin,
+        entry.fingerprint
+    ];
+    run("INSERT INTO documents VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)", document)?;
+    run(
+        "DELETE FROM former_grants WHERE collection = ?1 AND source = ?2",
+        params![collection, entry.source],
+    )?;
+    for (position, chunk) in (0..).zip(&content.chunks) {
+        let vector = chunk.vector.as_deref().map(vectors::to_bytes);
+        run(
+            "INSERT INTO chunks VALUES (?1, ?2, ?3, ?4, ?5)",
+            params![id, position, chunk.metadata.to_string(), chunk.text, vector],
+        )?;
+    }
+    for (position, table) in (0..).zip(&content.tables) {
+        let (heading, rows) =
+            (serde_json::to_string(&table.heading)?, serde_json::to_string(&table.rows)?);
+        run("INSERT INTO tables VALUES (?1, ?2, ?3, ?4)", params![id, position, heading, rows])?;
+    }
+    if let Some(bytes) = &content.original {
+        run("INSERT INTO originals VALUES (?1, ?2)", params![id, bytes])?;
+    }
+    Ok(())
+}
+
+impl Writer for Exclusive<'_> {
+    fn save_collection(&mut self, collection: &Collection) -> Result<()> {
+        let settings = (
+            &collection.name,
+            json!(collection.readers.principals()).to_string(),
+            json!(collection.model).to_string(),
+        );
+        let transaction = self.connection.transaction()?;
+        if transaction.execute(
+            "UPDATE collections SET principals = ?2, model = ?3 WHERE name = ?1",
+            settings.clone(),
+        )? == 0
+        {
+            transaction.execute(
+                "INSERT INTO collections (name, principals, model) VALUES (?1, ?2, ?3)",
+                settings,
+            )?;
+            // The index first, so that no collection is without one. A crash may have left a start.
+            let folder = self.store.index_folder(transaction.last_insert_rowid());
+            let _ = fs::remove_dir_all(&folder);
+            index::create(&folder)?;
+        }
+        Ok(transaction.commit()?)
+    }
+
+    fn delete_collection(&mut self, collection: &str) -> Result<()> {
+        let id = collection_id(&self.connection, collection)?;
+        self.connection.execute("DELETE FROM collections WHERE id = ?1", [id])?;
+        self.remove_index(id)
+    }
+
+    fn former_grants(&self, collection: &str) -> Result<BTreeMap<String, Grant>> {
+        let sql = "SELECT source, principals, own_readers FROM former_grants WHERE collection = ?1";
+        let grants = rows::all(
+            &self.connection,
+            sql,
+            [collection_id(&self.connection, collection)?],
+            |row| Ok((row.get(0)?, rows::grant(row, 1)?)),
+        );
+        Ok(grants?.into_iter().collect())
+    }
+
+    fn content(&self, collection: &str, source: &str) -> Result<Content> {
+        let Some(id) = self.document_id(collection, source)? else { return Ok(Content::default()) };
+        let tables = rows::all(
+            &self.connection,
+            "SELECT heading, rows FROM tables WHERE document = ?1 ORDER BY position",
+            [id],
+            |row| Ok(Table { heading: rows::json(row, 0)?, rows: rows::json(row, 1)? }),
+        )?;
+        Ok(Content {
+            chunks: rows::chunks(&self.connection, id as u64)?,
+            tables,
+            original: rows::original(&self.connection, id as u64)?,
+        })
+    }
+
+    fn commit(
+        &mut self,
+        collection: &str,
+        documents: &[Document],
+        removed: &[String],
+    ) -> Result<()> {
+        let collection = collection_id(&self.connection, collection)?;
+        let first_id = self.update_index(collection, documents)?;
+
+        let transaction = self.connection.transaction()?;
+        transaction.execute("DELETE FROM retired WHERE collection = ?1", [collection])?;
+        for source in removed {
+            let remember = "INSERT OR REPLACE INTO former_grants SELECT collection, source, principals, own_readers
+                FROM documents WHERE collection = ?1 AND source = ?2 AND (own_readers OR principals <> '[\"everyone\"]')";
+            transaction.prepare_cached(remember)?.execute((collection, source))?;
+            retire(&transaction, collection, source)?;
+        }
+        for (id, document) in (first_id as i64..).zip(documents) {
+            retire(&transaction, collection, &document.entry.source)?;
+            insert(&transaction, collection, id, document)?;
+        }
+        Ok(transaction.commit()?)
+    }
+
+    fn reindex(&mut self, collection: &str) -> Result<()> {
+        let collection = collection_id(&self.connection, collection)?;
+        let building = self.store.folder.join("index-building");
+        let _ = fs::remove_dir_all(&building);
+        let mut writer = open(&index::create(&building)?)?;
+        rows::all(
+            &self.connection,
+            "SELECT id, principals FROM documents WHERE collection = ?1",
+            [collection],
+            |row| {
+                let id = rows::id(row, 0)?;
+                add(&writer, id, &rows::readers(row, 1)?, &rows::chunks(&self.connection, id)?)
+            },
+        )?;
+        writer.commit()?;
+        writer.wait_merging_threads()?;
+        self.remove_index(collection)?;
+        Ok(fs::rename(building, self.store.index_folder(collection))?)
+    }
+
+    fn finish(mut self: Box<Self>) -> Result<()> {
+        let retiring =
+            rows::all(&self.connection, "SELECT DISTINCT collection FROM retired", [], |row| {
+                Ok(row.get::<_, i64>(0)?)
+            })?;
+        for collection in retiring {
+            self.update_index(collection, &[])?;
+            self.connection.execute("DELETE FROM retired WHERE collection = ?1", [collection])?;
+        }
+        std::mem::take(&mut self.indexes)
+            .into_values()
+            .try_for_each(|writer| Ok(writer.wait_merging_threads()?))
+    }
+}

@@ -1,0 +1,142 @@
+//! The tools that agents call. Each answers in plain text, from one user's view of the store.
+
+mod arguments;
+mod blocks;
+mod datasets;
+mod definitions;
+mod filter_help;
+mod search;
+
+use std::sync::Arc;
+
+use serde_json::{Map, Value};
+
+use crate::access::Identity;
+use crate::embedding::Embedders;
+use crate::model::Collection;
+use crate::store::{Store, View};
+use crate::transport::links::Links;
+use arguments::Arguments;
+pub use blocks::one_line;
+pub use definitions::definitions;
+
+/// The words by which an agent knows not to repeat a call.
+const NO_RETRY: &str = "Nicht erneut versuchen";
+
+#[derive(Clone, clap::Args)]
+pub struct Settings {
+    /// The collection for calls that name none [default: the only one]
+    #[arg(long, value_name = "NAME")]
+    pub default_collection: Option<String>,
+    /// Use this collection for every call, whatever it names
+    #[arg(long, value_name = "NAME", conflicts_with = "default_collection")]
+    pub pin_collection: Option<String>,
+    /// The most chunks in one answer of find_content_by_metadata
+    #[arg(long, value_name = "N", default_value_t = 1000, value_parser = clap::value_parser!(u16).range(1..=1000))]
+    pub page_size: u16,
+    /// End such a page early once it has so many bytes, for clients that cut long answers
+    #[arg(long, value_name = "N", default_value_t = 8 << 20)]
+    pub page_bytes: usize,
+    /// Declare `filter` as a string of JSON, for model providers that refuse free-form objects
+    #[arg(long)]
+    pub filter_as_string: bool,
+}
+
+pub struct Tools {
+    pub store: Arc<dyn Store>,
+    pub embedders: Embedders,
+    pub links: Option<Links>,
+    pub settings: Settings,
+}
+
+pub enum ToolError {
+    /// For the agent to read.
+    Refused(String),
+    /// For the log. It may name paths and addresses, so the agent gets only `summary`.
+    Internal {
+        summary: &'static str,
+        cause: anyhow::Error,
+    },
+    NoSuchTool,
+}
+
+pub type Answer<T = String> = Result<T, ToolError>;
+
+impl From<anyhow::Error> for ToolError {
+    fn from(cause: anyhow::Error) -> Self {
+        Self::Internal { summary: "The search failed on the server. Its log has the cause.", cause }
+    }
+}
+
+fn refuse<T>(message: impl Into<String>) -> Answer<T> {
+    Err(ToolError::Refused(message.into()))
+}
+
+/// One call, with its collection found and its reader admitted.
+struct Call<'a> {
+    tools: &'a Tools,
+    who: &'a Identity,
+    collection: Collection,
+    arguments: Arguments<'a>,
+}
+
+impl Tools {
+    pub fn call(&self, tool: &str, arguments: &Map<String, Value>, who: &Identity) -> Answer {
+        let run = match tool {
+            "search_content" => search::search_content,
+            "find_content_by_source" => search::by_source,
+            "find_content_by_metadata" => search::by_metadata,
+            "list_datasets" => datasets::list,
+            "get_schema" => datasets::schema,
+            "execute_sql" => datasets::execute,
+            _ => return Err(ToolError::NoSuchTool),
+        };
+        let arguments = Arguments::new(tool, arguments)?;
+        let name = match &self.settings.pin_collection {
+            Some(pinned) => Some(pinned.clone()),
+            None => arguments.text("collection")?.or(self.settings.default_collection.clone()),
+        };
+        run(&Call {
+            tools: self,
+            who,
+            collection: self.collection(name.as_deref(), who)?,
+            arguments,
+        })
+    }
+
+    /// Without a name, the only one that the user may read.
+    pub fn collection(&self, name: Option<&str>, who: &Identity) -> Answer<Collection> {
+        let (mut readable, closed): (Vec<_>, Vec<_>) = self
+            .store
+            .collections()?
+            .into_iter()
+            .partition(|collection| collection.readers.admit(who));
+        let is_meant = |collection: &Collection| Some(collection.name.as_str()) == name;
+        if let Some(at) = readable
+            .iter()
+            .position(is_meant)
+            .or((name.is_none() && readable.len() == 1).then_some(0))
+        {
+            return Ok(readable.swap_remove(at));
+        } else if closed.iter().any(is_meant) {
+            return refuse(format!(
+                "Kein Zugriff auf diese Collection. {NO_RETRY}. (This user has no access to the collection; tell them so.)"
+            ));
+        } else if readable.is_empty() || self.settings.pin_collection.is_some() {
+            return refuse(format!(
+                "Keine Collection verfügbar. {NO_RETRY}. (No collection is available to this user; tell them so.)"
+            ));
+        }
+        let problem = name.map_or("Name a `collection`.".to_owned(), |name| {
+            format!("There is no collection \"{:.100}\".", one_line(name))
+        });
+        let names: Vec<_> = readable.iter().map(|collection| collection.name.as_str()).collect();
+        refuse(format!("{problem} Available collections: {}", names.join(", ")))
+    }
+}
+
+impl Call<'_> {
+    fn view(&self) -> Answer<Box<dyn View + '_>> {
+        Ok(self.tools.store.view(&self.collection.name, self.who)?)
+    }
+}

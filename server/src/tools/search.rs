@@ -1,0 +1,147 @@
+//! The three tools that find text.
+
+use filterc::Filter;
+
+use super::{Answer, Call, ToolError, blocks, filter_help, refuse};
+use crate::model::ChunkId;
+use crate::store::View;
+
+const MAX_QUERY_CHARS: usize = 4_000;
+const MAX_SOURCE_CHARS: usize = 4_000;
+/// The usual constant of reciprocal rank fusion, and how deep each ranking is read for it.
+const FUSION_K: f64 = 60.0;
+const FUSION_DEPTH: usize = 100;
+
+pub fn search_content(call: &Call<'_>) -> Answer {
+    let query = call.arguments.required_text("query", MAX_QUERY_CHARS)?;
+    let limit = call.arguments.number("topK", 5)?.clamp(1, 20) as usize;
+    let filter = call.arguments.filter(false)?;
+    let mode = call.arguments.text("searchMode")?.map(|mode| mode.trim().to_lowercase());
+    let (uses_meaning, uses_words) = match mode.as_deref() {
+        None | Some("similarity") => (true, false),
+        Some("keyword") => (false, true),
+        Some("hybrid") => (true, true),
+        Some(_) => return refuse("`searchMode` must be similarity, keyword or hybrid."),
+    };
+    let vector = uses_meaning.then(|| embed(call, &query)).transpose()?;
+
+    let view = call.view()?;
+    let found = match vector {
+        None => view.by_keywords(&query, &filter, limit)?,
+        Some(vector) if !uses_words => view.by_similarity(&vector, &filter, limit)?,
+        Some(vector) => fuse(
+            [
+                view.by_keywords(&query, &filter, FUSION_DEPTH)?,
+                view.by_similarity(&vector, &filter, FUSION_DEPTH)?,
+            ],
+            limit,
+        ),
+    };
+    if found.is_empty() {
+        return nothing(
+            &*view,
+            &filter,
+            "No content was found. Try other words or another searchMode.",
+        );
+    }
+    let blocks = found.into_iter().map(|chunk| block(call, &*view, chunk, true));
+    Ok(blocks.collect::<Answer<Vec<_>>>()?.join("\n\n"))
+}
+
+pub fn by_source(call: &Call<'_>) -> Answer {
+    let source = call.arguments.required_text("source", MAX_SOURCE_CHARS)?;
+    let view = call.view()?;
+    let texts = view.texts(&source)?;
+    if !texts.is_empty() {
+        return Ok(texts.iter().map(|text| blocks::content(text)).collect::<Vec<_>>().join("\n\n"));
+    } else if view.datasets()?.iter().any(|dataset| dataset.source == source) {
+        return refuse(
+            "This file holds tables. Read them with list_datasets, get_schema and execute_sql.",
+        );
+    }
+    check_for_text(&*view)?;
+    Ok("No document has this source. The name must be exactly as a search result shows it."
+        .to_owned())
+}
+
+pub fn by_metadata(call: &Call<'_>) -> Answer {
+    let filter = call.arguments.filter(true)?;
+    let Ok(offset) = usize::try_from(call.arguments.number("offset", 0)?) else {
+        return refuse("`offset` cannot be negative.");
+    };
+    let (view, settings) = (call.view()?, &call.tools.settings);
+    let found = view.by_metadata(&filter, offset, usize::from(settings.page_size) + 1)?;
+    if found.is_empty() {
+        return nothing(
+            &*view,
+            &filter,
+            "No more content matches this filter: the offset is past the end.",
+        );
+    }
+
+    let (mut page, mut bytes) = (Vec::new(), 0);
+    for &chunk in found.iter().take(settings.page_size.into()) {
+        let block = block(call, &*view, chunk, false)?;
+        bytes += block.len() + 2;
+        // One chunk always fits, or paging could never get past it.
+        if bytes > settings.page_bytes && !page.is_empty() {
+            break;
+        }
+        page.push(block);
+    }
+    if page.len() < found.len() {
+        page.push(format!("More chunks match. Call again with offset={}", offset + page.len()));
+    }
+    Ok(page.join("\n\n"))
+}
+
+fn embed(call: &Call<'_>, query: &str) -> Answer<Vec<f32>> {
+    let Some(model) = &call.collection.model else {
+        check_for_text(&*call.view()?)?;
+        return refuse("This collection has no embeddings. Search it with searchMode keyword.");
+    };
+    let vectors = call.tools.embedders.get(model).and_then(|embedder| embedder.embed(&[query]));
+    let summary = "The embedding model is not available. searchMode keyword works without it.";
+    Ok(vectors.map_err(|cause| ToolError::Internal { summary, cause })?.pop().unwrap_or_default())
+}
+
+/// Ties go to the keyword ranking, since an exact identifier is the surer sign.
+fn fuse(rankings: [Vec<ChunkId>; 2], limit: usize) -> Vec<ChunkId> {
+    let mut scores: Vec<(ChunkId, f64)> = Vec::new();
+    for (rank, chunk) in rankings.into_iter().flat_map(|ranking| (1_u32..).zip(ranking)) {
+        let share = 1.0 / (FUSION_K + f64::from(rank));
+        match scores.iter_mut().find(|(known, _)| *known == chunk) {
+            Some((_, score)) => *score += share,
+            None => scores.push((chunk, share)),
+        }
+    }
+    scores.sort_by(|a, b| b.1.total_cmp(&a.1));
+    scores.into_iter().take(limit).map(|(chunk, _)| chunk).collect()
+}
+
+fn block(call: &Call<'_>, view: &dyn View, chunk: ChunkId, with_source: bool) -> Answer {
+    let hit = view.hit(chunk)?;
+    let link = call
+        .tools
+        .links
+        .as_ref()
+        .filter(|_| hit.has_original)
+        .map(|links| links.sign(&call.collection.name, &hit.source, call.who));
+    Ok(blocks::block(&hit, with_source, link))
+}
+
+/// The answer when there is nothing to show: a hint if the filter is the cause, else `otherwise`.
+fn nothing(view: &dyn View, filter: &Filter, otherwise: &str) -> Answer {
+    check_for_text(view)?;
+    let is_cause = *filter != Filter::default() && view.by_metadata(filter, 0, 1)?.is_empty();
+    Ok(if is_cause { filter_help::no_match(filter, view)? } else { otherwise.to_owned() })
+}
+
+fn check_for_text(view: &dyn View) -> Answer<()> {
+    if view.scan_metadata(1, &mut drop)? == 0 && !view.datasets()?.is_empty() {
+        return refuse(
+            "This collection holds only tables. Use the tools list_datasets, get_schema and execute_sql.",
+        );
+    }
+    Ok(())
+}

@@ -1,0 +1,61 @@
+//! API keys, in a file with one JSON object a line. Only their hashes are kept, and the file is
+//! read for each request, so deleting a line revokes a key at once.
+
+use std::io::Write;
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
+
+use crate::access::Identity;
+use crate::{decode, terminal};
+
+#[derive(Serialize, Deserialize)]
+pub struct Key {
+    #[serde(flatten)]
+    who: Identity,
+    sha256: String,
+}
+
+/// Makes a key, adds its hash to the file, and returns it.
+pub fn issue(path: &Path, who: Identity) -> Result<String> {
+    let mut secret = [0; 32];
+    getrandom::fill(&mut secret).ok().context("the system has no random numbers")?;
+    let key = format!("fck_{}", hex::encode(secret));
+    let mut keys = if path.exists() { read(path)? } else { Vec::new() };
+    keys.push(Key { who, sha256: hash(&key) });
+
+    // Rewritten whole, since an editor may have left it in another encoding or without a line end.
+    let mut file =
+        tempfile::NamedTempFile::new_in(std::path::absolute(path)?.parent().unwrap_or(path))?;
+    keys.iter()
+        .try_for_each(|key| anyhow::Ok(writeln!(file, "{}", serde_json::to_string(key)?)?))?;
+    if let Ok(old) = path.metadata() {
+        file.as_file().set_permissions(old.permissions())?;
+    }
+    file.persist(path)?;
+    Ok(key)
+}
+
+pub fn read(path: &Path) -> Result<Vec<Key>> {
+    let parse = |(number, line): (usize, &str)| {
+        serde_json::from_str(line).with_context(|| format!("line {number}"))
+    };
+    let keys = decode::read_exactly(path).and_then(|text| {
+        (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()).map(parse).collect()
+    });
+    keys.with_context(|| format!("cannot read the API keys in {}", path.display()))
+}
+
+pub fn identify(path: &Path, token: &str) -> Option<Identity> {
+    let (keys, sha256) = (
+        read(path).inspect_err(|cause| terminal::note(&format!("error: {cause:#}"))).ok()?,
+        hash(token),
+    );
+    keys.into_iter().find(|key| key.sha256 == sha256).map(|key| key.who)
+}
+
+fn hash(key: &str) -> String {
+    hex::encode(Sha256::digest(key))
+}

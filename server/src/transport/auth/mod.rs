@@ -1,0 +1,76 @@
+//! Who an HTTP request comes from. Once any method is set up, a request must pass one.
+
+pub mod api_keys;
+mod jwt;
+mod proxy;
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use axum::http::{HeaderMap, header};
+
+use crate::access::Identity;
+
+#[derive(clap::Args)]
+#[command(
+    next_help_heading = "Authentication over HTTP; FILTERC_PROXY_SECRET also admits a proxy's headers"
+)]
+pub struct Options {
+    /// Accept the keys that `filterc-server key` has put into this file
+    #[arg(long, value_name = "FILE", requires = "listen")]
+    api_keys: Option<PathBuf>,
+    #[command(flatten)]
+    jwt: jwt::Options,
+}
+
+pub struct Authenticator {
+    api_keys: Option<PathBuf>,
+    jwt: Option<jwt::Verifier>,
+    proxy: Option<proxy::Proxy>,
+    /// Who everyone is when no method is set up.
+    default_user: Identity,
+}
+
+/// Why a request is turned away; it goes to the client.
+type Denial = &'static str;
+
+impl Authenticator {
+    pub fn new(options: Options, default_user: Identity) -> Result<Self> {
+        options.api_keys.iter().try_for_each(|path| api_keys::read(path).map(drop))?;
+        let this = Self {
+            api_keys: options.api_keys,
+            jwt: jwt::Verifier::new(options.jwt)?,
+            proxy: proxy::Proxy::from_environment()?,
+            default_user,
+        };
+        let has_default = this.default_user.user.is_some() || !this.default_user.groups.is_empty();
+        ensure!(
+            !(has_default && this.is_required()),
+            "with authentication, each request has its own identity; leave out --user and --group"
+        );
+        Ok(this)
+    }
+
+    pub fn is_required(&self) -> bool {
+        self.api_keys.is_some() || self.jwt.is_some() || self.proxy.is_some()
+    }
+
+    /// May block, to read keys.
+    pub fn identify(&self, headers: &HeaderMap) -> Result<Identity, Denial> {
+        if !self.is_required() {
+            return Ok(self.default_user.clone());
+        } else if let Some(proxy) = self.proxy.as_ref().filter(|_| proxy::is_claimed(headers)) {
+            return proxy.identify(headers);
+        }
+        let credentials = headers
+            .get(header::AUTHORIZATION)
+            .and_then(|value| value.to_str().ok()?.split_once(' '));
+        let (_, token) = credentials
+            .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
+            .ok_or("credentials are required")?;
+        let by_key = self.api_keys.as_ref().and_then(|path| api_keys::identify(path, token.trim()));
+        by_key
+            .or_else(|| self.jwt.as_ref()?.identify(token.trim()))
+            .ok_or("the token is invalid or has expired")
+    }
+}

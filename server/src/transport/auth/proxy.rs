@@ -1,0 +1,68 @@
+//! Headers that a proxy such as LibreChat sets, believed only beside a shared secret.
+
+use anyhow::{Result, ensure};
+use axum::http::{HeaderMap, HeaderValue};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use sha2::{Digest, Sha256};
+
+use super::Denial;
+use crate::access::Identity;
+
+const SECRET_VARIABLE: &str = "FILTERC_PROXY_SECRET";
+const SECRET: &str = "x-filterc-secret";
+const USER: &str = "x-filterc-user";
+const GROUPS: &str = "x-filterc-groups";
+
+pub struct Proxy {
+    /// Hashes are compared, so the time that takes tells nothing about the secret.
+    secret_sha256: [u8; 32],
+}
+
+pub fn is_claimed(headers: &HeaderMap) -> bool {
+    headers.contains_key(SECRET)
+}
+
+impl Proxy {
+    pub fn from_environment() -> Result<Option<Self>> {
+        let Some(secret) = std::env::var_os(SECRET_VARIABLE) else { return Ok(None) };
+        ensure!(secret.len() >= 16, "{SECRET_VARIABLE} must have at least 16 characters");
+        Ok(Some(Self { secret_sha256: Sha256::digest(secret.as_encoded_bytes()).into() }))
+    }
+
+    pub fn identify(&self, headers: &HeaderMap) -> Result<Identity, Denial> {
+        if headers
+            .get(SECRET)
+            .is_none_or(|secret| Sha256::digest(secret.as_bytes())[..] != self.secret_sha256)
+        {
+            return Err("the proxy's secret is wrong");
+        }
+        // With two, one may be the client's own.
+        let single = |name| match headers.get_all(name).iter().collect::<Vec<_>>()[..] {
+            [] => Ok(String::new()),
+            [value] => decoded(value).ok_or("a header of the proxy is unresolved or badly encoded"),
+            _ => Err("a header of the proxy is given twice"),
+        };
+        let user =
+            Some(single(USER)?).filter(|user| !user.is_empty()).ok_or("the proxy named no user")?;
+        let groups = single(GROUPS)?
+            .split(',')
+            .map(str::trim)
+            .filter(|group| !group.is_empty())
+            .map(str::to_owned)
+            .collect();
+        Ok(Identity { user: Some(user), groups })
+    }
+}
+
+/// LibreChat sends Latin-1, and anything beyond that as `b64:` and base64 of UTF-8. Other proxies
+/// send UTF-8. A placeholder that was not filled in would make all users one.
+fn decoded(value: &HeaderValue) -> Option<String> {
+    let text = match value.as_bytes().strip_prefix(b"b64:") {
+        Some(encoded) => String::from_utf8(BASE64_STANDARD.decode(encoded).ok()?).ok()?,
+        None => std::str::from_utf8(value.as_bytes()).map_or_else(
+            |_| value.as_bytes().iter().copied().map(char::from).collect(),
+            str::to_owned,
+        ),
+    };
+    (!text.contains("{{") && !text.contains("${")).then(|| text.trim().to_owned())
+}

@@ -1,0 +1,14 @@
+//! MCP over standard input and output, or over Streamable HTTP.
+
+pub mod auth;
+pub mod http;
+pub mod links;
+mod mcp;
+mod rate;
+mod raw_filter;
+pub mod stdio;
+
+pub use mcp::Server;
+
+/// Room for the largest filter, even with every character escaped.
+const MAX_REQUEST_BYTES: usize = 10 << 20;

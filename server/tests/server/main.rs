@@ -1,0 +1,13 @@
+//! `filterc-server`, run as admins and clients run it.
+#![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
+
+mod authentication;
+mod clients;
+mod embeddings;
+mod formats;
+mod harness;
+mod ingest;
+mod permissions;
+mod tables;
+mod tools;
+mod updates;

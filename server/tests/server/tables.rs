@@ -1,0 +1,152 @@
+//! CSV and Excel files as people save them, and SQL on them.
+
+use serde_json::json;
+
+use crate::harness::{Outcome, Server, Site, repository};
+
+fn sql(server: &Server, sql: &str) -> Outcome {
+    server.call("execute_sql", json!({"sql": sql}))
+}
+
+#[test]
+fn german_excel_reads_the_same_as_csv_and_as_xlsx() {
+    let site = Site::new();
+    let csv = std::fs::read_to_string(repository("examples/handbuch/kostenstellen.csv"))
+        .unwrap()
+        .replace('\n', "\r\n");
+    site.write("docs/2026/Kosten-Plan.csv", encoding_rs::WINDOWS_1252.encode(&csv).0);
+    site.write(
+        "docs/kosten.xlsx",
+        std::fs::read(repository("server/tests/data/office/kostenstellen.xlsx")).unwrap(),
+    );
+    site.ingest(&[]).has(0, "stands above the header");
+    let server = site.serve(&[]);
+    server
+        .call("list_datasets", "{}")
+        .has(0, "t_2026_kosten_plan: 3 rows, 4 columns, from 2026/Kosten-Plan.csv\nkosten: 3 rows");
+    server
+        .call("get_schema", json!({"dataset": "t_2026_kosten_plan"}))
+        .has(0, "\"Budget\" REAL (€), such as 84500\n  \"Gültig ab\" TEXT (ISO date)");
+    for table in ["t_2026_kosten_plan", "kosten"] {
+        let found = sql(
+            &server,
+            &format!("SELECT * FROM {table} WHERE Budget > 200000 OR \"Gültig ab\" > '2026-02'"),
+        )
+        .text;
+        assert_eq!(
+            found,
+            "[\"Kostenstelle\",\"Bereich\",\"Budget\",\"Gültig ab\"]\n[\"0520\",\"IT\",212000.5,\"2026-01-01\"]\n[\"0730\",\"Vertrieb\",156250.0,\"2026-02-15\"]\n2 rows."
+        );
+    }
+    server.keyword("Personal").has(1, "list_datasets, get_schema and execute_sql");
+    server.call("search_content", json!({"query": "x"})).has(1, "only tables");
+}
+
+#[test]
+fn values_are_read_rightly_or_kept_as_text_with_a_note() {
+    let cases = [
+        ("a,b\n\"x, y\",1.5\n\n,\nz,-2\n", r#"["a","b"] ["x, y",1.5] ["z",-2.0]"#, ""),
+        ("sep=|\na|b\n1|2\n", r#"["a","b"] [1,2]"#, ""),
+        ("a\tb\n1,5\tn/a\n2\t3\n", r#"["a","b"] [1.5,null] [2.0,3]"#, ""),
+        ("Preis\n1,5\n2,25\n", r#"["Preis"] [1.5] [2.25]"#, ""),
+        ("a;b\n1.234;x\n", r#"["a","b"] ["1.234","x"]"#, "decimal or a thousands separator"),
+        ("a;b\n1.234;0,5\n", r#"["a","b"] [1234,0.5]"#, ""),
+        ("a,b\n\"1,234.50\",(7)\n", r#"["a","b"] [1234.5,-7]"#, ""),
+        (
+            "a;b\n01/02/2024;13/02/2024\n",
+            r#"["a","b"] ["01/02/2024","2024-02-13"]"#,
+            "day or its month first",
+        ),
+        ("a;b\n31.12.24 08:30;19 %\n", r#"["a","b"] ["2024-12-31 08:30:00",19]"#, ""),
+        (
+            "plz;tel;id\n01067;+4930123456;12345678901234567\n",
+            r#"["plz","tel","id"] ["01067","+4930123456","12345678901234567"]"#,
+            "",
+        ),
+        (
+            "a;b\nx;1\ny;2\nz;viele\n",
+            r#"["a","b"] ["x","1"] ["y","2"] ["z","viele"]"#,
+            "viele is no number",
+        ),
+        (
+            "Bericht;;\n;;\na;A;\nx;1;\ny;2;\nSumme;3;\n;;\nStand heute;;\n",
+            r#"["a","A_2"] ["x",1] ["y",2]"#,
+            "line 6 (Summe 3) stands below",
+        ),
+        ("a;b\n;€\nx;1\ny;#DIV/0!\n", r#"["a","b"] ["x",1] ["y",null]"#, "line 2 (€) gives units"),
+        ("x;1\ny;2\n", r#"["column_1","column_2"] ["x",1] ["y",2]"#, "looks like data"),
+        ("Ort;2024;2025\nx;1;2\n", r#"["Ort","2024","2025"] ["x",1,2]"#, ""),
+    ];
+    let site = Site::new();
+    cases.iter().enumerate().for_each(|(n, (csv, ..))| site.write(&format!("docs/t{n}x.csv"), csv));
+    site.write("docs/ragged.csv", "a,b\nx,1\ny,1,5\nz,2\n");
+    site.write("docs/quote.csv", "a,b\n\"x,1\ny,2\n");
+    site.ingest(&[])
+        .has(1, "ragged.csv: line 3 (y 1 5) has 3 fields, but the header has 2")
+        .has(1, "quote.csv: line 2: a quote is not closed");
+    let server = site.serve(&[]);
+    for (n, (csv, rows, note)) in cases.into_iter().enumerate() {
+        assert_eq!(
+            sql(&server, &format!("SELECT * FROM t{n}x"))
+                .text
+                .rsplit_once('\n')
+                .unwrap()
+                .0
+                .replace('\n', " "),
+            rows,
+            "{csv}"
+        );
+        let schema = server.call("get_schema", json!({"dataset": format!("t{n}x")})).has(0, note);
+        assert_eq!(schema.text.contains("Note:"), !note.is_empty(), "{}", schema.text);
+    }
+}
+
+#[test]
+fn sql_only_reads_within_limits_and_only_what_the_user_may() {
+    let site = Site::new();
+    site.write("docs/open.csv", "n\n1\n2\n");
+    site.write("docs/secret.csv", "n\n3\n");
+    site.write("docs/secret.csv.meta.json", r#"{"readers": ["group:hr"]}"#);
+    site.ingest(&[]).has(0, "2 added");
+    let server = site.serve(&[]);
+    for statement in [
+        "DELETE FROM open",
+        "CREATE TABLE x (a)",
+        "PRAGMA database_list",
+        "ATTACH 'x.db' AS x",
+        "VACUUM INTO 'x.db'",
+        "SELECT load_extension('x')",
+        "BEGIN",
+    ] {
+        sql(&server, statement).has(1, "only SELECT is allowed");
+    }
+    sql(&server, "SELECT 1; SELECT 2").has(1, "one statement");
+    sql(&server, "SELECT \"m\" FROM open").has(1, "no such column");
+    sql(&server, "SELECT * FROM secret").has(1, "no such table: secret");
+    assert_eq!(
+        sql(&server, "SELECT name FROM sqlite_schema").text,
+        "[\"name\"]\n[\"open\"]\n1 row."
+    );
+    assert!(
+        server
+            .call("get_schema", json!({"dataset": "secret"}))
+            .has(1, "no such dataset")
+            .text
+            .ends_with("Available: open")
+    );
+    sql(
+        &site.serve(&["--group", "hr"]),
+        "SELECT sum(n) FROM (SELECT n FROM open UNION SELECT n FROM secret)",
+    )
+    .has(0, "[6]");
+
+    let endless = "WITH RECURSIVE c(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM c)";
+    sql(&server, &format!("{endless} SELECT n FROM c")).has(0, "first 100 rows");
+    server
+        .call("execute_sql", json!({"sql": format!("{endless} SELECT n FROM c"), "limit": 99_999}))
+        .has(0, "first 10000 rows");
+    sql(&server, &format!("{endless} SELECT count(*) FROM c")).has(1, "more than 5 seconds");
+    sql(&server, "SELECT zeroblob(1000000000)").has(1, "too big");
+    sql(&server, &format!("{endless} SELECT printf('%.900000c', 'x') || n FROM c ORDER BY n DESC"))
+        .has(1, "The query failed");
+}
