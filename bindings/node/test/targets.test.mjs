@@ -1,0 +1,88 @@
+import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
+import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { after, test } from "node:test";
+
+import { Filter, Postgres, Qdrant, QdrantNative, Sqlite } from "filterc";
+
+const schema = { version: 1, fields: { type: { type: "string" }, page: { type: "integer" } } };
+const filter = new Filter('type in ["memo", "50%"] and page > 9 and page != 12');
+const sqlOptions = { column: "meta", table: "c", firstParameter: 3, schema };
+
+const folder = mkdtempSync(join(tmpdir(), "filterc-"));
+const schemaFile = join(folder, "schema.json");
+writeFileSync(schemaFile, JSON.stringify(schema));
+after(() => rmSync(folder, { recursive: true }));
+
+/** What the `filterc` command prints for the same request. */
+function command(verb, target, options, last, input) {
+  const flags = Object.entries(options).flatMap(([name, value]) => [
+    `--${name.replace(/[A-Z]/g, "-$&").toLowerCase()}`,
+    name === "schema" ? schemaFile : String(value),
+  ]);
+  return JSON.parse(execFileSync(process.env.FILTERC, [verb, "--target", target, last, ...flags], { input }));
+}
+
+for (const [name, Target, options] of [
+  ["sqlite", Sqlite, {}],
+  ["sqlite", Sqlite, sqlOptions],
+  ["postgres", Postgres, {}],
+  ["postgres", Postgres, sqlOptions],
+  ["postgres", Postgres, { placeholders: "percent" }],
+  ["qdrant", Qdrant, {}],
+  ["qdrant", Qdrant, { schema }],
+  ["qdrant-native", QdrantNative, { schema, payloadKey: "metadata" }],
+]) {
+  test(`${name} with [${Object.keys(options)}] compiles as the command does`, () => {
+    assert.deepEqual(new Target(options).compile(filter), command("compile", name, options, filter.toJsonString()));
+  });
+}
+
+test("the derived payload is the command's", () => {
+  const document = { title: "a long enough title", tags: ["a", 1, true] };
+  for (const options of [{}, { maxBoundBytes: 5 }]) {
+    const expected = command("encode", "qdrant", options, "-", JSON.stringify(document));
+    assert.deepEqual({ ...document, ...new Qdrant(options).encode(document) }, expected);
+  }
+});
+
+test("encoding checks the schema", () => {
+  for (const Target of [Sqlite, Postgres, Qdrant, QdrantNative]) {
+    assert.throws(() => new Target({ schema }).encode({ page: "three" }), { name: "DocumentError", pointer: "/page" });
+  }
+});
+
+test("each target lists its indexes", () => {
+  for (const Target of [Sqlite, Postgres]) {
+    assert.match(new Target().indexes("chunks", filter)[0], /^CREATE INDEX .* ON "chunks"/);
+  }
+  const indexes = [...new Qdrant().indexes(filter), ...new QdrantNative({ schema }).indexes(filter)];
+  assert.deepEqual(indexes.map((index) => index.field_name), ["filterc_v1.tokens", "filterc_v1.order.page", "page", "type"]);
+  assert.equal(new Qdrant().unencoded().must_not[0].key, "filterc_v1.tokens");
+});
+
+test("a layout refuses what it cannot run exactly", () => {
+  for (const target of [new Qdrant({ maxBoundBytes: 3 }), new QdrantNative({ schema })]) {
+    assert.throws(() => target.compile(new Filter({ type: { $gt: "memo" } })), { code: "not_expressible", pointer: "/type/$gt" });
+  }
+});
+
+test("a wrong or misspelt option is named", () => {
+  for (const [Target, options, message] of [
+    [Sqlite, { firstParameter: 1.5 }, /`firstParameter`/],
+    [Sqlite, { colum: "meta" }, /no option `colum`/],
+    [Sqlite, { placeholders: "percent" }, /no option `placeholders`/],
+    [Postgres, "meta", /must be an object/],
+    [Qdrant, { maxBoundBytes: NaN }, /\/maxBoundBytes/],
+    [QdrantNative, {}, /needs a `schema`/],
+  ]) {
+    assert.throws(() => new Target(options), { name: "TypeError", message });
+  }
+  assert.deepEqual(new Sqlite({ table: undefined }).compile(filter), new Sqlite().compile(filter));
+});
+
+test("only filters compile", () => {
+  assert.throws(() => new Sqlite().compile({ a: 1 }), { name: "TypeError", message: /new Filter/ });
+});

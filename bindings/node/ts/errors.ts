@@ -1,0 +1,51 @@
+/** The exceptions. */
+
+import type { Filter } from "./filter.js";
+
+/** A whole, valid filter offered in place of a faulty one. Nothing applies it for you. */
+export interface Fix {
+  readonly filter: Filter;
+  readonly label: string;
+}
+
+/** One error or warning. */
+export interface Diagnostic {
+  /** Stable, such as `nested_path`. */
+  readonly code: string;
+  readonly message: string;
+  /** A JSON Pointer into the filter. */
+  readonly pointer: string;
+  readonly help: string | null;
+  readonly fixes: readonly Fix[];
+}
+
+/** The filter is invalid, or the target cannot express it. It repeats its first diagnostic. */
+export class FilterError extends Error implements Diagnostic {
+  override readonly name = "FilterError";
+  readonly code: string;
+  readonly pointer: string;
+  readonly help: string | null;
+  readonly fixes: readonly Fix[];
+  readonly diagnostics: readonly Diagnostic[];
+
+  constructor(first: Diagnostic, ...others: Diagnostic[]) {
+    super(first.message);
+    this.code = first.code;
+    this.pointer = first.pointer;
+    this.help = first.help;
+    this.fixes = first.fixes;
+    this.diagnostics = [first, ...others];
+  }
+}
+
+/** The document cannot be stored. */
+export class DocumentError extends Error {
+  override readonly name = "DocumentError";
+  /** A JSON Pointer to the fault. */
+  readonly pointer: string;
+
+  constructor(message: string, pointer: string) {
+    super(message);
+    this.pointer = pointer;
+  }
+}

@@ -1,0 +1,100 @@
+/** The validated filter. */
+
+import type { ExplainOptions, Explanation } from "./explanation.js";
+import { type NativeFilter, native } from "./native.js";
+import { readJson } from "./read-json.js";
+import { type DiagnosticReport, call, readDiagnostic } from "./reports.js";
+import { documentJson, filterJson, filterText, isPlainObject, optionsJson } from "./write-json.js";
+
+/** Carries a filter that the addon made through the public constructor. */
+class Parsed {
+  constructor(readonly filter: NativeFilter) {}
+}
+
+/** A valid, immutable filter. */
+export class Filter {
+  readonly #native: NativeFilter;
+  #fields: readonly string[] | undefined;
+
+  /**
+   * Reads an object, which may hold other filters, or a string of JSON or the text form.
+   *
+   * @throws {FilterError}
+   */
+  constructor(source: object | string) {
+    if (source instanceof Parsed) {
+      this.#native = source.filter;
+    } else if (typeof source === "string") {
+      this.#native = call(() => native.Filter.parse(filterText(source)));
+    } else {
+      const json = filterJson(source, (value) => (#native in value ? value.#native.json() : undefined));
+      this.#native = call(() => native.Filter.fromJson(json));
+    }
+  }
+
+  /** Reads JSON only. Prefer it to `JSON.parse`, which rounds integers and hides repeated keys. */
+  static fromJson(text: string): Filter {
+    return new Filter(new Parsed(call(() => native.Filter.fromJson(filterText(text)))));
+  }
+
+  /** @internal */
+  static unwrap(filter: Filter): NativeFilter {
+    if (filter instanceof Filter) return filter.#native;
+    throw new TypeError("expected a Filter: wrap the value in new Filter()");
+  }
+
+  /** The fields that the filter tests, sorted. */
+  get fields(): readonly string[] {
+    return (this.#fields ??= Object.freeze(this.#native.fields()));
+  }
+
+  /** The filter that matches what both match. Nothing in one can weaken the other. */
+  and(other: Filter): Filter {
+    return new Filter(new Parsed(call(() => this.#native.and(Filter.unwrap(other)))));
+  }
+
+  /**
+   * Whether the document passes. Only the filter's `fields` are read.
+   *
+   * @throws {DocumentError}
+   */
+  matches(document: object): boolean {
+    const json = documentJson(isPlainObject(document) ? pick(document, this.fields) : document);
+    return call(() => this.#native.matches(json));
+  }
+
+  /** Says what the filter means and what is suspicious in it. */
+  explain({ documents, ...options }: ExplainOptions = {}): Explanation {
+    const texts = documents ? [...documents].map((each, at) => documentJson(each, at)) : undefined;
+    const settings = optionsJson(options);
+    const report: Omit<Explanation, "warnings"> & { warnings: DiagnosticReport[] } = JSON.parse(
+      call(() => this.#native.explain(settings, texts)),
+    );
+    return { ...report, warnings: report.warnings.map(readDiagnostic) };
+  }
+
+  /** The JSON form as text. */
+  toJsonString(): string {
+    return this.#native.json();
+  }
+
+  /** The JSON form as a new object, with bigints for integers that a number cannot hold. */
+  toJSON(): Record<string, unknown> {
+    return readJson(this.#native.json());
+  }
+
+  /** The text form. */
+  toString(): string {
+    return this.#native.text();
+  }
+
+  /** @internal */
+  [Symbol.for("nodejs.util.inspect.custom")](): string {
+    return `Filter(${this.toString()})`;
+  }
+}
+
+function pick(document: Record<string, unknown>, fields: readonly string[]): object {
+  const present = fields.filter((field) => Object.prototype.propertyIsEnumerable.call(document, field));
+  return Object.fromEntries(present.map((field) => [field, document[field]]));
+}

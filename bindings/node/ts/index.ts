@@ -1,0 +1,18 @@
+/** A MongoDB-like filter language for document metadata, with one meaning on every engine. */
+
+export { type Diagnostic, DocumentError, FilterError, type Fix } from "./errors.js";
+export type { Clause, Counts, ExplainOptions, Explanation } from "./explanation.js";
+export { Filter } from "./filter.js";
+export {
+  type Condition,
+  type PayloadIndex,
+  Postgres,
+  type PostgresOptions,
+  Qdrant,
+  type QdrantFilter,
+  QdrantNative,
+  type QdrantNativeOptions,
+  type QdrantOptions,
+  Sqlite,
+  type SqliteOptions,
+} from "./targets.js";

@@ -1,0 +1,36 @@
+/** Loads the addon that src/lib.rs defines. It takes and gives JSON text. */
+
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+
+export interface NativeFilter {
+  and(other: NativeFilter): NativeFilter;
+  matches(document: string): boolean;
+  explain(options: string, documents: string[] | undefined): string;
+  fields(): string[];
+  json(): string;
+  text(): string;
+}
+
+export interface NativeTarget {
+  compile(filter: NativeFilter): string;
+  indexes(filter: NativeFilter, table: string): string;
+  encode(document: string): string;
+  unencoded(): string;
+}
+
+interface Addon {
+  DOCUMENT_DEPTH: number;
+  FILTER_BYTES: number;
+  FILTER_DEPTH: number;
+  Filter: { parse(text: string): NativeFilter; fromJson(text: string): NativeFilter };
+  Target: new (name: string, options: string) => NativeTarget;
+}
+
+const platform = `${process.platform}-${process.arch}`;
+const file = join(__dirname, `filterc.${platform}.node`);
+if (!existsSync(file)) {
+  throw new Error(`this copy of filterc was not built for ${platform}; run \`npm pack\` on one`);
+}
+
+export const native: Addon = require(file);

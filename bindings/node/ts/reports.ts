@@ -1,0 +1,42 @@
+/** Turns the addon's reports into diagnostics and exceptions. */
+
+import { type Diagnostic, DocumentError, FilterError } from "./errors.js";
+import { Filter } from "./filter.js";
+
+export interface DiagnosticReport extends Omit<Diagnostic, "fixes"> {
+  fixes: { filter: string; label: string }[];
+}
+
+type FailureReport =
+  | { kind: "filter"; diagnostics: [DiagnosticReport, ...DiagnosticReport[]] }
+  | { kind: "document"; message: string; pointer: string }
+  | { kind: "argument"; message: string };
+
+export function readDiagnostic(report: DiagnosticReport): Diagnostic {
+  const fixes = report.fixes.map(({ filter, label }) => ({ filter: Filter.fromJson(filter), label }));
+  return { ...report, fixes };
+}
+
+export function call<T>(nativeCall: () => T): T {
+  try {
+    return nativeCall();
+  } catch (error) {
+    // Not `instanceof`: under a test runner's sandbox, the addon's errors are of another realm.
+    const { code, message } = error as { code?: string; message: string };
+    const isReport = code === "GenericFailure" && message.startsWith("{");
+    throw isReport ? exception(JSON.parse(message)) : error;
+  }
+}
+
+function exception(report: FailureReport): Error {
+  switch (report.kind) {
+    case "filter": {
+      const [first, ...others] = report.diagnostics;
+      return new FilterError(readDiagnostic(first), ...others.map(readDiagnostic));
+    }
+    case "document":
+      return new DocumentError(report.message, report.pointer);
+    case "argument":
+      return new TypeError(report.message);
+  }
+}

@@ -1,0 +1,148 @@
+/** The compilers. */
+
+import { Filter } from "./filter.js";
+import { type NativeTarget, native } from "./native.js";
+import { readJson } from "./read-json.js";
+import { call } from "./reports.js";
+import { documentJson, optionsJson } from "./write-json.js";
+
+/** One term for a WHERE clause, and the values to bind. Negate the filter, not the SQL. */
+export interface Condition<Param> {
+  sql: string;
+  params: Param[];
+}
+
+/** A filter in Qdrant's REST API. To add conditions, put it whole into your own `must`. */
+export interface QdrantFilter {
+  must?: Record<string, unknown>[];
+  should?: Record<string, unknown>[];
+  must_not?: Record<string, unknown>[];
+}
+
+/** The body of Qdrant's request that creates a payload index. */
+export interface PayloadIndex {
+  field_name: string;
+  field_schema:
+    | "keyword"
+    | "float"
+    | "bool"
+    | "datetime"
+    | { type: "integer"; lookup: boolean; range: boolean };
+}
+
+export interface SqliteOptions {
+  /** The JSON column; `metadata` by default. */
+  column?: string | undefined;
+  /** The table name or alias that qualifies the column. */
+  table?: string | undefined;
+  /** The number of the first placeholder. */
+  firstParameter?: number | undefined;
+  /** The content of a schema file. Queries get simpler, and are exact on rows that obey it. */
+  schema?: object | undefined;
+}
+
+export interface PostgresOptions extends SqliteOptions {
+  /** `dollar` for `$1`, the default, or `percent` for `%s`. */
+  placeholders?: "dollar" | "percent" | undefined;
+}
+
+export interface QdrantOptions {
+  /** The longest string that a range may have as a bound. Encode and compile with the same. */
+  maxBoundBytes?: number | undefined;
+  /** The content of a schema file. Filters get simpler, and are exact on points that obey it. */
+  schema?: object | undefined;
+}
+
+export interface QdrantNativeOptions {
+  /** The content of a schema file, which all points must obey. */
+  schema: object;
+  /** The payload key that the metadata lies under, such as LangChain's `metadata`. */
+  payloadKey?: string | undefined;
+}
+
+abstract class Target<Query> {
+  /** @internal */
+  protected readonly native: NativeTarget;
+
+  protected constructor(name: string, options: object) {
+    const json = optionsJson(options);
+    this.native = call(() => new native.Target(name, json));
+  }
+
+  /**
+   * The query that selects the matching documents.
+   *
+   * @throws {FilterError} `not_expressible`, for Qdrant only
+   */
+  compile(filter: Filter): Query {
+    return readJson(call(() => this.native.compile(Filter.unwrap(filter))));
+  }
+}
+
+abstract class SqlTarget<Param> extends Target<Condition<Param>> {
+  /** The CREATE INDEX statements on `table` that can serve the filter. */
+  indexes(table: string, filter: Filter): string[] {
+    return readJson(call(() => this.native.indexes(Filter.unwrap(filter), table)));
+  }
+
+  /**
+   * The JSON text to store in the column.
+   *
+   * @throws {DocumentError}
+   */
+  encode(document: object): string {
+    const json = documentJson(document);
+    return call(() => this.native.encode(json));
+  }
+}
+
+/** Compiles for a JSON column in SQLite 3.47 or later, with placeholders `?1`, `?2`, … */
+export class Sqlite extends SqlTarget<string | number | bigint> {
+  constructor(options: SqliteOptions = {}) {
+    super("sqlite", options);
+  }
+}
+
+/** Compiles for a jsonb column. */
+export class Postgres extends SqlTarget<string> {
+  constructor(options: PostgresOptions = {}) {
+    super("postgres", options);
+  }
+}
+
+abstract class QdrantTarget extends Target<QdrantFilter> {
+  /** The payload indexes that serve the filter. */
+  indexes(filter: Filter): PayloadIndex[] {
+    return readJson(call(() => this.native.indexes(Filter.unwrap(filter), "")));
+  }
+
+  /**
+   * For `Qdrant`, the derived data, to merge into the top level of your payload. For
+   * `QdrantNative`, the metadata itself, checked against the schema.
+   *
+   * @throws {DocumentError}
+   */
+  encode(document: object): Record<string, unknown> {
+    const json = documentJson(document);
+    return readJson(call(() => this.native.encode(json)));
+  }
+}
+
+/** Runs the whole language on a derived payload. */
+export class Qdrant extends QdrantTarget {
+  constructor(options: QdrantOptions = {}) {
+    super("qdrant", options);
+  }
+
+  /** A filter for points without the derived data. Its count should be zero. */
+  unencoded(): QdrantFilter {
+    return readJson(call(() => this.native.unencoded()));
+  }
+}
+
+/** Runs what Qdrant can do exactly on an unchanged collection, and refuses the rest. */
+export class QdrantNative extends QdrantTarget {
+  constructor(options: QdrantNativeOptions) {
+    super("qdrant-native", options);
+  }
+}

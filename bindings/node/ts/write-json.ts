@@ -1,0 +1,170 @@
+/**
+ * Writes values as JSON that means the same, or says where that cannot be done. `JSON.stringify`
+ * would drop `undefined`, write NaN as null and a Map as `{}`, and so lose conditions.
+ */
+
+import { DocumentError, FilterError } from "./errors.js";
+import { native } from "./native.js";
+
+const LONE_SURROGATE = /\p{Surrogate}/u;
+
+interface Rules {
+  subject: string;
+  maxDepth: number;
+  maxSize?: number;
+  /** Whether a property that is `undefined` counts as missing. */
+  skipsUndefined?: boolean;
+  /** Gives the JSON of a value that is a filter already. */
+  embed?: (value: object) => string | undefined;
+  error: (message: string, pointer: string, code: string) => Error;
+}
+
+function filterError(message: string, pointer: string, code: string): FilterError {
+  return new FilterError({ code, message, pointer, help: null, fixes: [] });
+}
+
+export function filterJson(value: unknown, embed: Rules["embed"]): string {
+  const limits = { maxDepth: native.FILTER_DEPTH, maxSize: native.FILTER_BYTES };
+  return new Writer({ subject: "the filter", ...limits, embed, error: filterError }).write(value);
+}
+
+export function filterText(text: string): string {
+  if (typeof text !== "string") throw new TypeError(`expected a string, not ${typeof text}`);
+  const index = text.search(LONE_SURROGATE);
+  if (index < 0) return text;
+  throw filterError(`the filter has a lone surrogate at index ${index}`, "", "syntax");
+}
+
+/** `index` says which of several documents this is. */
+export function documentJson(value: unknown, index?: number): string {
+  const prefix = index === undefined ? "" : `/${index}`;
+  return new Writer({
+    subject: index === undefined ? "the document" : `document ${index}`,
+    maxDepth: native.DOCUMENT_DEPTH,
+    skipsUndefined: true,
+    error: (message, pointer) => new DocumentError(message, prefix + pointer),
+  }).write(value);
+}
+
+export function optionsJson(options: unknown): string {
+  return new Writer({
+    subject: "the options object",
+    maxDepth: native.FILTER_DEPTH,
+    skipsUndefined: true,
+    error: (message) => new TypeError(message),
+  }).write(options);
+}
+
+/** Whether the value is an object literal, of any realm, that inherits no data. */
+export function isPlainObject(value: unknown): value is Record<string, unknown> {
+  if (typeof value !== "object" || value === null) return false;
+  const prototype: object | null = Object.getPrototypeOf(value);
+  if (prototype === null || prototype === Object.prototype) return true;
+  return Object.getPrototypeOf(prototype) === null && Object.keys(prototype).length === 0;
+}
+
+class Writer {
+  private size = 0;
+  private readonly path: (string | number)[] = [];
+  private readonly open: object[] = [];
+
+  constructor(private readonly rules: Rules) {}
+
+  write(value: unknown): string {
+    switch (typeof value) {
+      case "string":
+        return this.counted(this.string(value));
+      case "boolean":
+        return this.counted(String(value));
+      case "number":
+        return this.counted(this.number(value));
+      case "bigint":
+        if (Number.isFinite(Number(value))) return this.counted(String(value));
+        return this.refuse("an integer", "which is too large for 64 bits", "invalid_operand");
+      case "object":
+        return value === null ? this.counted("null") : this.object(value);
+      case "undefined":
+        return this.refuse("undefined", "which JSON does not have: leave it out or give a value");
+      default:
+        return this.refuse(`a ${typeof value}`, "which JSON does not have");
+    }
+  }
+
+  private string(text: string): string {
+    if (LONE_SURROGATE.test(text)) this.refuse("a lone surrogate", "which is not Unicode text");
+    return JSON.stringify(text);
+  }
+
+  private number(number: number): string {
+    if (!Number.isFinite(number)) this.refuse(String(number), "which JSON does not have");
+    // 2 ** 60 prints as 1152921504606847000, which read as an integer is another number.
+    return Math.abs(number) > Number.MAX_SAFE_INTEGER ? number.toExponential() : String(number);
+  }
+
+  private object(value: object): string {
+    if (Array.isArray(value)) return this.container(value, "[]", () => this.items(value));
+    if (isPlainObject(value)) return this.container(value, "{}", () => this.entries(value));
+    const embedded = this.rules.embed?.(value);
+    if (embedded !== undefined) return this.counted(embedded);
+    const type = value.constructor?.name ?? "Object";
+    const reason =
+      type === "Date"
+        ? "but dates are strings: use toISOString(), or the format that you store"
+        : "which is no plain object or array";
+    return this.refuse(`a value of type ${type}`, reason);
+  }
+
+  private container(value: object, brackets: "[]" | "{}", parts: () => string[]): string {
+    const { maxDepth } = this.rules;
+    if (this.open.includes(value)) this.refuse("a cycle", "where a value holds itself");
+    if (this.open.length === maxDepth) {
+      this.refuse("nesting", `which is more than ${maxDepth} deep`, "limit_exceeded");
+    }
+    this.counted(brackets);
+    this.open.push(value);
+    const inner = parts().join(",");
+    this.open.pop();
+    return `${brackets[0]}${inner}${brackets[1]}`;
+  }
+
+  private items(list: unknown[]): string[] {
+    // Unlike `map`, this visits holes.
+    return Array.from(list, (item, index) => this.inside(index, item));
+  }
+
+  private entries(object: Record<string, unknown>): string[] {
+    for (const symbol of Object.getOwnPropertySymbols(object)) {
+      if (Object.prototype.propertyIsEnumerable.call(object, symbol)) {
+        this.refuse(`the key ${String(symbol)}`, "but keys are strings");
+      }
+    }
+    return Object.entries(object)
+      .filter(([, item]) => item !== undefined || !this.rules.skipsUndefined)
+      .map(([key, item]) => `${this.counted(this.string(key))}:${this.inside(key, item)}`);
+  }
+
+  private inside(step: string | number, item: unknown): string {
+    this.path.push(step);
+    const text = this.write(item);
+    this.path.pop();
+    return text;
+  }
+
+  /** A few arrays that share their items can stand for more text than memory holds. */
+  private counted(text: string): string {
+    const { maxSize = Infinity } = this.rules;
+    this.size += text.length;
+    if (this.size > maxSize) {
+      const found = `more than ${maxSize.toLocaleString("en")} bytes`;
+      this.refuse(found, "which is the limit", "limit_exceeded");
+    }
+    return text;
+  }
+
+  private refuse(found: string, reason: string, code = "syntax"): never {
+    const steps = this.path.map((step) => String(step).replaceAll("~", "~0").replaceAll("/", "~1"));
+    const pointer = steps.map((step) => `/${step}`).join("");
+    const message = `${this.rules.subject} has ${found} at ${pointer || "the top level"}, ${reason}`;
+    throw this.rules.error(message, pointer, code);
+  }
+}

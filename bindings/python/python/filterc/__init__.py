@@ -1,0 +1,22 @@
+"""A MongoDB-like filter language for document metadata, with one meaning on every engine."""
+
+from ._errors import Diagnostic, DocumentError, FilterError, Fix
+from ._explanation import Clause, Counts, Explanation
+from ._filter import Filter
+from ._targets import Condition, Postgres, Qdrant, QdrantNative, Sqlite
+
+__all__ = [
+    "Clause",
+    "Condition",
+    "Counts",
+    "Diagnostic",
+    "DocumentError",
+    "Explanation",
+    "Filter",
+    "FilterError",
+    "Fix",
+    "Postgres",
+    "Qdrant",
+    "QdrantNative",
+    "Sqlite",
+]

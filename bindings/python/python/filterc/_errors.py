@@ -1,0 +1,83 @@
+"""The exceptions, and how the native module's reports become them."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from . import _native
+
+if TYPE_CHECKING:
+    from ._filter import Filter
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Fix:
+    """A whole, valid filter offered in place of a faulty one. Nothing applies it for you."""
+
+    filter: Filter
+    label: str
+
+
+@dataclass(frozen=True)
+class Diagnostic:
+    """One error or warning. `code` is stable, and `pointer` is a JSON Pointer into the filter."""
+
+    code: str
+    message: str
+    pointer: str
+    help: str | None = None
+    fixes: tuple[Fix, ...] = ()
+
+
+class FilterError(ValueError):
+    """The filter is invalid, or the target cannot express it.
+
+    `code`, `pointer`, `help` and `fixes` are those of the first of its `diagnostics`.
+    """
+
+    def __init__(self, diagnostics: Sequence[Diagnostic]) -> None:
+        super().__init__(diagnostics)
+        self.diagnostics = tuple(diagnostics)
+        first = diagnostics[0]
+        self.code = first.code
+        self.pointer = first.pointer
+        self.help = first.help
+        self.fixes = first.fixes
+
+    def __str__(self) -> str:
+        return self.diagnostics[0].message
+
+
+class DocumentError(ValueError):
+    """The document cannot be stored. `pointer` is a JSON Pointer to the fault."""
+
+    def __init__(self, message: str, pointer: str) -> None:
+        super().__init__(message, pointer)
+        self.pointer = pointer
+
+    def __str__(self) -> str:
+        return str(self.args[0])
+
+
+def read_diagnostic(report: dict[str, Any]) -> Diagnostic:
+    from ._filter import Filter  # Filters raise errors, and errors offer filters.
+
+    fixes = tuple(Fix(Filter.from_json(fix["filter"]), fix["label"]) for fix in report["fixes"])
+    return Diagnostic(report["code"], report["message"], report["pointer"], report["help"], fixes)
+
+
+def call(native_function: Callable[..., T], *arguments: object) -> T:
+    try:
+        return native_function(*arguments)
+    except _native.Failure as failure:
+        report = json.loads(failure.args[0])
+    if report["kind"] == "filter":
+        raise FilterError([read_diagnostic(each) for each in report["diagnostics"]])
+    if report["kind"] == "document":
+        raise DocumentError(report["message"], report["pointer"])
+    raise ValueError(report["message"])

@@ -1,0 +1,121 @@
+"""The compilers. With a schema they emit simpler queries, exact on documents that obey it."""
+
+import json
+from collections.abc import Mapping
+from typing import Any, Literal, NamedTuple
+
+from . import _native
+from ._errors import call
+from ._filter import Filter, unwrap
+from ._json import document_json, options_json
+
+
+class Condition(NamedTuple):
+    """One term for a WHERE clause, and the values to bind. Negate the filter, not the SQL."""
+
+    sql: str
+    params: list[str | int | float]
+
+
+class _SqlTarget:
+    def __init__(self, name: str, **options: object) -> None:
+        self._native = call(_native.Target, name, options_json(**options))
+
+    def compile(self, filter: Filter) -> Condition:
+        """The condition that selects the matching rows."""
+        compiled = json.loads(call(self._native.compile, unwrap(filter)))
+        return Condition(compiled["sql"], compiled["params"])
+
+    def indexes(self, table: str, filter: Filter) -> list[str]:
+        """The CREATE INDEX statements on `table` that can serve the filter."""
+        statements: list[str] = json.loads(call(self._native.indexes, unwrap(filter), table))
+        return statements
+
+    def encode(self, document: Mapping[str, object]) -> str:
+        """The JSON text to store in the column. Raises `DocumentError`."""
+        return call(self._native.encode, document_json(document))
+
+
+class Sqlite(_SqlTarget):
+    """Compiles for a JSON column in SQLite 3.47 or later, with placeholders `?1`, `?2`, …"""
+
+    def __init__(
+        self,
+        column: str = "metadata",
+        *,
+        table: str | None = None,
+        first_parameter: int = 1,
+        schema: Mapping[str, object] | None = None,
+    ) -> None:
+        super().__init__(
+            "sqlite", column=column, table=table, first_parameter=first_parameter, schema=schema
+        )
+
+
+class Postgres(_SqlTarget):
+    """Compiles for a jsonb column. Placeholders are `dollar` ($1) or, for psycopg, `percent`."""
+
+    def __init__(
+        self,
+        column: str = "metadata",
+        *,
+        table: str | None = None,
+        placeholders: Literal["dollar", "percent"] = "dollar",
+        first_parameter: int = 1,
+        schema: Mapping[str, object] | None = None,
+    ) -> None:
+        super().__init__(
+            "postgres",
+            column=column,
+            table=table,
+            placeholders=placeholders,
+            first_parameter=first_parameter,
+            schema=schema,
+        )
+
+
+class _QdrantTarget:
+    def __init__(self, name: str, **options: object) -> None:
+        self._native = call(_native.Target, name, options_json(**options))
+
+    def compile(self, filter: Filter) -> dict[str, Any]:
+        """The filter as Qdrant's REST JSON. Raises `FilterError` with `not_expressible`."""
+        return _read_object(call(self._native.compile, unwrap(filter)))
+
+    def indexes(self, filter: Filter) -> list[dict[str, Any]]:
+        """The payload indexes that serve the filter, each with `field_name` and `field_schema`."""
+        requests: list[dict[str, Any]] = json.loads(call(self._native.indexes, unwrap(filter), ""))
+        return requests
+
+
+class Qdrant(_QdrantTarget):
+    """Runs the whole language on a derived payload. Encode and compile with the same setting."""
+
+    def __init__(
+        self, *, max_bound_bytes: int | None = None, schema: Mapping[str, object] | None = None
+    ) -> None:
+        super().__init__("qdrant", max_bound_bytes=max_bound_bytes, schema=schema)
+
+    def encode(self, document: Mapping[str, object]) -> dict[str, Any]:
+        """The derived data, to merge into the top level of your payload. Raises `DocumentError`."""
+        return _read_object(call(self._native.encode, document_json(document)))
+
+    def unencoded(self) -> dict[str, Any]:
+        """A Qdrant filter for points without the derived data. Its count should be zero."""
+        return _read_object(call(self._native.unencoded))
+
+
+class QdrantNative(_QdrantTarget):
+    """Runs what Qdrant can do exactly on an unchanged collection, and refuses the rest."""
+
+    def __init__(self, schema: Mapping[str, object], *, payload_key: str | None = None) -> None:
+        super().__init__("qdrant-native", schema=schema, payload_key=payload_key)
+
+    def encode(self, document: Mapping[str, object]) -> dict[str, Any]:
+        """The metadata to store, checked against the schema. Raises `DocumentError`."""
+        return _read_object(call(self._native.encode, document_json(document)))
+
+
+def _read_object(text: str) -> dict[str, Any]:
+    result: dict[str, Any] = json.loads(text)
+    return result

@@ -1,0 +1,103 @@
+//! The module `filterc._native`. The Python code beside it is the public interface.
+
+use filterc_bindings as shared;
+use pyo3::prelude::*;
+
+pyo3::create_exception!(_native, Failure, pyo3::exceptions::PyException, "Holds a JSON report.");
+
+fn raise(failure: shared::Failure) -> PyErr {
+    Failure::new_err(failure.to_string())
+}
+
+#[pyclass(frozen, module = "filterc._native")]
+struct Filter(shared::Filter);
+
+#[pymethods]
+impl Filter {
+    #[staticmethod]
+    fn parse(text: &str) -> PyResult<Self> {
+        shared::Filter::parse(text).map(Self).map_err(raise)
+    }
+
+    #[staticmethod]
+    fn from_json(text: &str) -> PyResult<Self> {
+        shared::Filter::from_json(text).map(Self).map_err(raise)
+    }
+
+    fn join(&self, other: &Self) -> PyResult<Self> {
+        self.0.and(&other.0).map(Self).map_err(raise)
+    }
+
+    fn matches(&self, document: &str) -> PyResult<bool> {
+        self.0.matches(document).map_err(raise)
+    }
+
+    fn explain(
+        &self,
+        py: Python<'_>,
+        options: &str,
+        documents: Option<Vec<String>>,
+    ) -> PyResult<String> {
+        py.detach(|| self.0.explain(options, documents.as_deref())).map_err(raise)
+    }
+
+    fn equals(&self, other: &Self) -> bool {
+        self.0.core() == other.0.core()
+    }
+
+    fn fields(&self) -> Vec<&str> {
+        self.0.core().fields()
+    }
+
+    fn source(&self) -> &str {
+        self.0.core().source()
+    }
+
+    fn json(&self) -> String {
+        self.0.core().to_json()
+    }
+
+    fn text(&self) -> String {
+        self.0.core().to_string()
+    }
+}
+
+#[pyclass(frozen, module = "filterc._native")]
+struct Target(shared::Target);
+
+#[pymethods]
+impl Target {
+    #[new]
+    fn new(name: &str, options: &str) -> PyResult<Self> {
+        shared::Target::new(name, options).map(Self).map_err(raise)
+    }
+
+    fn compile(&self, filter: &Filter) -> PyResult<String> {
+        self.0.compile(&filter.0).map_err(raise)
+    }
+
+    fn indexes(&self, filter: &Filter, table: &str) -> PyResult<String> {
+        self.0.indexes(&filter.0, table).map_err(raise)
+    }
+
+    fn encode(&self, document: &str) -> PyResult<String> {
+        self.0.encode(document).map_err(raise)
+    }
+
+    fn unencoded(&self) -> PyResult<String> {
+        self.0.unencoded().map_err(raise)
+    }
+}
+
+#[pymodule]
+mod _native {
+    #[pymodule_export]
+    use super::{Failure, Filter, Target};
+
+    #[pymodule_export]
+    const DOCUMENT_DEPTH: usize = super::shared::DOCUMENT_DEPTH;
+    #[pymodule_export]
+    const FILTER_BYTES: usize = super::shared::FILTER_BYTES;
+    #[pymodule_export]
+    const FILTER_DEPTH: usize = super::shared::FILTER_DEPTH;
+}

@@ -1,0 +1,103 @@
+import json
+import os
+import sqlite3
+import subprocess
+
+import pytest
+from filterc import DocumentError, Filter, FilterError, Postgres, Qdrant, QdrantNative, Sqlite
+from qdrant_client import models
+
+SCHEMA = {"version": 1, "fields": {"type": {"type": "string"}, "page": {"type": "integer"}}}
+FILTER = Filter('type in ["memo", "50%"] and page > 9 and page != 12')
+SQL_OPTIONS = {"column": "meta", "table": "c", "first_parameter": 3, "schema": SCHEMA}
+
+
+def command(verb, target, options, last, folder, stdin=None):
+    """What the `filterc` command prints for the same request."""
+    arguments = [os.environ["FILTERC"], verb, "--target", target, last]
+    for name, value in options.items():
+        if name == "schema":
+            value = folder / "schema.json"
+            value.write_text(json.dumps(SCHEMA))
+        arguments += ["--" + name.replace("_", "-"), str(value)]
+    return json.loads(subprocess.check_output(arguments, input=stdin, text=True))
+
+
+@pytest.mark.parametrize(
+    ("name", "target", "options"),
+    [
+        ("sqlite", Sqlite, {}),
+        ("sqlite", Sqlite, SQL_OPTIONS),
+        ("postgres", Postgres, {}),
+        ("postgres", Postgres, SQL_OPTIONS),
+        ("postgres", Postgres, {"placeholders": "percent"}),
+        ("qdrant", Qdrant, {}),
+        ("qdrant", Qdrant, {"schema": SCHEMA}),
+        ("qdrant-native", QdrantNative, {"schema": SCHEMA, "payload_key": "metadata"}),
+    ],
+)
+def test_compiling_gives_what_the_command_gives(name, target, options, tmp_path):
+    compiled = target(**options).compile(FILTER)
+    as_json = compiled if isinstance(compiled, dict) else compiled._asdict()
+    assert as_json == command("compile", name, options, FILTER.to_json(), tmp_path)
+
+
+@pytest.mark.parametrize("options", [{}, {"max_bound_bytes": 5}])
+def test_the_derived_payload_is_the_commands(options, tmp_path):
+    document = {"title": "a long enough title", "tags": ["a", 1, True]}
+    expected = command("encode", "qdrant", options, "-", tmp_path, json.dumps(document))
+    assert {**document, **Qdrant(**options).encode(document)} == expected
+
+
+def test_encoding_makes_documents_canonical_and_checks_the_schema():
+    assert Postgres().encode({"b": 1.0, "a": "ü"}) == '{"a":"ü","b":1}'
+    assert QdrantNative(SCHEMA).encode({"page": 3}) == {"page": 3}
+    for target in (Sqlite(schema=SCHEMA), Qdrant(schema=SCHEMA), QdrantNative(SCHEMA)):
+        with pytest.raises(DocumentError, match="the schema declares") as caught:
+            target.encode({"page": "three"})
+        assert caught.value.pointer == "/page"
+
+
+def test_sqlite_uses_the_suggested_index():
+    db, target, filter = sqlite3.connect(":memory:"), Sqlite(), Filter("page > 9")
+    db.execute("CREATE TABLE chunks (metadata TEXT)")
+    db.executescript(";".join(target.indexes("chunks", filter)))
+    sql, params = target.compile(filter)
+    plan = db.execute(f"EXPLAIN QUERY PLAN SELECT * FROM chunks WHERE {sql}", params).fetchall()
+    assert "USING INDEX chunks_metadata_page" in str(plan)
+
+
+def test_qdrants_client_reads_the_indexes_and_the_filter_for_unencoded_points():
+    indexes = Qdrant().indexes(FILTER) + QdrantNative(SCHEMA).indexes(FILTER)
+    names = [models.CreateFieldIndex(**index).field_name for index in indexes]
+    assert names == ["filterc_v1.tokens", "filterc_v1.order.page", "page", "type"]
+    assert models.Filter(**Qdrant().unencoded()).must_not[0].key == "filterc_v1.tokens"
+
+
+@pytest.mark.parametrize("target", [Qdrant(max_bound_bytes=3), QdrantNative(SCHEMA)])
+def test_a_layout_refuses_what_it_cannot_run_exactly(target):
+    with pytest.raises(FilterError) as caught:
+        target.compile(Filter({"type": {"$gt": "memo"}}))
+    assert (caught.value.code, caught.value.pointer) == ("not_expressible", "/type/$gt")
+
+
+@pytest.mark.parametrize(
+    ("target", "options", "words"),
+    [
+        (Sqlite, {"first_parameter": 0}, "`first_parameter`"),
+        (Sqlite, {"first_parameter": True}, "`first_parameter`"),
+        (Sqlite, {"column": b"meta"}, "/column"),
+        (Postgres, {"placeholders": "qmark"}, "`dollar` or `percent`"),
+        (Postgres, {"schema": {"fields": {}}}, "`schema`: missing field `version`$"),
+        (Qdrant, {"max_bound_bytes": 257}, "at most 256"),
+        (QdrantNative, {"schema": None}, "needs a `schema`"),
+    ],
+)
+def test_a_wrong_option_is_named(target, options, words):
+    with pytest.raises(ValueError, match=words):
+        target(**options)
+
+
+def test_only_filters_compile():
+    with pytest.raises(TypeError, match="wrap it in Filter"):
+        Sqlite().compile({"a": 1})

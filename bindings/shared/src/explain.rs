@@ -1,0 +1,59 @@
+//! A filter's meaning, warnings and counts.
+
+use filterc::explain::{self, Analysis, Findings, Language, Statement};
+use serde::Deserialize;
+use serde_json::json;
+
+use crate::failure::report_all;
+use crate::options::Options;
+use crate::{Failure, Filter, document};
+
+#[derive(Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum LanguageCode {
+    En,
+    De,
+}
+
+impl Filter {
+    /// Gives `{"meaning", "warnings", "counts"}`. The options are `language` and `schema`.
+    pub fn explain(&self, options: &str, documents: Option<&[String]>) -> Result<String, Failure> {
+        let mut options = Options::read(options)?;
+        let language = match options.take("language")? {
+            None | Some(LanguageCode::En) => Language::English,
+            Some(LanguageCode::De) => Language::German,
+        };
+        let schema = options.take_schema()?;
+        options.finish()?;
+
+        let filter = self.core();
+        let counts = documents.map(|documents| analyse(filter, documents)).transpose()?;
+        let warnings = match (&counts, schema) {
+            (Some(findings), _) => findings.warnings.clone(),
+            (None, Some(schema)) => explain::warnings_with_schema(filter, &schema),
+            (None, None) => explain::warnings(filter),
+        };
+        let (meaning, warnings) = (words(filter, language), report_all(&warnings, filter.source()));
+        Ok(json!({"meaning": meaning, "warnings": warnings, "counts": counts}).to_string())
+    }
+}
+
+fn analyse(filter: &filterc::Filter, documents: &[String]) -> Result<Findings, Failure> {
+    let mut analysis = Analysis::new(filter);
+    for (index, json) in documents.iter().enumerate() {
+        analysis.add(document::read(json).map_err(|failure| failure.at_index(index))?.as_value());
+    }
+    Ok(analysis.finish())
+}
+
+fn words(filter: &filterc::Filter, language: Language) -> String {
+    fn outline(statement: &Statement, depth: usize, lines: &mut Vec<String>) {
+        let bullet = if depth == 0 { "" } else { "- " };
+        lines.push(format!("{}{bullet}{}", "  ".repeat(depth), statement.text));
+        statement.parts.iter().for_each(|part| outline(part, depth + 1, lines));
+    }
+    let (meaning, mut lines) = (explain::meaning(filter, language), Vec::new());
+    outline(&meaning.selects, 0, &mut lines);
+    lines.extend(meaning.notes);
+    lines.join("\n")
+}

@@ -1,0 +1,97 @@
+//! Errors and warnings, in the form from which a package builds its exceptions.
+
+use std::fmt;
+
+use filterc::{Code, Diagnostic, DocumentError};
+use serde_json::{Value, json};
+
+/// Why a call failed. `Display` prints JSON whose `kind` is `filter`, `document` or `argument`.
+#[derive(Debug)]
+pub struct Failure(Kind);
+
+#[derive(Debug)]
+enum Kind {
+    Filter(filterc::Error),
+    Document { message: String, pointer: String },
+    Argument(String),
+}
+
+impl Failure {
+    pub(crate) fn in_argument(message: impl fmt::Display) -> Self {
+        Self(Kind::Argument(message.to_string()))
+    }
+
+    pub(crate) fn in_document(message: impl fmt::Display) -> Self {
+        Self(Kind::Document { message: message.to_string(), pointer: String::new() })
+    }
+
+    /// Says which of several documents is at fault.
+    pub(crate) fn at_index(self, index: usize) -> Self {
+        match self.0 {
+            Kind::Document { message, pointer } => Self(Kind::Document {
+                message: format!("document {index}: {message}"),
+                pointer: format!("/{index}{pointer}"),
+            }),
+            other => Self(other),
+        }
+    }
+}
+
+impl From<filterc::Error> for Failure {
+    fn from(error: filterc::Error) -> Self {
+        Self(Kind::Filter(error))
+    }
+}
+
+impl From<DocumentError> for Failure {
+    fn from(error: DocumentError) -> Self {
+        let step = |field: &str| format!("/{}", field.replace('~', "~0").replace('/', "~1"));
+        let pointer = error.field().map(step).unwrap_or_default();
+        Self(Kind::Document { message: error.to_string(), pointer })
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let report = match &self.0 {
+            Kind::Filter(error) => {
+                let diagnostics = report_all(error.diagnostics(), error.filter_text());
+                json!({"kind": "filter", "diagnostics": diagnostics})
+            }
+            Kind::Document { message, pointer } => {
+                json!({"kind": "document", "message": message, "pointer": pointer})
+            }
+            Kind::Argument(message) => json!({"kind": "argument", "message": message}),
+        };
+        write!(f, "{report}")
+    }
+}
+
+/// Repaired filters travel as text, which keeps their numbers exact and their keys in order.
+pub(crate) fn report_all(diagnostics: &[Diagnostic], text: &str) -> Value {
+    let report = |diagnostic: &Diagnostic| {
+        let fixes: Value = (diagnostic.fixes().iter())
+            .map(|fix| json!({"filter": fix.filter().to_json(), "label": fix.label()}))
+            .collect();
+        json!({
+            "code": diagnostic.code(),
+            "message": message(diagnostic, text),
+            "help": diagnostic.help(),
+            "pointer": diagnostic.pointer(),
+            "fixes": fixes,
+        })
+    };
+    diagnostics.iter().map(report).collect()
+}
+
+/// Text that does not parse has no pointer, so its message names the place.
+fn message(diagnostic: &Diagnostic, text: &str) -> String {
+    match text.get(..diagnostic.span().range().start) {
+        Some(before) if diagnostic.code() == Code::Syntax => {
+            let line = before.matches('\n').count() + 1;
+            let column = before.chars().rev().take_while(|&c| c != '\n').count() + 1;
+            format!("{diagnostic} (line {line}, column {column})")
+        }
+        _ => diagnostic.to_string(),
+    }
+}

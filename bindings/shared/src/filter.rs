@@ -1,0 +1,47 @@
+//! A filter together with its matcher.
+
+use std::sync::OnceLock;
+
+use filterc::Matcher;
+
+use crate::{Failure, document};
+
+/// A valid filter.
+#[derive(Debug)]
+pub struct Filter {
+    core: filterc::Filter,
+    /// Built on first use: most filters only go to a database.
+    matcher: OnceLock<Matcher>,
+}
+
+impl Filter {
+    fn new(core: filterc::Filter) -> Self {
+        Self { core, matcher: OnceLock::new() }
+    }
+
+    /// Reads JSON or the text form.
+    pub fn parse(text: &str) -> Result<Self, Failure> {
+        Ok(Self::new(filterc::Filter::parse(text)?))
+    }
+
+    /// Reads JSON only.
+    pub fn from_json(text: &str) -> Result<Self, Failure> {
+        Ok(Self::new(filterc::Filter::from_json(text)?))
+    }
+
+    /// The filter that matches what both match.
+    pub fn and(&self, other: &Self) -> Result<Self, Failure> {
+        Ok(Self::new(self.core.and(&other.core)?))
+    }
+
+    /// Whether a document passes.
+    pub fn matches(&self, document: &str) -> Result<bool, Failure> {
+        let document = document::read(document)?;
+        Ok(self.matcher.get_or_init(|| self.core.matcher()).matches(&document))
+    }
+
+    /// The library's filter, for printing and comparing.
+    pub fn core(&self) -> &filterc::Filter {
+        &self.core
+    }
+}
