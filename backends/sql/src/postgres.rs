@@ -12,6 +12,9 @@ use crate::condition::{Condition, Shape, all, any, column, identifier, index_nam
 
 /// Containment tries every value on every row it checks, so longer lists go to a btree or a hash.
 const CONTAINMENT_LIST: usize = 100;
+/// The planner tries each such value on its statistics too. Past so many in one filter, that costs
+/// more than an index saves.
+const CONTAINMENT_TOTAL: usize = 500;
 
 /// How a driver spells its placeholders.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -74,7 +77,7 @@ impl Postgres {
         if self.placeholders == Placeholders::Percent {
             column = column.replace('%', "%%");
         }
-        let mut writer = Writer { options: self, column, params: Vec::new() };
+        let mut writer = Writer { options: self, column, params: Vec::new(), contained: 0 };
         let sql = translate(filter.plan().root(), &mut |test, holds| writer.test(test, holds));
         Condition { sql, params: writer.params }
     }
@@ -111,6 +114,7 @@ struct Writer<'a> {
     options: &'a Postgres,
     column: String,
     params: Vec<String>,
+    contained: usize,
 }
 
 impl Writer<'_> {
@@ -141,9 +145,12 @@ impl Writer<'_> {
             Check::OneOf(values) if values.len() > CONTAINMENT_LIST => {
                 self.long_list(field, values, shape)
             }
-            Check::OneOf(values) if holds => self.contains(field, values, shape),
-            // No index serves a negation, and this is the cheaper test: at the top level, a list
-            // contains its items and a value contains itself.
+            Check::OneOf(values) if holds && self.contained < CONTAINMENT_TOTAL => {
+                self.contained += values.len();
+                self.contains(field, values, shape)
+            }
+            // Where no index is to serve, as under negation, this is the cheaper test: at the top
+            // level, a list contains its items and a value contains itself.
             Check::OneOf(values) => {
                 format!("{} @> {}", as_json(&self.column, field), self.bind_any(json_texts(values)))
             }
