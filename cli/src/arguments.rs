@@ -52,7 +52,7 @@ pub enum Command {
 }
 
 pub fn engine_names() -> PossibleValuesParser {
-    PossibleValuesParser::new(engines::COMPLETE.into_iter().chain(["qdrant-native"]))
+    PossibleValuesParser::new(engines::COMPLETE.iter().copied().chain(["qdrant-native"]))
 }
 
 #[derive(Args)]

@@ -69,6 +69,8 @@ fn json_text(value: &serde_json::Value) -> String {
 mod manual {
     #[doc = include_str!("../../docs/library.md")]
     struct Library;
+    #[doc = include_str!("../../docs/memory.md")]
+    struct Memory;
     #[doc = include_str!("../../docs/sqlite.md")]
     struct Sqlite;
     #[doc = include_str!("../../docs/postgres.md")]

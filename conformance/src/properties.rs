@@ -7,7 +7,8 @@ use std::sync::Mutex;
 
 use arbitrary::{Arbitrary, Unstructured};
 use filterc::plan::{Check, Node};
-use filterc::{Code, Diagnostic, Error, Filter, ScalarRef, limits, ordered};
+use filterc::{Canonical, Code, Diagnostic, Error, Filter, ScalarRef, limits, ordered};
+use filterc_memory::JsonMatcher;
 use serde_json::{Value, json};
 
 use crate::engines::{Engine, Settings};
@@ -47,6 +48,25 @@ pub fn json_parser(bytes: &[u8]) {
         ),
     }
     parsed(ours);
+}
+
+/// Testing a document's text gives the errors and answers of parsing it first.
+pub fn document_parser(bytes: &[u8]) {
+    let Ok(text) = std::str::from_utf8(bytes) else { return };
+    let parsed = serde_json::from_str(text).ok().and_then(|value| Canonical::new(value).ok());
+    let mut filters = vec![json!({}), json!({"a": {"$gt": 0}}), json!({"b": {"$exists": true}})];
+    for field in parsed.iter().flat_map(Canonical::fields).take(8) {
+        let values = field.values().into_iter().take(4).map(Value::from);
+        filters.extend(values.map(|value| json!({field.name(): value})));
+        filters.extend([json!(""), json!(0)].map(|bound| json!({field.name(): {"$gte": bound}})));
+    }
+    for json in filters {
+        // A stored string may be too long for a filter.
+        let Ok(filter) = Filter::from_value(&json) else { continue };
+        let expected =
+            parsed.as_ref().map(|document| reference::matches(&json, document.as_value()));
+        assert_eq!(JsonMatcher::new(&filter).matches(text).ok(), expected, "{json} on {text}");
+    }
 }
 
 /// The text parser gives a filter that prints and reads back, or a well-formed error.

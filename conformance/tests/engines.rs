@@ -53,6 +53,9 @@ macro_rules! engines {
 
 engines! {
     memory = "memory";
+    memory_prepared = "memory-prepared";
+    memory_json = "memory-json";
+    memory_indexed = "memory-indexed";
     #[cfg(feature = "sqlite")] sqlite = "sqlite";
     #[cfg(feature = "sqlite")] sqlite_indexed = "sqlite-indexed";
     #[cfg(feature = "postgres")] postgres = "postgres";

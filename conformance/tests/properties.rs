@@ -54,6 +54,35 @@ proptest! {
             properties::text_parser(&damaged(&filter.to_string(), &edits));
         }
     }
+
+    #[test]
+    fn json_text_is_matched_as_if_parsed(bytes in scenario_bytes(), edits in vec((any::<Index>(), any::<Index>(), 0..3_usize), 0..3)) {
+        for document in Scenario::from_bytes(&bytes).unwrap().documents {
+            properties::document_parser(&damaged(&document.to_string(), &edits));
+            properties::document_parser(&damaged(&format!("{document:#}"), &edits));
+        }
+    }
+}
+
+#[test]
+fn odd_json_text_is_matched_as_if_parsed() {
+    let nested = |depth| format!("{}1{}", "[".repeat(depth), "]".repeat(depth));
+    let values =
+        r#"01 1. .5 - -0 1e 1e999 1E-999 +1 tru nulll truefalse "\u0000" "\ud800" "\x" "\"#;
+    let more =
+        [nested(63), nested(126), nested(127), "9".repeat(400), "\"\t\"".into(), "[1,]".into()];
+    for value in values.split(' ').map(str::to_owned).chain(more) {
+        for text in [
+            r#"{"a": V}"#,
+            r#"{"other": V}"#,
+            r#"{"a": [V], "a": 1}"#,
+            r#"{"a": 1} V"#,
+            "{V: 1}",
+            "V",
+        ] {
+            properties::document_parser(text.replace('V', &value).as_bytes());
+        }
+    }
 }
 
 #[test]
@@ -80,12 +109,16 @@ fn the_fuzzers_seeds_pass() {
         assert!(seeds.count() > 0);
     };
     replay("json_parser", &mut properties::json_parser);
+    replay("document_parser", &mut properties::document_parser);
     replay("text_parser", &mut properties::text_parser);
     for mut check in [properties::round_trip, properties::simplification, properties::encoding] {
         replay("scenario", &mut check);
     }
     let engines = [
         ("memory", true),
+        ("memory-prepared", true),
+        ("memory-json", true),
+        ("memory-indexed", true),
         ("sqlite", cfg!(feature = "sqlite")),
         ("sqlite-indexed", cfg!(feature = "sqlite")),
         ("postgres", cfg!(feature = "postgres")),

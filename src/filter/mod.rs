@@ -99,7 +99,7 @@ impl Filter {
 
     /// Compiles the filter for testing documents in memory.
     pub fn matcher(&self) -> Matcher {
-        Matcher::new(self.plan().root())
+        self.plan().matcher()
     }
 
     /// The JSON form on one line, nested as little as possible.

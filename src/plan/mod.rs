@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 use crate::ast::Expr;
 use crate::syntax::Form;
-use crate::{Code, Diagnostic, Error, Scalar, Span};
+use crate::{Code, Diagnostic, Error, Matcher, Scalar, Span};
 pub(crate) use lower::lower;
 pub use range::Range;
 
@@ -66,6 +66,11 @@ impl Plan {
     /// The root node.
     pub fn root(&self) -> &Node {
         &self.root
+    }
+
+    /// Compiles the plan for testing documents in memory.
+    pub fn matcher(&self) -> Matcher {
+        Matcher::new(&self.root)
     }
 
     /// Every test, negated or not, in order.

@@ -149,7 +149,7 @@ fn select(arguments: &Arguments, suite: Suite) -> Result<Suite> {
 fn backends(arguments: &Arguments) -> Result<Vec<Box<dyn Backend>>> {
     let mut names: Vec<&str> = arguments.engine.iter().map(String::as_str).collect();
     if names.is_empty() && arguments.adapter.is_none() && arguments.mcp.is_none() {
-        for name in engines::COMPLETE {
+        for &name in engines::COMPLETE {
             match name {
                 "postgres" if arguments.options.url.as_ref().is_none_or(String::is_empty) => {
                     note("postgres is not tested: it needs --url or FILTERC_POSTGRES_URL")

@@ -49,7 +49,7 @@ pub fn run(arguments: &Arguments) -> Result {
         }
     };
     if arguments.engine == "memory" {
-        in_memory(&filter, documents, &mut emit)?;
+        documents.filter(&filter, &mut emit)?;
     } else {
         // A schema inferred from one batch would not hold for the next.
         let batch_bytes = if arguments.engine == "qdrant-native" && schema.is_none() {
@@ -71,16 +71,6 @@ pub fn run(arguments: &Arguments) -> Result {
 }
 
 type Emit<'a> = dyn FnMut(&[u8]) -> Result + 'a;
-
-fn in_memory(filter: &Filter, mut documents: Documents, emit: &mut Emit<'_>) -> Result {
-    let matcher = filter.matcher();
-    while let Some(record) = documents.next()? {
-        if matcher.matches(&record.metadata) {
-            emit(&record.one_line())?;
-        }
-    }
-    Ok(())
-}
 
 struct Batch {
     engine: Engine,

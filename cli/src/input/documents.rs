@@ -6,10 +6,12 @@ use std::fmt::Display;
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
-use filterc::Canonical;
+use filterc::{Canonical, Filter};
+use filterc_memory::JsonMatcher;
 use serde_json::{Deserializer, Value};
 
 use super::decode::{self, line_breaks};
+use super::lines;
 use crate::exit::{Result, Stop};
 
 const CHUNK: usize = 64 * 1024;
@@ -53,6 +55,27 @@ impl Documents {
             line: 1,
             expecting: Expecting::Anything,
         })
+    }
+
+    /// Emits each document that passes the filter, on one line.
+    pub fn filter(mut self, filter: &Filter, emit: &mut dyn FnMut(&[u8]) -> Result) -> Result {
+        if let Some(source) = &mut self.source {
+            let progress = lines::filter(source, &JsonMatcher::new(filter), emit)?;
+            (self.buffer, self.line) = (progress.rest, 1 + progress.lines);
+            if progress.has_documents {
+                self.expecting = Expecting::Object;
+            }
+            if let Some(error) = progress.read_error {
+                *source = Box::new(Failed(Some(error)));
+            }
+        }
+        let matcher = filter.matcher();
+        while let Some(record) = self.next()? {
+            if matcher.matches(&record.metadata) {
+                emit(&record.one_line())?;
+            }
+        }
+        Ok(())
     }
 
     pub fn next(&mut self) -> Result<Option<Record<'_>>> {
@@ -173,6 +196,15 @@ impl Documents {
             self.source.take_if(|_| length == 0);
         }
         Ok(())
+    }
+}
+
+/// Holds an error back until what was read before it has been dealt with.
+struct Failed(Option<std::io::Error>);
+
+impl Read for Failed {
+    fn read(&mut self, _: &mut [u8]) -> std::io::Result<usize> {
+        self.0.take().map_or(Ok(0), Err)
     }
 }
 

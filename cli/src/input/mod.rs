@@ -2,6 +2,7 @@
 
 mod decode;
 mod documents;
+mod lines;
 
 use std::ffi::OsStr;
 use std::io::Read;

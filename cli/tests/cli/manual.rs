@@ -9,7 +9,7 @@ fn pages() -> Vec<(PathBuf, String)> {
     let docs = root().join("docs").read_dir().unwrap().map(|entry| entry.unwrap().path());
     let paths = docs
         .filter(|path| path.extension().is_some_and(|extension| extension == "md"))
-        .chain([root().join("README.md")]);
+        .chain(["README.md", "CONTRIBUTING.md"].map(|name| root().join(name)));
     paths.map(|path| (path.clone(), std::fs::read_to_string(path).unwrap())).collect()
 }
 

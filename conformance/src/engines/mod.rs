@@ -1,6 +1,7 @@
 //! Our compilers on their real engines, each as a throwaway store. An engine answers alone: no
 //! result passes through the evaluator afterwards.
 
+mod memory;
 #[cfg(feature = "postgres")]
 mod postgres;
 #[cfg(feature = "qdrant")]
@@ -12,6 +13,7 @@ mod tantivy;
 
 use filterc::schema::{Inference, Schema};
 use filterc::{Canonical, Filter};
+use filterc_memory::Prepared;
 use serde_json::Value;
 
 use crate::{Backend, Failure};
@@ -21,8 +23,17 @@ pub use qdrant::Shard;
 
 /// The engines that run the whole language. `qdrant-native` can be opened too, but refuses much of
 /// the suite by design.
-pub const COMPLETE: [&str; 6] =
-    ["memory", "sqlite", "sqlite-indexed", "postgres", "tantivy", "qdrant"];
+pub const COMPLETE: &[&str] = &[
+    "memory",
+    "memory-prepared",
+    "memory-json",
+    "memory-indexed",
+    "sqlite",
+    "sqlite-indexed",
+    "postgres",
+    "tantivy",
+    "qdrant",
+];
 
 /// How to open an engine.
 #[derive(Clone, Debug, Default)]
@@ -76,7 +87,12 @@ impl Engine {
     /// Opens an engine with no documents. Fails, saying how to get it, if the engine is not there.
     pub fn open(name: &str, settings: &Settings) -> Result<Self, Failure> {
         let store: Box<dyn Store> = match name {
-            "memory" => Box::new(Memory(Vec::new())),
+            "memory" => Box::new(memory::Evaluator::new(|document| document)),
+            "memory-prepared" => {
+                Box::new(memory::Evaluator::new(|document| Prepared::new(&document)))
+            }
+            "memory-json" => Box::new(memory::Json(Vec::new())),
+            "memory-indexed" => Box::new(memory::Indexed::new(settings)),
             #[cfg(feature = "sqlite")]
             "sqlite" => Box::new(sqlite::JsonColumn::open(settings)?),
             #[cfg(feature = "sqlite")]
@@ -143,19 +159,5 @@ impl Backend for Engine {
             EngineError::Filter(error) => error.into(),
             EngineError::Engine(failure) => failure,
         })
-    }
-}
-
-struct Memory(Vec<Canonical>);
-
-impl Store for Memory {
-    fn load(&mut self, documents: Vec<Canonical>) -> Result<(), Failure> {
-        self.0 = documents;
-        Ok(())
-    }
-
-    fn select(&mut self, filter: &Filter, _: &Schema) -> Result<Vec<usize>, EngineError> {
-        let matcher = filter.matcher();
-        Ok((0..self.0.len()).filter(|&index| matcher.matches(&self.0[index])).collect())
     }
 }

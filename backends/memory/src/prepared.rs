@@ -1,0 +1,149 @@
+//! One document in one allocation: for each field, two lengths, the name and the values.
+//!
+//! Tags, lengths and numbers are written as ASCII, so the whole is a `str`, and a string in it can
+//! be lent out with neither a check of its encoding nor `unsafe`.
+
+use filterc::{Canonical, Document, Number, ScalarRef};
+
+const STRING: u8 = b's';
+const INTEGER: u8 = b'i';
+const FLOAT: u8 = b'd';
+const TRUE: u8 = b't';
+const FALSE: u8 = b'f';
+/// A number is written in digits of six bits, the lowest first. This bit says that more follow.
+const MORE: u8 = 0x40;
+
+/// What filters can see of a document, packed for a [`Matcher`](filterc::Matcher). It is about as
+/// large as its JSON, where a `serde_json::Value` is spread over many allocations.
+///
+/// ```
+/// use filterc::{Canonical, Filter};
+/// use filterc_memory::Prepared;
+///
+/// let document = Prepared::new(&Canonical::new(serde_json::json!({"tags": ["hr", "it"]}))?);
+/// assert!(Filter::parse(r#"tags = "it""#)?.matcher().matches(&document));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct Prepared(Box<str>);
+
+impl Prepared {
+    /// Packs a document.
+    pub fn new(document: &Canonical) -> Self {
+        let (mut packed, mut values) = (String::new(), String::new());
+        for field in document.fields() {
+            values.clear();
+            field.values().into_iter().for_each(|value| write_value(&mut values, value));
+            write_number(&mut packed, field.name().len() as u64);
+            write_number(&mut packed, values.len() as u64);
+            packed.extend([field.name(), &values]);
+        }
+        Self(packed.as_str().into())
+    }
+
+    pub(crate) fn memory_usage(&self) -> usize {
+        self.0.len()
+    }
+
+    /// The names, sorted, each with its distinct values, sorted.
+    pub(crate) fn fields(
+        &self,
+    ) -> impl Iterator<Item = (&str, impl Iterator<Item = ScalarRef<'_>>)> {
+        let mut reader = Reader::new(&self.0);
+        std::iter::from_fn(move || {
+            let (name, values) = (reader.length()?, reader.length()?);
+            Some((reader.text(name)?, Reader::new(reader.text(values)?)))
+        })
+    }
+}
+
+impl Document for Prepared {
+    #[inline]
+    fn any_value(&self, field: &str, test: impl FnMut(ScalarRef<'_>) -> bool) -> Option<bool> {
+        let mut reader = Reader::new(&self.0);
+        loop {
+            let (name, values) = (reader.length()?, reader.length()?);
+            let start = reader.at + name;
+            if name == field.len() && self.0.as_bytes().get(reader.at..start)? == field.as_bytes() {
+                return Some(Reader::new(self.0.get(start..start + values)?).any(test));
+            }
+            reader.at = start + values;
+        }
+    }
+}
+
+fn write_value(out: &mut String, value: ScalarRef<'_>) {
+    let (tag, number, text) = match value {
+        ScalarRef::Bool(value) => return out.push(char::from(if value { TRUE } else { FALSE })),
+        ScalarRef::String(text) => (STRING, text.len() as u64, text),
+        ScalarRef::Number(number) => match number.as_i64() {
+            Some(integer) => (INTEGER, integer.cast_unsigned(), ""),
+            None => (FLOAT, number.to_f64().to_bits(), ""),
+        },
+    };
+    out.push(char::from(tag));
+    write_number(out, number);
+    out.push_str(text);
+}
+
+fn write_number(out: &mut String, mut number: u64) {
+    while number >= u64::from(MORE) {
+        out.push(char::from((number as u8 % MORE) | MORE));
+        number >>= 6;
+    }
+    out.push(char::from(number as u8));
+}
+
+struct Reader<'a> {
+    packed: &'a str,
+    at: usize,
+}
+
+impl<'a> Reader<'a> {
+    #[inline]
+    fn new(packed: &'a str) -> Self {
+        Self { packed, at: 0 }
+    }
+
+    #[inline]
+    fn byte(&mut self) -> Option<u8> {
+        self.at += 1;
+        self.packed.as_bytes().get(self.at - 1).copied()
+    }
+
+    #[inline]
+    fn number(&mut self) -> Option<u64> {
+        let (mut digit, mut number, mut shift) = (self.byte()?, 0, 0);
+        while digit >= MORE {
+            number |= u64::from(digit % MORE) << shift;
+            (digit, shift) = (self.byte()?, shift + 6);
+        }
+        Some(number | u64::from(digit) << shift)
+    }
+
+    #[inline]
+    fn length(&mut self) -> Option<usize> {
+        self.number().map(|length| length as usize)
+    }
+
+    #[inline]
+    fn text(&mut self, length: usize) -> Option<&'a str> {
+        self.at += length;
+        self.packed.get(self.at - length..self.at)
+    }
+}
+
+/// Over the values of one field.
+impl<'a> Iterator for Reader<'a> {
+    type Item = ScalarRef<'a>;
+
+    #[inline]
+    fn next(&mut self) -> Option<ScalarRef<'a>> {
+        Some(match self.byte()? {
+            STRING => ScalarRef::String(self.length().and_then(|length| self.text(length))?),
+            INTEGER => self.number()?.cast_signed().into(),
+            FLOAT => ScalarRef::Number(Number::from_f64(f64::from_bits(self.number()?))?),
+            tag => ScalarRef::Bool(tag == TRUE),
+        })
+    }
+}

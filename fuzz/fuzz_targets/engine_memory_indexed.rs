@@ -1,0 +1,5 @@
+#![no_main]
+
+use filterc_conformance::properties::engine;
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| engine("memory-indexed", bytes));
