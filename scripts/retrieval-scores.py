@@ -1,9 +1,10 @@
 #!/usr/bin/env python3
 """Prints MRR@10 and recall@10 per search mode.
 
-    scripts/retrieval-scores.py SERVER CHUNKS.jsonl QUESTIONS.jsonl
+    scripts/retrieval-scores.py SERVER CHUNKS.jsonl QUESTIONS.jsonl [URL]
 
-SERVER is the filterc-server binary. A question is {"query", "source"}.
+SERVER is the filterc-server binary. A question is {"query", "source"}. With the URL of a scratch
+database, the store is PostgreSQL.
 """
 
 import json
@@ -14,12 +15,13 @@ import tempfile
 from typing import Any
 
 
-def main(binary: str, chunks: str, questions_file: str) -> None:
+def main(binary: str, chunks: str, questions_file: str, url: str = "") -> None:
     with open(questions_file, encoding="utf-8-sig") as lines:
         questions = [json.loads(line) for line in lines if line.strip()]
     with tempfile.TemporaryDirectory() as data:
-        subprocess.run([binary, "ingest", "--data", data, "--collection", "c", chunks], check=True)
-        command = [binary, "serve", "--data", data]
+        store = ["--store", url] if url else ["--data", data]
+        subprocess.run([binary, "ingest", *store, "--collection", "scores", chunks], check=True)
+        command = [binary, "serve", *store, "--pin-collection", "scores"]
         with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
 
             def request(method: str, params: dict[str, Any]) -> Any:

@@ -67,7 +67,10 @@ impl Readers {
             let name =
                 entry.strip_prefix("user:").or(entry.strip_prefix("group:")).unwrap_or_default();
             ensure!(
-                !name.is_empty() && name == name.trim() && name.len() <= MAX_NAME_BYTES,
+                !name.is_empty()
+                    && name == name.trim()
+                    && name.len() <= MAX_NAME_BYTES
+                    && !name.contains('\0'),
                 "{entry:?} is no reader; write user:NAME or group:NAME"
             );
             Ok(entry.to_owned())

@@ -3,16 +3,74 @@
 use tantivy::tokenizer::{Language, RawTokenizer, Stemmer, StopWordFilter, TextAnalyzer};
 use unicode_normalization::UnicodeNormalization;
 
+use crate::model::Chunk;
+
+/// Above any BM25 score, so that a chunk with the identifier comes first.
+pub const IDENTIFIER_SCORE: f32 = 10_000.0;
 /// Longer runs of letters are data, not words.
 const MAX_WORD_BYTES: usize = 80;
 const GRAM: usize = 4;
 
+/// The ways in which text is indexed. Each is scored on its own.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Kind {
+    /// Stems.
+    German,
+    English,
+    /// Every token as it is, stop words too.
+    Exact,
+    /// Pieces of four letters, by which "Urlaub" finds "Urlaubsantrag".
+    Grams,
+}
+
+impl Kind {
+    pub const ALL: [Self; 4] = [Self::German, Self::English, Self::Exact, Self::Grams];
+}
+
+/// A chunk's terms in order, by [`Kind`].
+pub type Terms = [Vec<String>; 4];
+
+/// A chunk's score is the sum of its clauses' BM25, and [`IDENTIFIER_SCORE`] for each identifier.
+pub struct Query {
+    pub clauses: Vec<Clause>,
+    /// Phrases of exact terms.
+    pub identifiers: Vec<Vec<String>>,
+}
+
+/// Counts only for a chunk that has `needed` of the terms.
+pub struct Clause {
+    pub kind: Kind,
+    pub terms: Vec<String>,
+    pub needed: usize,
+    pub weight: f32,
+}
+
+impl Query {
+    pub fn new(text: &str) -> Self {
+        let single = |kind, term, weight| Clause { kind, terms: vec![term], needed: 1, weight };
+        let (tokens, mut clauses) = (tokens(text), Vec::new());
+        for Word { german, english, grams } in Analyzer::new().words(&tokens) {
+            // The two stemmers mostly agree, so each counts half.
+            clauses
+                .extend([single(Kind::German, german, 0.5), single(Kind::English, english, 0.5)]);
+            // A few shared letters are chance; half a word is a part of a compound or a typo.
+            let needed = grams.len().div_ceil(2).max(grams.len().min(2));
+            if needed > 0 {
+                clauses.push(Clause { kind: Kind::Grams, terms: grams, needed, weight: 1.0 });
+            }
+        }
+        if clauses.is_empty() {
+            clauses.extend(tokens.into_iter().map(|stop_word| single(Kind::Exact, stop_word, 1.0)));
+        }
+        Self { clauses, identifiers: identifiers(text) }
+    }
+}
+
 /// A word that is no stop word.
-pub struct Word {
-    pub german: String,
-    pub english: String,
-    /// Its pieces of four letters, by which "Urlaub" finds "Urlaubsantrag".
-    pub grams: Vec<String>,
+struct Word {
+    german: String,
+    english: String,
+    grams: Vec<String>,
 }
 
 pub struct Analyzer {
@@ -35,9 +93,26 @@ impl Analyzer {
         }
     }
 
-    pub fn words(&mut self, tokens: &[String]) -> Vec<Word> {
+    pub fn terms(&mut self, chunk: &Chunk) -> Terms {
+        let title =
+            chunk.metadata.as_value()["title"].as_str().filter(|title| !chunk.text.contains(title));
+        let tokens = tokens(&format!("{}\n{}", chunk.text, title.unwrap_or_default()));
+        let (mut german, mut english, mut grams) = (Vec::new(), Vec::new(), Vec::new());
+        for word in self.words(&tokens) {
+            german.push(word.german);
+            english.push(word.english);
+            grams.extend(word.grams);
+        }
+        [german, english, tokens, grams]
+    }
+
+    fn words(&mut self, tokens: &[String]) -> Vec<Word> {
         let through = |analyzer: &mut TextAnalyzer, word: &str| {
-            analyzer.token_stream(word).next().map(|token| token.text.clone())
+            analyzer
+                .token_stream(word)
+                .next()
+                .map(|token| token.text.clone())
+                .filter(|stem| !stem.is_empty())
         };
         let word = |token: &String| {
             through(&mut self.stop_words, token)?;
@@ -57,7 +132,7 @@ impl Analyzer {
 }
 
 /// Lower-case runs of letters or of digits, so `E-4711`, `E 4711` and `e4711` are the same two.
-pub fn tokens(text: &str) -> Vec<String> {
+fn tokens(text: &str) -> Vec<String> {
     let chars: Vec<char> =
         text.nfkc().filter(|c| *c != '\u{ad}').flat_map(char::to_lowercase).collect();
     let runs = chars.chunk_by(|a, b| {
@@ -81,7 +156,7 @@ fn with_umlauts(token: &str) -> String {
 
 /// The tokens of each identifier in a query: a run of words in capitals or with digits, such as
 /// `DIN EN ISO 9001`, or the whole of a short query with a digit.
-pub fn identifiers(query: &str) -> Vec<Vec<String>> {
+fn identifiers(query: &str) -> Vec<Vec<String>> {
     let has_digit = |text: &str| text.contains(char::is_numeric);
     let is_part = |word: &&str| {
         has_digit(word) || (word.contains(char::is_uppercase) && !word.contains(char::is_lowercase))

@@ -9,6 +9,7 @@ mod decode;
 mod embedding;
 mod ingest;
 mod keywords;
+mod log;
 mod model;
 mod sandbox;
 mod store;

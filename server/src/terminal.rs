@@ -20,6 +20,8 @@ pub fn note(text: &str) {
     let _ = writeln!(io::stderr(), "{}", visible(text));
 }
 
+pub const DOCUMENTS_DONE: &str = "{wide_bar} {pos}/{len} documents, {eta} left";
+
 /// Drawn on standard error, if that is a terminal.
 pub fn progress(length: u64, template: &str) -> ProgressBar {
     let style =

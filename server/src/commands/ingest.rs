@@ -78,9 +78,10 @@ pub fn run(Arguments { target, paths, prune, settings }: Arguments) -> Result<Ex
         name.len() <= 128 && !name.trim().is_empty() && name.chars().all(is_plain),
         "a collection's name has up to 128 letters, digits, spaces and -_."
     );
-    let inputs = ingest::discover(&paths, &target.location.data, prune)?;
+    let address = target.location.address()?;
+    let inputs = ingest::discover(&paths, address.folder(), prune)?;
 
-    let store = target.location.create()?;
+    let store = address.create()?;
     let mut writer = store.writer()?;
     let before = store.collections()?.into_iter().find(|collection| collection.name == name);
     let embedding = settings.embedding(before.as_ref())?;
@@ -94,7 +95,6 @@ pub fn run(Arguments { target, paths, prune, settings }: Arguments) -> Result<Ex
         model: embedding.model.clone(),
     })?;
 
-    let known = store.entries(&name)?;
     let metadata = settings.metadata.into_iter().collect();
     let options = Options {
         collection: name,
@@ -103,7 +103,7 @@ pub fn run(Arguments { target, paths, prune, settings }: Arguments) -> Result<Ex
         prune,
         max_file_bytes: settings.max_file_mib << 20,
     };
-    let report = ingest::run(&mut *writer, known, embedding, inputs, &options)
+    let report = ingest::run(&*store, &mut *writer, embedding, inputs, &options)
         .and_then(|report| writer.finish().map(|()| report));
     let report = report
         .context("the ingest stopped; every document is whole, and a rerun goes on from here")?;
@@ -137,10 +137,7 @@ impl Settings {
         };
         let (model, loaded) = chosen.unzip();
         if let Some(Collection { name, model: old, .. }) = before {
-            let is_same = old
-                .as_ref()
-                .zip(model.as_ref())
-                .map_or(old.is_none() && model.is_none(), |(old, new)| old.is_same(new));
+            let is_same = Model::is_same(old.as_ref(), model.as_ref());
             let old = old.as_ref().map_or("no model".to_owned(), Model::to_string);
             ensure!(
                 is_same,

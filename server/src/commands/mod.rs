@@ -1,20 +1,22 @@
 //! The command line.
 
+mod copy;
 mod ingest;
 mod manage;
 mod search;
 mod serve;
 mod skill;
 
+use std::ffi::OsStr;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use clap::{Args, Parser, Subcommand};
 
 use crate::access::Identity;
 use crate::model::Collection;
-use crate::store::{Embedded, Store};
+use crate::store::{Address, Store};
 use crate::transport::auth::api_keys;
 use crate::{sandbox, terminal};
 
@@ -23,6 +25,7 @@ const EXAMPLES: &str = "Examples:
   filterc-server ingest --data data --collection handbuch --prune /mnt/share/handbuch
   filterc-server search --data data --mode hybrid 'Wie beantrage ich Urlaub?'
   filterc-server serve --data data --listen 127.0.0.1:8765
+  filterc-server copy --data data --collection handbuch --to postgres://filterc@db/search
 
 Exit status: 0 success, also with warnings; 1 a document was rejected or a search refused;
 2 any other error.";
@@ -49,6 +52,8 @@ enum Command {
     List(manage::ListArguments),
     /// Delete documents, or a whole collection
     Delete(manage::DeleteArguments),
+    /// Copy a collection into another store, without embedding it again
+    Copy(copy::Arguments),
     /// Rebuild a collection's search index from its stored documents
     Reindex(Named),
     /// Print an agent skill for a collection
@@ -67,10 +72,14 @@ enum Command {
 }
 
 #[derive(Args, Clone)]
+#[group(required = true, multiple = true)]
 struct Location {
-    /// The folder of the store
+    /// The folder of the embedded store
     #[arg(long, value_name = "DIR", env = "FILTERC_DATA")]
-    data: PathBuf,
+    data: Option<PathBuf>,
+    /// A store in PostgreSQL instead, as postgres://USER:PASSWORD@HOST/DATABASE
+    #[arg(long, value_name = "URL", env = "FILTERC_STORE", hide_env_values = true)]
+    store: Option<String>,
 }
 
 #[derive(Args)]
@@ -83,12 +92,29 @@ struct Named {
 }
 
 impl Location {
-    fn open(&self) -> Result<Box<dyn Store>> {
-        Ok(Box::new(Embedded::open(&self.data)?))
+    /// A flag overrides the other's variable. Two of the same rank are an error.
+    fn address(&self) -> Result<Address> {
+        let is_flag =
+            |given: &OsStr, variable| std::env::var_os(variable).is_none_or(|set| set != given);
+        match (&self.data, &self.store) {
+            (Some(data), None) => Ok(Address::new(data.clone())),
+            (None, Some(url)) => Ok(Address::Database(url.clone())),
+            (Some(data), Some(url)) => {
+                match (
+                    is_flag(data.as_ref(), "FILTERC_DATA"),
+                    is_flag(url.as_ref(), "FILTERC_STORE"),
+                ) {
+                    (true, false) => Ok(Address::new(data.clone())),
+                    (false, true) => Ok(Address::Database(url.clone())),
+                    _ => bail!("give --data (FILTERC_DATA) or --store (FILTERC_STORE), not both"),
+                }
+            }
+            (None, None) => bail!("give --data or --store"),
+        }
     }
 
-    fn create(&self) -> Result<Box<dyn Store>> {
-        Ok(Box::new(Embedded::create(&self.data)?))
+    fn open(&self) -> Result<Box<dyn Store>> {
+        self.address()?.open()
     }
 }
 
@@ -110,6 +136,7 @@ pub fn run() -> Result<ExitCode> {
         Command::Serve(arguments) => serve::run(*arguments),
         Command::List(arguments) => manage::list(&arguments),
         Command::Delete(arguments) => manage::delete(&arguments),
+        Command::Copy(arguments) => copy::run(arguments),
         Command::Reindex(named) => manage::reindex(&named),
         Command::Skill(arguments) => skill::run(&arguments),
         Command::Key { api_keys, who } => Ok(terminal::print(&api_keys::issue(&api_keys, who)?)?),

@@ -3,11 +3,13 @@ use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
 use clap::{Args, Parser};
+use tracing::Level;
 
 use super::{Location, Named, existing, ingest};
 use crate::access::Identity;
 use crate::embedding::Embedders;
-use crate::terminal;
+use crate::log;
+use crate::store::Store;
 use crate::tools::{Settings, Tools};
 use crate::transport::auth::{self, Authenticator};
 use crate::transport::links::Links;
@@ -46,6 +48,9 @@ pub struct Arguments {
     /// How long a link works
     #[arg(long, value_name = "N", default_value_t = 3600)]
     link_seconds: u32,
+    /// How the log on standard error is written
+    #[arg(long, value_name = "FORMAT", default_value = "text", env = "FILTERC_LOG_FORMAT")]
+    log_format: log::Format,
     #[command(flatten)]
     auth: auth::Options,
 }
@@ -81,7 +86,7 @@ pub fn start(StartArguments { folder, data, listen, settings }: StartArguments) 
     ]
     .map(std::ffi::OsString::from);
     ingest::run(ingest::Arguments {
-        target: Named { location: Location { data }, collection },
+        target: Named { location: Location { data: Some(data), store: None }, collection },
         paths: vec![folder],
         prune: true,
         settings,
@@ -91,16 +96,17 @@ pub fn start(StartArguments { folder, data, listen, settings }: StartArguments) 
 
 pub fn run(arguments: Arguments) -> Result<()> {
     let Arguments { location, who, settings, .. } = arguments;
-    let store = location.open()?;
+    // A client that starts us may never read standard error, and a full pipe would block.
+    let level = if arguments.listen.is_some() { Level::INFO } else { Level::WARN };
+    log::start(arguments.log_format, level);
+    let store: Arc<dyn Store> = location.open()?.into();
+    // Closing a connection blocks, which the runtime's threads, as the last owners, must not do.
+    std::mem::forget(Arc::clone(&store));
     for name in settings.pin_collection.iter().chain(&settings.default_collection) {
         existing(&*store, name)?;
     }
-    let mut tools = Tools {
-        store: store.into(),
-        embedders: Embedders::new(arguments.model_dir),
-        links: None,
-        settings,
-    };
+    let mut tools =
+        Tools { store, embedders: Embedders::new(arguments.model_dir), links: None, settings };
     let runtime = tokio::runtime::Runtime::new()?;
 
     let served = if let Some(address) = &arguments.listen {
@@ -152,7 +158,7 @@ fn warmed(tools: Tools) -> Arc<Tools> {
             .filter_map(|collection| collection.model.as_ref())
         {
             if let Err(cause) = loading.embedders.get(model) {
-                terminal::note(&format!("warning: {cause:#}"));
+                log::error("An embedding model cannot be loaded", &cause);
             }
         }
     });

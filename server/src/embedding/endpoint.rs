@@ -7,6 +7,8 @@ use serde::Deserialize;
 use serde_json::json;
 use ureq::http::Uri;
 
+use crate::log::Quote;
+
 const KEY_VARIABLE: &str = "FILTERC_EMBEDDING_API_KEY";
 const BATCH: usize = 32;
 const ATTEMPTS: u32 = 6;
@@ -115,10 +117,11 @@ impl Endpoint {
                         ),
                         // These answers may repeat a part of the key.
                         (401 | 403, _) => bail!("it answered {status}; check {KEY_VARIABLE}"),
-                        (_, body) => bail!(
-                            "it answered {status}: {:.300}",
-                            String::from_utf8_lossy(&body.unwrap_or_default())
-                        ),
+                        (_, body) => {
+                            let quote =
+                                Quote(String::from_utf8_lossy(&body.unwrap_or_default()).into());
+                            return Err(quote).context(format!("it answered {status}"));
+                        }
                     }
                 }
                 Err(error) if attempt < 3 => (error.into(), None),

@@ -35,12 +35,16 @@ impl Model {
     }
 
     /// Whether the two give the same vectors, wherever they are.
-    pub fn is_same(&self, other: &Self) -> bool {
-        self.dimensions() == other.dimensions()
-            && match (self, other) {
-                (Self::Local { weights_sha256: a, .. }, Self::Local { weights_sha256: b, .. })
-                | (Self::Endpoint { name: a, .. }, Self::Endpoint { name: b, .. }) => a == b,
-                _ => false,
+    pub fn is_same(a: Option<&Self>, b: Option<&Self>) -> bool {
+        a.map(Self::dimensions) == b.map(Self::dimensions)
+            && match a.zip(b) {
+                Some((
+                    Self::Local { weights_sha256: a, .. },
+                    Self::Local { weights_sha256: b, .. },
+                ))
+                | Some((Self::Endpoint { name: a, .. }, Self::Endpoint { name: b, .. })) => a == b,
+                Some(_) => false,
+                None => true,
             }
     }
 }
@@ -82,7 +86,7 @@ impl Embedder {
             Model::Local { folder, .. } => {
                 let (found, embedder) = Self::local(moved_to.or(folder.as_ref()).cloned())?;
                 ensure!(
-                    found.is_same(model),
+                    Model::is_same(Some(&found), Some(model)),
                     "{found} is not the model that the collection was made with"
                 );
                 Ok(embedder)

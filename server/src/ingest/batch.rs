@@ -5,8 +5,8 @@ use std::collections::HashMap;
 use anyhow::{Result, ensure};
 
 use crate::embedding::{Embedder, Model};
-use crate::model::{Document, Entry};
-use crate::store::Writer;
+use crate::model::{Content, Document, Entry};
+use crate::store::{Store, Writer};
 
 /// A batch ends at the first of these. Each is some seconds of work, which is all a crash loses.
 const MAX_TO_EMBED: usize = 256;
@@ -21,6 +21,7 @@ pub struct Embedding {
 }
 
 pub struct Batch<'a> {
+    store: &'a dyn Store,
     writer: &'a mut dyn Writer,
     collection: &'a str,
     embedding: Embedding,
@@ -32,8 +33,14 @@ pub struct Batch<'a> {
 }
 
 impl<'a> Batch<'a> {
-    pub fn new(writer: &'a mut dyn Writer, collection: &'a str, embedding: Embedding) -> Self {
+    pub fn new(
+        store: &'a dyn Store,
+        writer: &'a mut dyn Writer,
+        collection: &'a str,
+        embedding: Embedding,
+    ) -> Self {
         Self {
+            store,
             writer,
             collection,
             embedding,
@@ -59,7 +66,7 @@ impl<'a> Batch<'a> {
     pub fn add(&mut self, mut document: Document) -> Result<()> {
         let chunks = &mut document.content.chunks;
         if self.embedding.model.is_some() && chunks.iter().any(|chunk| chunk.vector.is_none()) {
-            let before = self.writer.content(self.collection, &document.entry.source)?.chunks;
+            let before = self.stored(&document.entry.source)?.chunks;
             let vectors: HashMap<_, _> =
                 before.into_iter().filter_map(|chunk| Some((chunk.text, chunk.vector?))).collect();
             for chunk in chunks.iter_mut().filter(|chunk| chunk.vector.is_none()) {
@@ -84,8 +91,13 @@ impl<'a> Batch<'a> {
 
     /// Gives a stored document a new entry.
     pub fn keep_content(&mut self, entry: Entry) -> Result<()> {
-        let content = self.writer.content(self.collection, &entry.source)?;
+        let content = self.stored(&entry.source)?;
         self.add(Document { entry, content })
+    }
+
+    fn stored(&self, source: &str) -> Result<Content> {
+        let document = self.store.document(self.collection, source)?;
+        Ok(document.map(|document| document.content).unwrap_or_default())
     }
 
     pub fn flush(&mut self, removed: &[String]) -> Result<()> {

@@ -33,7 +33,7 @@ pub enum Kind {
 }
 
 /// `store` is the server's own folder, which may lie inside an ingested one.
-pub fn discover(paths: &[PathBuf], store: &Path, prune: bool) -> Result<Inputs> {
+pub fn discover(paths: &[PathBuf], store: Option<&Path>, prune: bool) -> Result<Inputs> {
     let mut inputs = Inputs::default();
     for given in paths {
         let before = inputs.documents.len();
@@ -62,11 +62,15 @@ pub fn discover(paths: &[PathBuf], store: &Path, prune: bool) -> Result<Inputs> 
 }
 
 impl Inputs {
-    fn add_path(&mut self, given: &Path, store: &Path) -> Result<()> {
+    fn add_path(&mut self, given: &Path, store: Option<&Path>) -> Result<()> {
         let path = given.canonicalize()?;
         let origin = path.to_string_lossy().into_owned();
         if path.is_dir() {
-            self.add_folder(&path, &origin, &store.canonicalize().unwrap_or_default());
+            self.add_folder(
+                &path,
+                &origin,
+                &store.and_then(|store| store.canonicalize().ok()).unwrap_or_default(),
+            );
         } else if given.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("jsonl"))
         {
             for (source, lines) in ready_chunks::read(&path)? {

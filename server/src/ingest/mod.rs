@@ -20,10 +20,9 @@ use sha2::{Digest, Sha256};
 use crate::access::Readers;
 use crate::model::{Chunk, Content, Document, Entry, Grant};
 use crate::sandbox::{self, Job};
-use crate::store::Writer;
+use crate::store::{Store, Writer};
 use crate::terminal;
-use batch::Batch;
-pub use batch::Embedding;
+pub use batch::{Batch, Embedding};
 use discover::{Input, Kind};
 pub use discover::{Inputs, discover};
 use formats::{Extracted, Format};
@@ -41,24 +40,23 @@ pub struct Options {
     pub max_file_bytes: u64,
 }
 
-/// `known` is what the collection holds now.
 pub fn run(
+    store: &dyn Store,
     writer: &mut dyn Writer,
-    known: Vec<Entry>,
     embedding: Embedding,
     inputs: Inputs,
     options: &Options,
 ) -> Result<Report> {
     let Inputs { documents, origins, unreadable, report } = inputs;
+    let known = store.entries(&options.collection)?;
     let mut run = Run {
-        former: writer.former_grants(&options.collection)?,
+        former: store.former_grants(&options.collection)?,
         known: known.into_iter().map(|entry| (entry.source.clone(), entry)).collect(),
-        batch: Batch::new(writer, &options.collection, embedding),
+        batch: Batch::new(store, writer, &options.collection, embedding),
         options,
         report,
     };
-    let progress =
-        terminal::progress(documents.len() as u64, "{wide_bar} {pos}/{len} documents, {eta} left");
+    let progress = terminal::progress(documents.len() as u64, terminal::DOCUMENTS_DONE);
     for input in progress.wrap_iter(documents.iter()) {
         run.document(input)?;
     }

@@ -1,17 +1,39 @@
 //! Where collections are kept. Tools and ingest see only these traits.
 
+mod address;
 mod embedded;
+mod pool;
+mod postgres;
+mod ranking;
 
 use std::collections::BTreeMap;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use filterc::Filter;
 use serde_json::Value;
 
 use crate::access::Identity;
-use crate::model::{ChunkId, Collection, Content, Document, Entry, Grant, Hit};
+use crate::model::{ChunkId, Collection, Document, Entry, Grant, Hit};
 use crate::tables::{Dataset, Table};
-pub use embedded::Embedded;
+pub use address::Address;
+
+const WAITING: &str = "Waiting for another ingest into this store to finish.";
+
+/// In the chain of an error that may pass by itself, as when the database restarts.
+#[derive(Debug)]
+pub struct Unavailable;
+
+impl std::fmt::Display for Unavailable {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("the database is not available")
+    }
+}
+
+fn random_key() -> Result<[u8; 32]> {
+    let mut key = [0; 32];
+    getrandom::fill(&mut key).ok().context("the system has no random numbers")?;
+    Ok(key)
+}
 
 pub trait Store: Send + Sync {
     /// All collections, by name.
@@ -23,6 +45,12 @@ pub trait Store: Send + Sync {
 
     /// Every document of a collection by source, whoever may read it.
     fn entries(&self, collection: &str) -> Result<Vec<Entry>>;
+
+    /// One version of a document, whoever may read it.
+    fn document(&self, collection: &str, source: &str) -> Result<Option<Document>>;
+
+    /// The readers of documents that were removed, which hold again if one comes back.
+    fn former_grants(&self, collection: &str) -> Result<BTreeMap<String, Grant>>;
 
     /// Waits until no one else writes.
     fn writer(&self) -> Result<Box<dyn Writer + '_>>;
@@ -38,7 +66,8 @@ pub trait View {
     fn by_similarity(&self, vector: &[f32], filter: &Filter, limit: usize) -> Result<Vec<ChunkId>>;
     /// In the order of source and position.
     fn by_metadata(&self, filter: &Filter, offset: usize, limit: usize) -> Result<Vec<ChunkId>>;
-    fn hit(&self, chunk: ChunkId) -> Result<Hit>;
+    /// In the order given.
+    fn hits(&self, chunks: &[ChunkId]) -> Result<Vec<Hit>>;
 
     /// The chunks of one document, in order.
     fn texts(&self, source: &str) -> Result<Vec<String>>;
@@ -56,9 +85,6 @@ pub trait Writer {
     fn save_collection(&mut self, collection: &Collection) -> Result<()>;
     fn delete_collection(&mut self, collection: &str) -> Result<()>;
 
-    /// The readers of documents that were removed, which hold again if one comes back.
-    fn former_grants(&self, collection: &str) -> Result<BTreeMap<String, Grant>>;
-    fn content(&self, collection: &str, source: &str) -> Result<Content>;
     /// Adds or replaces `documents` and removes the sources in `removed`, all at once.
     fn commit(
         &mut self,
@@ -66,9 +92,14 @@ pub trait Writer {
         documents: &[Document],
         removed: &[String],
     ) -> Result<()>;
+    fn save_former_grants(
+        &mut self,
+        collection: &str,
+        grants: &BTreeMap<String, Grant>,
+    ) -> Result<()>;
 
     /// Builds the collection's search index afresh from its documents.
     fn reindex(&mut self, collection: &str) -> Result<()>;
-    /// Frees what replaced documents took, and lets others write.
+    /// Tidies what the changes left behind, and lets others write.
     fn finish(self: Box<Self>) -> Result<()>;
 }

@@ -14,7 +14,7 @@ use serde_json::{Map, Value};
 use crate::access::Identity;
 use crate::embedding::Embedders;
 use crate::model::Collection;
-use crate::store::{Store, View};
+use crate::store::{Store, Unavailable, View};
 use crate::transport::links::Links;
 use arguments::Arguments;
 pub use blocks::one_line;
@@ -64,7 +64,18 @@ pub type Answer<T = String> = Result<T, ToolError>;
 
 impl From<anyhow::Error> for ToolError {
     fn from(cause: anyhow::Error) -> Self {
-        Self::Internal { summary: "The search failed on the server. Its log has the cause.", cause }
+        let summary = match cause.is::<Unavailable>() {
+            true => "The database is not available at the moment. Try again in a few seconds.",
+            false => "The search failed on the server. Its log has the cause.",
+        };
+        Self::Internal { summary, cause }
+    }
+}
+
+impl ToolError {
+    /// Whether the same call may work in a moment.
+    pub fn may_pass(&self) -> bool {
+        matches!(self, Self::Internal { cause, .. } if cause.is::<Unavailable>())
     }
 }
 

@@ -3,7 +3,7 @@
 use filterc::Filter;
 
 use super::{Answer, Call, ToolError, blocks, filter_help, refuse};
-use crate::model::ChunkId;
+use crate::model::{ChunkId, Hit};
 use crate::store::View;
 
 const MAX_QUERY_CHARS: usize = 4_000;
@@ -11,6 +11,8 @@ const MAX_SOURCE_CHARS: usize = 4_000;
 /// The usual constant of reciprocal rank fusion, and how deep each ranking is read for it.
 const FUSION_K: f64 = 60.0;
 const FUSION_DEPTH: usize = 100;
+/// A page that ends early for its size has fetched at most so many chunks in vain.
+const HITS_AT_ONCE: usize = 50;
 
 pub fn search_content(call: &Call<'_>) -> Answer {
     let query = call.arguments.required_text("query", MAX_QUERY_CHARS)?;
@@ -44,8 +46,8 @@ pub fn search_content(call: &Call<'_>) -> Answer {
             "No content was found. Try other words or another searchMode.",
         );
     }
-    let blocks = found.into_iter().map(|chunk| block(call, &*view, chunk, true));
-    Ok(blocks.collect::<Answer<Vec<_>>>()?.join("\n\n"))
+    let blocks: Vec<_> = view.hits(&found)?.iter().map(|hit| block(call, hit, true)).collect();
+    Ok(blocks.join("\n\n"))
 }
 
 pub fn by_source(call: &Call<'_>) -> Answer {
@@ -80,14 +82,16 @@ pub fn by_metadata(call: &Call<'_>) -> Answer {
     }
 
     let (mut page, mut bytes) = (Vec::new(), 0);
-    for &chunk in found.iter().take(settings.page_size.into()) {
-        let block = block(call, &*view, chunk, false)?;
-        bytes += block.len() + 2;
-        // One chunk always fits, or paging could never get past it.
-        if bytes > settings.page_bytes && !page.is_empty() {
-            break;
+    'page: for some in found[..found.len().min(settings.page_size.into())].chunks(HITS_AT_ONCE) {
+        for hit in view.hits(some)? {
+            let block = block(call, &hit, false);
+            bytes += block.len() + 2;
+            // One chunk always fits, or paging could never get past it.
+            if bytes > settings.page_bytes && !page.is_empty() {
+                break 'page;
+            }
+            page.push(block);
         }
-        page.push(block);
     }
     if page.len() < found.len() {
         page.push(format!("More chunks match. Call again with offset={}", offset + page.len()));
@@ -119,15 +123,14 @@ fn fuse(rankings: [Vec<ChunkId>; 2], limit: usize) -> Vec<ChunkId> {
     scores.into_iter().take(limit).map(|(chunk, _)| chunk).collect()
 }
 
-fn block(call: &Call<'_>, view: &dyn View, chunk: ChunkId, with_source: bool) -> Answer {
-    let hit = view.hit(chunk)?;
+fn block(call: &Call<'_>, hit: &Hit, with_source: bool) -> String {
     let link = call
         .tools
         .links
         .as_ref()
         .filter(|_| hit.has_original)
         .map(|links| links.sign(&call.collection.name, &hit.source, call.who));
-    Ok(blocks::block(&hit, with_source, link))
+    blocks::block(hit, with_source, link)
 }
 
 /// The answer when there is nothing to show: a hint if the filter is the cause, else `otherwise`.

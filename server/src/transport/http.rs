@@ -1,8 +1,9 @@
-//! Streamable HTTP at `/mcp`, and downloads. There are no sessions: every request is authenticated
+//! Streamable HTTP at `/mcp`, `/health` and downloads. There are no sessions: every request is authenticated
 //! and stands alone.
 
 use std::net::SocketAddr;
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use axum::Router;
@@ -15,15 +16,20 @@ use axum::routing::get;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
+use tokio::sync::{Mutex, Notify};
 
 use super::auth::Authenticator;
 use super::{MAX_REQUEST_BYTES, Server, raw_filter};
-use crate::terminal;
+use crate::log;
+use crate::store::Store;
+use crate::tools::{ToolError, Tools};
 
 /// For an answer that may leave the body unread: the connection cannot be used again.
 const CLOSING: [(header::HeaderName, &str); 1] = [(header::CONNECTION, "close")];
 /// How much of a refused request's body is read and dropped.
 const DRAINED_BYTES: usize = 64 * 1024;
+/// How long running requests may take after the signal to stop.
+const GRACE: Duration = Duration::from_secs(25);
 const ESCAPED_IN_NAMES: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-');
 
 /// Refuses to listen beyond this machine without authentication.
@@ -68,9 +74,11 @@ pub async fn serve(
         Arc::new(NeverSessionManager::default()),
         config,
     );
+    let (store, turns) = (Arc::clone(&server.tools.store), Arc::default());
     let router = Router::new()
         .nest_service("/mcp", mcp)
         .layer(from_fn_with_state(Arc::new(authenticator), admit))
+        .route("/health", get(move || health(store, turns)))
         .route("/download/{token}", get(download))
         .fallback(async || StatusCode::NOT_FOUND)
         .with_state(server);
@@ -80,18 +88,59 @@ pub async fn serve(
         axum::serve::ListenerExt::tap_io(tokio::net::TcpListener::from_std(listener)?, |stream| {
             drop(stream.set_nodelay(true))
         });
-    terminal::note(&format!("Serving MCP at http://{address}/mcp"));
-    Ok(axum::serve(listener, router).with_graceful_shutdown(stop_signal()).await?)
+    let (stop, stopping) = (stop_signal()?, Arc::new(Notify::new()));
+    tracing::info!("Serving MCP at http://{address}/mcp");
+    let serving = axum::serve(listener, router)
+        .with_graceful_shutdown(Arc::clone(&stopping).notified_owned());
+    let deadline = async {
+        stop.await;
+        tracing::info!("Stopping once the running calls are answered");
+        stopping.notify_one();
+        tokio::time::sleep(GRACE).await;
+    };
+    tokio::select! {
+        served = serving => served?,
+        () = deadline => tracing::warn!("Some requests were cut off"),
+    }
+    Ok(())
 }
 
-async fn stop_signal() {
-    #[cfg(unix)]
-    if let Ok(mut terminate) =
-        tokio::signal::unix::signal(tokio::signal::unix::SignalKind::terminate())
-    {
-        return tokio::select! { _ = terminate.recv() => {}, _ = tokio::signal::ctrl_c() => {} };
-    }
-    let _ = tokio::signal::ctrl_c().await;
+/// Listens from now on, not only once it is awaited.
+#[cfg(unix)]
+fn stop_signal() -> Result<impl Future<Output = ()>> {
+    use tokio::signal::unix::{SignalKind, signal};
+    let (mut terminate, mut interrupt) =
+        (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    Ok(async move {
+        tokio::select! { _ = terminate.recv() => {}, _ = interrupt.recv() => {} }
+    })
+}
+
+#[cfg(not(unix))]
+fn stop_signal() -> Result<impl Future<Output = ()>> {
+    Ok(async { drop(tokio::signal::ctrl_c().await) })
+}
+
+/// Needs no credentials, so it says nothing but whether the store answers. Checks take turns among
+/// themselves, and do not queue behind searches.
+async fn health(store: Arc<dyn Store>, turns: Arc<Mutex<()>>) -> Response {
+    let turn = turns.lock_owned().await;
+    let check = move || {
+        (
+            store
+                .collections()
+                .inspect_err(|cause| log::error("The health check failed", cause))
+                .is_ok(),
+            turn,
+        )
+            .0
+    };
+    let (status, body) = match tokio::task::spawn_blocking(check).await {
+        Ok(true) => (StatusCode::OK, r#"{"status":"ok"}"#),
+        _ => (StatusCode::SERVICE_UNAVAILABLE, r#"{"status":"unavailable"}"#),
+    };
+    let headers = [(header::CONTENT_TYPE, "application/json"), (header::CACHE_CONTROL, "no-store")];
+    (status, headers, body).into_response()
 }
 
 /// Establishes who is asking before the body is used.
@@ -105,6 +154,7 @@ async fn admit(
     match tokio::task::spawn_blocking(move || authenticator.identify(&headers)).await {
         Ok(Ok(who)) => parts.extensions.insert(who),
         Ok(Err(reason)) => {
+            tracing::warn!(reason, "A request was not authenticated");
             // Closing on unread bytes could reset the connection before the client has our answer.
             let _ = to_bytes(body, DRAINED_BYTES).await;
             return (
@@ -128,23 +178,23 @@ async fn admit(
 
 /// A forged or expired link, and a document that is closed or gone, all look the same.
 async fn download(State(server): State<Server>, Path(token): Path<String>) -> Response {
-    let turn = Arc::clone(&server.running).acquire_owned().await;
-    let fetch = move || {
-        let _turn = turn;
-        let claim = server.tools.links.as_ref()?.verify(&token)?;
-        server.tools.collection(Some(&claim.collection), &claim.who).ok()?;
-        let bytes = server
-            .tools
-            .store
-            .view(&claim.collection, &claim.who)
-            .and_then(|view| view.original(&claim.source));
-        Some((
-            bytes.inspect_err(|cause| terminal::note(&format!("error: {cause:#}"))).ok()??,
-            claim.source,
-        ))
+    let fetch = move |tools: &Tools| {
+        let Some(claim) = tools.links.as_ref().and_then(|links| links.verify(&token)) else {
+            return Ok(None);
+        };
+        tools.collection(Some(&claim.collection), &claim.who)?;
+        let bytes = tools.store.view(&claim.collection, &claim.who)?.original(&claim.source)?;
+        Ok(bytes.zip(Some(claim.source)))
     };
-    let Ok(Some((bytes, source))) = tokio::task::spawn_blocking(fetch).await else {
-        return (StatusCode::NOT_FOUND, "This link is invalid or has expired.").into_response();
+    let (bytes, source) = match server.run(fetch).await {
+        Ok(Some(file)) => file,
+        Err(ToolError::Internal { summary, cause }) => {
+            log::error("A download failed", &cause);
+            return (StatusCode::SERVICE_UNAVAILABLE, summary).into_response();
+        }
+        _ => {
+            return (StatusCode::NOT_FOUND, "This link is invalid or has expired.").into_response();
+        }
     };
     let name = utf8_percent_encode(source.rsplit('/').next().unwrap_or_default(), ESCAPED_IN_NAMES)
         .to_string();

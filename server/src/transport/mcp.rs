@@ -1,6 +1,7 @@
 //! Our tools as an MCP server.
 
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use axum::http::request::Parts;
 use rmcp::model::{
@@ -14,11 +15,14 @@ use tokio::sync::Semaphore;
 
 use super::rate::RateLimit;
 use crate::access::Identity;
-use crate::terminal;
-use crate::tools::{self, ToolError, Tools};
+use crate::log;
+use crate::tools::{self, Answer, ToolError, Tools};
 
 /// Calls that run at once. Others wait, which bounds threads, connections and memory.
 const CONCURRENT_CALLS: usize = 8;
+/// A call waits so long for the database, which hides a quick restart.
+const PATIENCE: Duration = Duration::from_secs(3);
+const RETRY_AFTER: Duration = Duration::from_millis(200);
 
 #[derive(Clone)]
 pub struct Server {
@@ -38,6 +42,29 @@ impl Server {
             rate: Arc::new(RateLimit::new(calls_per_minute)),
             running: Arc::new(Semaphore::new(CONCURRENT_CALLS)),
         }
+    }
+
+    /// Runs `work`, which only reads, when its turn comes.
+    pub(super) async fn run<T: Send + 'static>(
+        &self,
+        work: impl Fn(&Tools) -> Answer<T> + Send + 'static,
+    ) -> Answer<T> {
+        let (tools, arrival) = (Arc::clone(&self.tools), Instant::now());
+        let turn = Arc::clone(&self.running).acquire_owned().await;
+        let patiently = move || {
+            // The work holds the turn, so that a client that hangs up frees nothing early.
+            let _turn = turn;
+            loop {
+                match work(&tools) {
+                    Err(error) if error.may_pass() && arrival.elapsed() < PATIENCE => {
+                        std::thread::sleep(RETRY_AFTER);
+                    }
+                    answer => return answer,
+                }
+            }
+        };
+        let answer = tokio::task::spawn_blocking(patiently).await;
+        answer.unwrap_or_else(|panic| Err(anyhow::Error::from(panic).into()))
     }
 }
 
@@ -74,34 +101,30 @@ impl ServerHandler for Server {
         let Some(who) = over_http.or(self.local_user.as_ref()).cloned() else {
             return Err(ErrorData::internal_error("the request has no identity", None));
         };
+        let (arrival, tool, user) = (Instant::now(), request.name.clone(), who.user.clone());
         let answer = match self.rate.admit(&who) {
             Err(seconds) => Err(ToolError::Refused(format!(
                 "Too many calls. Wait {seconds} seconds before the next."
             ))),
             Ok(()) => {
-                // The work holds the turn, so that a client that hangs up frees nothing early.
-                let (tools, turn) =
-                    (Arc::clone(&self.tools), Arc::clone(&self.running).acquire_owned().await);
-                let work = move || {
-                    (tools.call(&request.name, &request.arguments.unwrap_or_default(), &who), turn)
-                        .0
-                };
-                tokio::task::spawn_blocking(work)
-                    .await
-                    .unwrap_or_else(|panic| Err(anyhow::Error::from(panic).into()))
+                let arguments = request.arguments.unwrap_or_default();
+                self.run(move |tools| tools.call(&request.name, &arguments, &who)).await
             }
         };
         let text = |text: &str| vec![ContentBlock::text(text)];
-        Ok(CallToolResponse::Complete(match answer {
-            Ok(answer) => CallToolResult::success(text(&answer)),
-            Err(ToolError::Refused(message)) => CallToolResult::error(text(&message)),
+        let (outcome, result) = match answer {
+            Ok(answer) => ("answered", CallToolResult::success(text(&answer))),
+            Err(ToolError::Refused(message)) => ("refused", CallToolResult::error(text(&message))),
             Err(ToolError::Internal { summary, cause }) => {
-                terminal::note(&format!("error: {cause:#}"));
-                CallToolResult::error(text(summary))
+                log::error("A tool call failed", &cause);
+                ("failed", CallToolResult::error(text(summary)))
             }
             Err(ToolError::NoSuchTool) => {
                 return Err(ErrorData::invalid_params("there is no such tool", None));
             }
-        }))
+        };
+        let milliseconds = arrival.elapsed().as_millis() as u64;
+        tracing::info!(tool = &*tool, user, outcome, milliseconds, "Tool call");
+        Ok(CallToolResponse::Complete(result))
     }
 }

@@ -32,7 +32,7 @@ async fn forward(mut feed: DuplexStream) -> std::io::Result<()> {
             feed.write_all(&raw_filter::preserve(&line)).await?;
         } else if is_whole {
             // Its id is unknown, so the client gets the error for a line that is no JSON.
-            crate::terminal::note("error: a request of more than 10 MiB was dropped");
+            tracing::error!("A request of more than 10 MiB was dropped");
             feed.write_all(b"too long\n").await?;
         }
         is_too_long = !is_whole;

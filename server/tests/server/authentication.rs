@@ -9,7 +9,7 @@ use crate::harness::{Headers, Mock, Outcome, PROXY_SECRET, Server, Site, finish}
 fn site() -> Site {
     let line =
         |source: &str, reader: &str| json!({"source": source, "content": "x", "readers": [reader]});
-    Site::with_chunks(&[
+    Site::new().and_chunks(&[
         line("user", "user:prüfer"),
         line("group", "group:hr"),
         line("wide", "user:监"),

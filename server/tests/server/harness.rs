@@ -5,8 +5,11 @@ use std::net::TcpListener;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
+
+use crate::database::Database;
 
 pub const BINARY: &str = env!("CARGO_BIN_EXE_filterc-server");
 pub const PROXY_SECRET: &str = "a secret of some length";
@@ -15,8 +18,28 @@ pub fn repository(path: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("..").join(path)
 }
 
-/// Commands run in this folder, with the store in `data` and documents in `docs`.
-pub struct Site(tempfile::TempDir);
+/// Waits for what happens in another process. The limit only keeps a failure from hanging.
+#[track_caller]
+pub fn eventually(what: &str, mut has_happened: impl FnMut() -> bool) {
+    let start = Instant::now();
+    while !has_happened() {
+        assert!(start.elapsed() < Duration::from_secs(120), "waited in vain for {what}");
+        std::thread::sleep(Duration::from_millis(20));
+    }
+}
+
+#[derive(Clone, Copy)]
+pub enum Store {
+    Embedded,
+    Postgres,
+}
+
+/// Commands run in this folder, with documents in `docs`, and the store in `data` or at `url`.
+pub struct Site {
+    folder: tempfile::TempDir,
+    url: Option<String>,
+    _database: Option<Database>,
+}
 
 pub struct Outcome {
     pub status: i32,
@@ -43,14 +66,33 @@ impl Outcome {
 
 impl Site {
     pub fn new() -> Self {
-        Self(tempfile::tempdir().unwrap())
+        Self { folder: tempfile::tempdir().unwrap(), url: None, _database: None }
+    }
+
+    pub fn at(url: String) -> Self {
+        Self { url: Some(url), ..Self::new() }
+    }
+
+    pub fn on(store: Store) -> Self {
+        let database = matches!(store, Store::Postgres).then(Database::new);
+        let url = database.as_ref().map(|database| database.url.clone());
+        Self { url, _database: database, ..Self::new() }
+    }
+
+    /// The store's URL or folder.
+    pub fn address(&self) -> String {
+        self.url.clone().unwrap_or_else(|| self.path("data").display().to_string())
+    }
+
+    /// The flag that takes the address.
+    pub fn flag(&self) -> &str {
+        if self.url.is_some() { "--store" } else { "--data" }
     }
 
     /// With the example collection, for keyword search.
-    pub fn example() -> Self {
-        let site = Self::new();
+    pub fn and_example(self) -> Self {
         let folder = repository("examples/handbuch");
-        site.run(&[
+        self.run(&[
             "ingest",
             "--collection",
             "handbuch",
@@ -59,17 +101,16 @@ impl Site {
             folder.to_str().unwrap(),
         ])
         .has(0, "6 added");
-        site
+        self
     }
 
-    pub fn with_chunks(lines: &[Value]) -> Self {
-        let site = Self::new();
-        site.ingest_chunks(lines, &[]).has(0, "0 rejected");
-        site
+    pub fn and_chunks(self, lines: &[Value]) -> Self {
+        self.ingest_chunks(lines, &[]).has(0, "0 rejected");
+        self
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
+        self.folder.path().join(name)
     }
 
     pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
@@ -79,7 +120,8 @@ impl Site {
 
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(BINARY);
-        command.args(arguments).current_dir(self.0.path()).env("FILTERC_DATA", self.path("data"));
+        let variable = if self.url.is_some() { "FILTERC_STORE" } else { "FILTERC_DATA" };
+        command.args(arguments).current_dir(self.folder.path()).env(variable, self.address());
         command
     }
 
@@ -133,6 +175,7 @@ pub struct Server {
     pub child: Child,
     pub url: String,
     client: ureq::Agent,
+    log: Arc<Mutex<String>>,
 }
 
 pub type Headers<'a> = &'a [(&'a str, &'a [u8])];
@@ -142,18 +185,35 @@ impl Server {
         let mut child = command.stdout(Stdio::null()).stderr(Stdio::piped()).spawn().unwrap();
         let mut log = BufReader::new(child.stderr.take().unwrap()).lines().map(Result::unwrap);
         let url = log
-            .find_map(|line| Some(line.strip_prefix("Serving MCP at ")?.to_owned()))
+            .find_map(|line| {
+                Some(line.split_once("Serving MCP at ")?.1.split('"').next()?.to_owned())
+            })
             .expect("the server did not start");
-        std::thread::spawn(move || log.for_each(|line| eprintln!("server: {line}")));
+        let kept = Arc::<Mutex<String>>::default();
+        let keeping = Arc::clone(&kept);
+        std::thread::spawn(move || {
+            for line in log {
+                if !line.contains("INFO") {
+                    eprintln!("server: {line}");
+                }
+                *keeping.lock().unwrap() += &(line + "\n");
+            }
+        });
         Self {
             child,
             url,
+            log: kept,
             client: ureq::Agent::config_builder()
                 .http_status_as_error(false)
                 .proxy(None)
                 .build()
                 .new_agent(),
         }
+    }
+
+    /// What it has logged since it began to serve.
+    pub fn log(&self) -> String {
+        self.log.lock().unwrap().clone()
     }
 
     pub fn post(&self, headers: Headers<'_>, body: &str) -> Outcome {

@@ -2,7 +2,8 @@
 
 use serde_json::json;
 
-use crate::harness::Site;
+use crate::harness::{Site, finish};
+use crate::updates::Versioned;
 
 fn fields(frontmatter: &str) -> (String, String) {
     let site = Site::new();
@@ -52,7 +53,7 @@ fn broken_frontmatter_never_turns_a_draft_into_a_stable_page() {
 
 #[test]
 fn the_freshness_filter_gives_the_right_pages_before_and_after_a_date() {
-    let site = Site::example();
+    let site = Site::new().and_example();
     let fresh = |now: &str| {
         site.find(&format!(
             r#"okf_status != "draft" and (not okf_stale_after exists or okf_stale_after > "{now}")"#
@@ -145,20 +146,31 @@ fn a_broken_line_is_named() {
 }
 
 #[test]
-fn collections_can_be_listed_reindexed_and_deleted() {
-    let site = Site::example();
+fn a_lost_index_is_rebuilt_and_a_newer_format_refused() {
+    let site = Site::new().and_example();
     site.run(&["list"]).has(0, "handbuch\t6 documents\tkeyword search only");
     std::fs::remove_dir_all(site.path("data/index-1")).unwrap();
     site.find("{}").has(2, "reindex");
     site.run(&["reindex", "--collection", "handbuch"]).has(0, "");
     assert_eq!(site.find("{}").sources().len(), 4);
-    site.run(&["delete", "--collection", "handbuch", "nope"]).has(2, "nothing was deleted");
-    site.run(&["delete", "--collection", "handbuch", "--all"]).has(0, "6 documents deleted");
-    assert_eq!(site.run(&["list"]).text, "");
 
     rusqlite::Connection::open(site.path("data/store.sqlite"))
         .unwrap()
         .pragma_update(None, "user_version", 2)
         .unwrap();
     site.run(&["list"]).has(2, "it has format 2");
+}
+
+#[test]
+fn the_files_of_vectors_are_only_a_cache() {
+    let store = Versioned::new(Site::new());
+    let folder = store.site.path("data/index-1/vectors");
+    let files = || std::fs::read_dir(&folder).unwrap().map(|file| file.unwrap().path());
+    let answer = || store.site.run(&["search", "ab"]).has(0, "word").text;
+    let (before, old_files) = (answer(), Vec::from_iter(files()));
+    assert!(!old_files.is_empty());
+    files().for_each(|file| std::fs::write(file, "cut short").unwrap());
+    assert_eq!(answer(), before);
+    finish(&mut store.ingest(1)).has(0, "110 updated");
+    assert!(files().count() > 0 && files().all(|file| !old_files.contains(&file)));
 }

@@ -3,11 +3,15 @@
 
 mod authentication;
 mod clients;
+mod database;
 mod embeddings;
 mod formats;
 mod harness;
 mod ingest;
+mod operation;
 mod permissions;
+mod postgres;
+mod stores;
 mod tables;
 mod tools;
 mod updates;

@@ -2,14 +2,13 @@
 
 use serde_json::{Value, json};
 
-use crate::harness::{Mock, Site};
+use crate::harness::{Mock, Site, Store};
 
 const PRINCIPALS: [&str; 5] = ["user:u0", "user:u1", "user:u2", "group:g0", "group:g1"];
 
 /// Each user's answers must be exactly those of a store that holds only what they may read. Only
 /// keyword ranking may differ, since word frequencies count the whole collection.
-#[test]
-fn a_forbidden_document_answers_like_an_absent_one() {
+pub fn a_forbidden_document_answers_like_an_absent_one(store: Store) {
     let (mut random, endpoint) =
         (fastrand::Rng::with_seed(1), Mock::start(|_, body| Mock::embeddings(body)));
     let mut documents = Vec::new();
@@ -21,7 +20,7 @@ fn a_forbidden_document_answers_like_an_absent_one() {
         documents.push(json!({"source": format!("doc{n}"), "content": content, "metadata": metadata, "readers": readers}));
     }
     let site_with = |documents: &[&Value]| {
-        let site = Site::new();
+        let site = Site::on(store);
         site.write(
             "all.jsonl",
             documents.iter().map(|line| format!("{line}\n")).collect::<String>(),
@@ -109,9 +108,8 @@ fn a_forbidden_document_answers_like_an_absent_one() {
     }
 }
 
-#[test]
-fn readers_change_only_on_purpose() {
-    let site = Site::new();
+pub fn readers_change_only_on_purpose(store: Store) {
+    let site = Site::on(store);
     site.write("docs/own.md", "one");
     site.write("docs/own.md.meta.json", r#"{"readers": ["user:a"]}"#);
     site.write("docs/plain.md", "two");

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::harness::{Outcome, Server, Site, repository};
+use crate::harness::{Outcome, Server, Site, Store, repository};
 
 fn sql(server: &Server, sql: &str) -> Outcome {
     server.call("execute_sql", json!({"sql": sql}))
@@ -101,9 +101,8 @@ fn values_are_read_rightly_or_kept_as_text_with_a_note() {
     }
 }
 
-#[test]
-fn sql_only_reads_within_limits_and_only_what_the_user_may() {
-    let site = Site::new();
+pub fn sql_only_reads_within_limits_and_only_what_the_user_may(store: Store) {
+    let site = Site::on(store);
     site.write("docs/open.csv", "n\n1\n2\n");
     site.write("docs/secret.csv", "n\n3\n");
     site.write("docs/secret.csv.meta.json", r#"{"readers": ["group:hr"]}"#);

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::json;
 
-use crate::harness::{BINARY, Mock, Server, Site, finish};
+use crate::harness::{BINARY, Mock, Outcome, Server, Site, Store, finish};
 
 const DOCUMENTS: usize = 110;
 const CHUNKS: usize = 5;
@@ -17,15 +17,14 @@ fn setting(name: &str, default: u64) -> u64 {
 }
 
 /// A collection with vectors, large enough for an ingest to take three batches.
-struct Versioned {
-    site: Site,
+pub struct Versioned {
+    pub site: Site,
     endpoint: Mock,
 }
 
 impl Versioned {
-    fn new() -> Self {
-        let this =
-            Self { site: Site::new(), endpoint: Mock::start(|_, body| Mock::embeddings(body)) };
+    pub fn new(site: Site) -> Self {
+        let this = Self { site, endpoint: Mock::start(|_, body| Mock::embeddings(body)) };
         finish(this.ingest(0).args([
             "--embedding-url",
             &this.endpoint.url,
@@ -37,7 +36,7 @@ impl Versioned {
     }
 
     /// The command that brings every document to this version.
-    fn ingest(&self, version: u64) -> Command {
+    pub fn ingest(&self, version: u64) -> Command {
         let line = |n| json!({"source": format!("d{}", n / CHUNKS), "content": format!("word {n} of {version}"), "metadata": {"v": version}});
         self.site.write(
             "c.jsonl",
@@ -46,10 +45,25 @@ impl Versioned {
         self.endpoint.requests.lock().unwrap().clear();
         self.site.command(&["ingest", "--collection", "c", "c.jsonl"])
     }
+
+    /// Asks for all chunks of some document, in the mode that this client likes.
+    pub fn search(server: &Server, client: usize, turn: usize) -> Outcome {
+        let mode = ["keyword", "similarity", "hybrid"][client % 3];
+        let filter = json!({"source": format!("d{}", turn % DOCUMENTS)});
+        server.call(
+            "search_content",
+            json!({"query": "word", "searchMode": mode, "topK": 20, "filter": filter}),
+        )
+    }
+}
+
+pub fn assert_one_whole_document(found: &Outcome) {
+    let versions: Vec<_> = found.text.lines().filter(|line| line.starts_with("[v]")).collect();
+    assert_eq!(versions, [versions[0]; CHUNKS]);
 }
 
 /// Checks that every document is there, in one version, and gives the versions.
-fn versions(server: &Server) -> BTreeMap<String, String> {
+pub fn versions(server: &Server) -> BTreeMap<String, String> {
     let all = server.call("find_content_by_metadata", json!({"filter": {}})).has(0, "");
     let chunks: Vec<_> = all
         .sources()
@@ -65,7 +79,7 @@ fn versions(server: &Server) -> BTreeMap<String, String> {
 }
 
 /// Checks that the keyword index, the vectors and the stored text agree on some documents.
-fn assert_indexes_agree(server: &Server) {
+pub fn assert_indexes_agree(server: &Server) {
     for (source, version) in versions(server).into_iter().step_by(27) {
         let ending = format!(" of {version}\n");
         for mode in ["keyword", "similarity"] {
@@ -86,9 +100,8 @@ fn assert_indexes_agree(server: &Server) {
     }
 }
 
-#[test]
-fn a_rerun_skips_the_unchanged_and_prunes_only_what_is_surely_gone() {
-    let site = Site::new();
+pub fn a_rerun_skips_the_unchanged_and_prunes_only_what_is_surely_gone(store: Store) {
+    let site = Site::on(store);
     ["docs/a.md", "docs/b.md", "docs/c.md", "elsewhere/d.md"]
         .into_iter()
         .for_each(|name| site.write(name, "text"));
@@ -113,9 +126,8 @@ fn a_rerun_skips_the_unchanged_and_prunes_only_what_is_surely_gone() {
 }
 
 /// `FILTERC_KILLS=50` runs the long form.
-#[test]
-fn a_kill_at_any_moment_leaves_every_document_whole() {
-    let (store, mut random) = (Versioned::new(), fastrand::Rng::with_seed(1));
+pub fn a_kill_at_any_moment_leaves_every_document_whole(store: Store) {
+    let (store, mut random) = (Versioned::new(Site::on(store)), fastrand::Rng::with_seed(1));
     let start = Instant::now();
     finish(&mut store.ingest(1)).has(0, "110 updated");
     let (duration, kills) = (start.elapsed(), setting("FILTERC_KILLS", 8));
@@ -137,7 +149,7 @@ fn a_kill_at_any_moment_leaves_every_document_whole() {
 /// A limit on the size of files makes writes fail as a full disk does, in the index or the database.
 #[test]
 fn a_failing_write_leaves_every_document_whole() {
-    let store = Versioned::new();
+    let store = Versioned::new(Site::new());
     for (version, blocks) in [(1, 70), (2, 130), (3, 300)] {
         store.ingest(version);
         let script = format!(
@@ -151,9 +163,8 @@ fn a_failing_write_leaves_every_document_whole() {
     assert!(versions(&store.site.serve(&[])).values().all(|version| version == "3"));
 }
 
-#[test]
-fn two_ingests_at_once_take_turns() {
-    let site = Site::new();
+pub fn two_ingests_at_once_take_turns(store: Store) {
+    let site = Site::on(store);
     ["docs/a.md", "other/b.md"].into_iter().for_each(|name| site.write(name, "text"));
     std::thread::scope(|scope| {
         for folder in ["docs", "other", "docs", "other"] {
@@ -167,9 +178,8 @@ fn two_ingests_at_once_take_turns() {
 }
 
 /// `FILTERC_SOAK_SECONDS=60` with `--nocapture` runs the long form and prints the server's memory.
-#[test]
-fn many_clients_see_only_whole_documents_during_ingests() {
-    let store = Versioned::new();
+pub fn many_clients_see_only_whole_documents_during_ingests(store: Store) {
+    let store = Versioned::new(Site::on(store));
     let (server, is_done, calls) =
         (store.site.serve(&[]), AtomicBool::new(false), AtomicUsize::new(0));
     let deadline = Instant::now() + Duration::from_secs(setting("FILTERC_SOAK_SECONDS", 3));
@@ -178,11 +188,8 @@ fn many_clients_see_only_whole_documents_during_ingests() {
             let (server, is_done, calls) = (&server, &is_done, &calls);
             scope.spawn(move || {
                 while !is_done.load(Relaxed) {
-                    let mode = ["keyword", "similarity", "hybrid"][client % 3];
-                    let filter = json!({"source": format!("d{}", calls.fetch_add(1, Relaxed) % DOCUMENTS)});
-                    let found = server.call("search_content", json!({"query": "word", "searchMode": mode, "topK": 20, "filter": filter})).has(0, "");
-                    let versions: Vec<_> = found.text.lines().filter(|line| line.starts_with("[v]")).collect();
-                    assert_eq!(versions, [versions[0]; CHUNKS]);
+                    let turn = calls.fetch_add(1, Relaxed);
+                    assert_one_whole_document(&Versioned::search(server, client, turn).has(0, ""));
                 }
             });
         }

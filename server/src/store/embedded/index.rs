@@ -17,16 +17,15 @@ use tantivy::schema::{
 use tantivy::store::Compressor;
 use tantivy::{Index, IndexReader, IndexSettings, ReloadPolicy, Searcher, TantivyDocument, Term};
 
-use super::{locked, vectors};
+use super::vectors;
 use crate::access::Readers;
-use crate::keywords::{self, Analyzer, Word};
+use crate::keywords::{self, Analyzer, Clause, IDENTIFIER_SCORE, Kind};
 use crate::model::{Chunk, ChunkId};
+use crate::store::pool::locked;
 
 pub const REPAIR: &str = "the search index cannot be read; `filterc-server reindex` rebuilds it";
 pub const DOCUMENT: &str = "document";
 pub const POSITION: &str = "position";
-/// Above any BM25 score, so that a chunk with the identifier comes first.
-const IDENTIFIER_SCORE: f32 = 10_000.0;
 
 #[derive(Clone, Copy)]
 pub struct Fields {
@@ -34,11 +33,9 @@ pub struct Fields {
     position: Field,
     principals: Field,
     metadata: FilterField,
-    german: Field,
-    english: Field,
-    grams: Field,
-    exact: Field,
-    pub vector: Field,
+    /// By [`Kind`].
+    terms: [Field; 4],
+    vector: Field,
 }
 
 /// Documents that may be in the index, but not in the database.
@@ -61,10 +58,12 @@ impl Fields {
             position: schema.add_u64_field(POSITION, FAST),
             principals: schema.add_text_field("principals", STRING),
             metadata: FilterField::add_to(&mut schema),
-            german: schema.add_text_field("german", terms(IndexRecordOption::WithFreqs)),
-            english: schema.add_text_field("english", terms(IndexRecordOption::WithFreqs)),
-            grams: schema.add_text_field("grams", terms(IndexRecordOption::WithFreqs)),
-            exact: schema.add_text_field("exact", terms(IndexRecordOption::WithFreqsAndPositions)),
+            terms: [
+                schema.add_text_field("german", terms(IndexRecordOption::WithFreqs)),
+                schema.add_text_field("english", terms(IndexRecordOption::WithFreqs)),
+                schema.add_text_field("exact", terms(IndexRecordOption::WithFreqsAndPositions)),
+                schema.add_text_field("grams", terms(IndexRecordOption::WithFreqs)),
+            ],
             vector: schema.add_bytes_field("vector", STORED),
         };
         (fields, schema.build())
@@ -89,18 +88,9 @@ impl Fields {
             .vector
             .iter()
             .for_each(|vector| document.add_bytes(self.vector, &vectors::to_bytes(vector)));
-
-        let title =
-            chunk.metadata.as_value()["title"].as_str().filter(|title| !chunk.text.contains(title));
-        let tokens = keywords::tokens(&format!("{}\n{}", chunk.text, title.unwrap_or_default()));
-        let words = analyzer.words(&tokens);
-        let spaced = |terms: fn(&Word) -> &[String]| {
-            words.iter().flat_map(terms).map(String::as_str).collect::<Vec<_>>().join(" ")
-        };
-        document.add_text(self.german, spaced(|word| std::slice::from_ref(&word.german)));
-        document.add_text(self.english, spaced(|word| std::slice::from_ref(&word.english)));
-        document.add_text(self.grams, spaced(|word| &word.grams));
-        document.add_text(self.exact, tokens.join(" "));
+        for (field, terms) in self.terms.into_iter().zip(analyzer.terms(chunk)) {
+            document.add_text(field, terms.join(" "));
+        }
         document
     }
 
@@ -131,33 +121,22 @@ impl Fields {
         Box::new(ConstScoreQuery::new(Box::new(BooleanQuery::new(clauses)), 0.0))
     }
 
-    /// BM25 over plain words. The two stemmers mostly agree, so each counts half.
+    /// BM25 over plain words.
     pub fn keywords(self, query: &str) -> Box<dyn Query> {
-        let scored = |field, text: &String| term(field, text, IndexRecordOption::WithFreqs);
-        let tokens = keywords::tokens(query);
-        let mut clauses: Vec<Box<dyn Query>> = Vec::new();
-        for word in Analyzer::new().words(&tokens) {
-            clauses.extend(
-                [(self.german, &word.german), (self.english, &word.english)]
-                    .map(|(field, stem)| Box::new(BoostQuery::new(scored(field, stem), 0.5)) as _),
-            );
-            // A few shared letters are chance; half a word is a part of a compound or a typo.
-            let grams: Vec<_> = word.grams.iter().map(|gram| scored(self.grams, gram)).collect();
-            let needed = grams.len().div_ceil(2).max(grams.len().min(2));
-            clauses.extend((needed > 0).then(|| {
-                Box::new(BooleanQuery::union_with_minimum_required_clauses(grams, needed)) as _
-            }));
-        }
-        if clauses.is_empty() {
-            clauses.extend(tokens.iter().map(|stop_word| scored(self.exact, stop_word)));
-        }
-        for identifier in keywords::identifiers(query) {
-            let phrase = PhraseQuery::new(
-                identifier.iter().map(|token| Term::from_field_text(self.exact, token)).collect(),
-            );
-            clauses.push(Box::new(ConstScoreQuery::new(Box::new(phrase), IDENTIFIER_SCORE)));
-        }
-        Box::new(BooleanQuery::union(clauses))
+        let keywords::Query { clauses, identifiers } = keywords::Query::new(query);
+        let scored = clauses.into_iter().map(|Clause { kind, terms, needed, weight }| {
+            let field = self.terms[kind as usize];
+            let terms = terms.iter().map(|text| term(field, text, IndexRecordOption::WithFreqs));
+            let enough = BooleanQuery::union_with_minimum_required_clauses(terms.collect(), needed);
+            Box::new(BoostQuery::new(Box::new(enough), weight)) as Box<dyn Query>
+        });
+        let phrases = identifiers.into_iter().map(|tokens| {
+            let exact =
+                |token: &String| Term::from_field_text(self.terms[Kind::Exact as usize], token);
+            let phrase = PhraseQuery::new(tokens.iter().map(exact).collect());
+            Box::new(ConstScoreQuery::new(Box::new(phrase), IDENTIFIER_SCORE)) as _
+        });
+        Box::new(BooleanQuery::union(scored.chain(phrases).collect()))
     }
 }
 
@@ -179,7 +158,7 @@ pub struct OpenIndex {
     reader: IndexReader,
     loaded_state: Mutex<Vec<u8>>,
     pub fields: Fields,
-    pub vectors: vectors::Cache,
+    pub vectors: vectors::Blocks,
 }
 
 impl OpenIndex {
@@ -188,13 +167,18 @@ impl OpenIndex {
             .reader_builder()
             .reload_policy(ReloadPolicy::Manual)
             .try_into()?;
+        let fields = Fields::new().0;
         Ok(Self {
             meta_file: folder.join("meta.json"),
             reader,
             loaded_state: Mutex::default(),
-            fields: Fields::new().0,
-            vectors: Default::default(),
+            fields,
+            vectors: vectors::Blocks::new(folder, fields.vector),
         })
+    }
+
+    pub fn save_vectors(&self) -> Result<()> {
+        self.vectors.save(&self.reader.searcher())
     }
 
     /// Changes with every commit and merge.

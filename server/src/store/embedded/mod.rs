@@ -11,17 +11,18 @@ mod vectors;
 mod view;
 mod writer;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use rusqlite::{Connection, OptionalExtension, TransactionBehavior};
 
-use super::{Store, View, Writer};
+use super::pool::{Lease, Pool, Pooled, locked};
+use super::{Store, View, Writer, random_key};
 use crate::access::Identity;
-use crate::model::{Collection, Entry};
+use crate::model::{Collection, Document, Entry, Grant};
 use index::OpenIndex;
 
 /// The version of the database's schema and of the index's terms, kept in `PRAGMA user_version`.
@@ -30,7 +31,7 @@ const DATABASE: &str = "store.sqlite";
 
 pub struct Embedded {
     folder: PathBuf,
-    idle: Mutex<Vec<Connection>>,
+    pool: Pool<Connection>,
     indexes: Mutex<HashMap<i64, Arc<OpenIndex>>>,
 }
 
@@ -47,7 +48,7 @@ impl Embedded {
     /// Opens the store, making it first if there is none.
     pub fn create(folder: &Path) -> Result<Self> {
         let store =
-            Self { folder: folder.to_owned(), idle: Mutex::default(), indexes: Mutex::default() };
+            Self { folder: folder.to_owned(), pool: Pool::new(), indexes: Mutex::default() };
         store
             .initialise()
             .with_context(|| format!("cannot open the store in {}", folder.display()))?;
@@ -72,10 +73,9 @@ impl Embedded {
             let transaction =
                 connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
             if format(&transaction)? == 0 {
-                let mut key = [0; 32];
-                getrandom::fill(&mut key).ok().context("the system has no random numbers")?;
                 transaction.execute_batch(include_str!("schema.sql"))?;
-                transaction.execute("INSERT INTO settings VALUES ('link_key', ?1)", [key])?;
+                transaction
+                    .execute("INSERT INTO settings VALUES ('link_key', ?1)", [random_key()?])?;
                 transaction.pragma_update(None, "user_version", FORMAT)?;
             }
             transaction.commit()?;
@@ -96,9 +96,8 @@ impl Embedded {
         Ok(connection)
     }
 
-    fn lease(&self) -> Result<Lease<'_>> {
-        let idle = locked(&self.idle).pop();
-        Ok(Lease { connection: Some(idle.map_or_else(|| self.connect(), Ok)?), store: self })
+    fn lease(&self) -> Result<Lease<'_, Connection>> {
+        self.pool.idle().map_or_else(|| Ok(self.pool.adopt(self.connect()?)), Ok)
     }
 
     fn index_folder(&self, collection: i64) -> PathBuf {
@@ -143,6 +142,22 @@ impl Store for Embedded {
         rows::entries(&connection, collection_id(&connection, collection)?)
     }
 
+    fn document(&self, collection: &str, source: &str) -> Result<Option<Document>> {
+        let connection = self.lease()?;
+        connection.execute_batch("BEGIN")?;
+        rows::document(&connection, collection_id(&connection, collection)?, source)
+    }
+
+    fn former_grants(&self, collection: &str) -> Result<BTreeMap<String, Grant>> {
+        let connection = self.lease()?;
+        let sql = "SELECT source, principals, own_readers FROM former_grants WHERE collection = ?1";
+        let grants =
+            rows::all(&connection, sql, [collection_id(&connection, collection)?], |row| {
+                Ok((row.get(0)?, rows::grant(row, 1)?))
+            });
+        Ok(grants?.into_iter().collect())
+    }
+
     fn writer(&self) -> Result<Box<dyn Writer + '_>> {
         Ok(Box::new(writer::Exclusive::new(self)?))
     }
@@ -163,31 +178,8 @@ fn collection_id(connection: &Connection, name: &str) -> Result<i64> {
     id.optional()?.with_context(|| format!("there is no collection {name:?}"))
 }
 
-/// Our locks guard caches, which a panic elsewhere cannot leave half-written.
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-/// A connection that goes back to the pool, its read transaction ended.
-struct Lease<'a> {
-    connection: Option<Connection>,
-    store: &'a Embedded,
-}
-
-impl std::ops::Deref for Lease<'_> {
-    type Target = Connection;
-
-    #[expect(clippy::expect_used, reason = "it is taken only in `drop`")]
-    fn deref(&self) -> &Connection {
-        self.connection.as_ref().expect("a lease has its connection")
-    }
-}
-
-impl Drop for Lease<'_> {
-    fn drop(&mut self) {
-        let is_clean = |connection: &Connection| {
-            connection.is_autocommit() || connection.execute_batch("ROLLBACK").is_ok()
-        };
-        locked(&self.store.idle).extend(self.connection.take().filter(is_clean));
+impl Pooled for Connection {
+    fn reset(&self) -> bool {
+        self.is_autocommit() || self.execute_batch("ROLLBACK").is_ok()
     }
 }

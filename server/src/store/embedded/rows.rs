@@ -2,11 +2,12 @@
 
 use anyhow::Result;
 use filterc::Canonical;
-use rusqlite::{Connection, OptionalExtension, Params, Row};
+use rusqlite::{Connection, Params, Row};
 use serde::de::DeserializeOwned;
 
 use crate::access::Readers;
-use crate::model::{Chunk, Entry, Grant};
+use crate::model::{Chunk, Content, Document, Entry, Grant};
+use crate::tables::Table;
 
 pub fn all<T>(
     connection: &Connection,
@@ -39,16 +40,42 @@ pub fn grant(row: &Row<'_>, column: usize) -> Result<Grant> {
     Ok(Grant { readers: readers(row, column)?, is_own: row.get(column + 1)? })
 }
 
-pub fn entries(connection: &Connection, collection: i64) -> Result<Vec<Entry>> {
-    let sql = "SELECT source, principals, own_readers, origin, fingerprint FROM documents WHERE collection = ?1 ORDER BY source";
-    all(connection, sql, [collection], |row| {
-        Ok(Entry {
-            source: row.get(0)?,
-            grant: grant(row, 1)?,
-            origin: row.get(3)?,
-            fingerprint: row.get(4)?,
-        })
+const ENTRY: &str = "source, principals, own_readers, origin, fingerprint";
+
+fn entry(row: &Row<'_>) -> Result<Entry> {
+    Ok(Entry {
+        source: row.get(0)?,
+        grant: grant(row, 1)?,
+        origin: row.get(3)?,
+        fingerprint: row.get(4)?,
     })
+}
+
+/// From the columns `heading, rows`.
+pub fn table(row: &Row<'_>) -> Result<Table> {
+    Ok(Table { heading: json(row, 0)?, rows: json(row, 1)? })
+}
+
+pub fn entries(connection: &Connection, collection: i64) -> Result<Vec<Entry>> {
+    let sql = format!("SELECT {ENTRY} FROM documents WHERE collection = ?1 ORDER BY source");
+    all(connection, &sql, [collection], entry)
+}
+
+pub fn document(
+    connection: &Connection,
+    collection: i64,
+    source: &str,
+) -> Result<Option<Document>> {
+    let sql = format!(
+        "SELECT {ENTRY}, id, bytes FROM documents LEFT JOIN originals ON document = id WHERE collection = ?1 AND source = ?2"
+    );
+    let mut found = all(connection, &sql, (collection, source), |row| {
+        Ok((entry(row)?, id(row, 5)?, row.get(6)?))
+    })?;
+    let Some((entry, id, original)) = found.pop() else { return Ok(None) };
+    let sql = "SELECT heading, rows FROM tables WHERE document = ?1 ORDER BY position";
+    let (chunks, tables) = (chunks(connection, id)?, all(connection, sql, [id as i64], table)?);
+    Ok(Some(Document { entry, content: Content { chunks, tables, original } }))
 }
 
 pub fn chunks(connection: &Connection, document: u64) -> Result<Vec<Chunk>> {
@@ -63,14 +90,6 @@ pub fn chunks(connection: &Connection, document: u64) -> Result<Vec<Chunk>> {
             Ok(Chunk { text: row.get(0)?, metadata: Canonical::new(json(row, 1)?)?, vector })
         },
     )
-}
-
-pub fn original(connection: &Connection, document: u64) -> Result<Option<Vec<u8>>> {
-    Ok(connection
-        .query_row("SELECT bytes FROM originals WHERE document = ?1", [document as i64], |row| {
-            row.get(0)
-        })
-        .optional()?)
 }
 
 /// The index may hold documents that this database does not: those past the last id, and the retired.

@@ -10,10 +10,12 @@ use tantivy::query::{BooleanQuery, EnableScoring, Query};
 use tantivy::{DocId, Searcher, SegmentReader};
 
 use super::index::{self, Ghosts, OpenIndex};
-use super::{Embedded, Lease, collection_id, rows};
+use super::{Embedded, collection_id, rows};
 use crate::access::Identity;
 use crate::model::{ChunkId, Hit};
 use crate::store::View;
+use crate::store::pool::Lease;
+use crate::store::ranking::Best;
 use crate::tables::{Dataset, Table};
 
 /// The documents that the user may read, as `d`. It binds the collection and the principals.
@@ -21,7 +23,7 @@ const READABLE: &str = "d.collection = ?1 AND EXISTS (
     SELECT 1 FROM json_each(d.principals) WHERE value IN (SELECT value FROM json_each(?2)))";
 
 pub struct Snapshot<'a> {
-    connection: Lease<'a>,
+    connection: Lease<'a, rusqlite::Connection>,
     collection: i64,
     principals: Vec<String>,
     index: Arc<OpenIndex>,
@@ -96,31 +98,6 @@ fn chunk_ids(segment: &SegmentReader) -> Result<impl Fn(DocId) -> ChunkId> {
     })
 }
 
-/// The best few by score. Ties go by id, so the order does not depend on how segments were merged.
-struct Best {
-    limit: usize,
-    found: Vec<(f32, ChunkId)>,
-}
-
-impl Best {
-    fn offer(&mut self, score: f32, chunk: impl FnOnce() -> ChunkId) {
-        if self.found.len() < self.limit
-            || self.found.last().is_some_and(|(worst, _)| score >= *worst)
-        {
-            let chunk = chunk();
-            let at = self
-                .found
-                .partition_point(|other| other.0 > score || (other.0 == score && other.1 < chunk));
-            self.found.insert(at, (score, chunk));
-            self.found.truncate(self.limit);
-        }
-    }
-
-    fn chunks(self) -> Vec<ChunkId> {
-        self.found.into_iter().map(|(_, chunk)| chunk).collect()
-    }
-}
-
 impl View for Snapshot<'_> {
     fn by_keywords(&self, query: &str, filter: &Filter, limit: usize) -> Result<Vec<ChunkId>> {
         let query = BooleanQuery::intersection(vec![
@@ -128,7 +105,7 @@ impl View for Snapshot<'_> {
             self.permitted(filter),
         ]);
         let weight = query.weight(EnableScoring::enabled_from_searcher(&self.searcher))?;
-        let mut best = Best { limit, found: Vec::new() };
+        let mut best = Best::new(limit);
         for segment in self.searcher.segment_readers() {
             let id = chunk_ids(segment)?;
             weight.for_each(segment, &mut |doc, score| {
@@ -141,14 +118,12 @@ impl View for Snapshot<'_> {
     }
 
     fn by_similarity(&self, vector: &[f32], filter: &Filter, limit: usize) -> Result<Vec<ChunkId>> {
-        let (permitted, mut best) = (self.permitted(filter), Best { limit, found: Vec::new() });
+        let (permitted, mut best) = (self.permitted(filter), Best::new(limit));
         for segment in self.searcher.segment_readers() {
-            let (id, block) = (
-                chunk_ids(segment)?,
-                self.index.vectors.block(segment, self.index.fields.vector, vector.len())?,
-            );
+            let (id, block) = (chunk_ids(segment)?, self.index.vectors.get(segment, vector.len())?);
+            let values = block.values();
             self.each_match(&*permitted, segment, &mut |doc| {
-                if let Some(stored) = block.chunks_exact(vector.len()).nth(doc as usize) {
+                if let Some(stored) = values.chunks_exact(vector.len()).nth(doc as usize) {
                     best.offer(filterc_encoder::dot(vector, stored), || id(doc));
                 }
             })?;
@@ -179,19 +154,22 @@ impl View for Snapshot<'_> {
         Ok(chunks.skip(offset).take(limit).collect())
     }
 
-    fn hit(&self, chunk: ChunkId) -> Result<Hit> {
+    fn hits(&self, chunks: &[ChunkId]) -> Result<Vec<Hit>> {
         let select = "SELECT d.source, c.text, c.metadata, d.id IN (SELECT document FROM originals)
             FROM chunks c JOIN documents d ON d.id = c.document WHERE c.document = ?3 ->> 0 AND c.position = ?3 ->> 1 AND {READABLE}";
-        let mut hits =
-            self.select(select, json!([chunk.document, chunk.position]).to_string(), |row| {
-                Ok(Hit {
-                    source: row.get(0)?,
-                    text: row.get(1)?,
-                    metadata: rows::json(row, 2)?,
-                    has_original: row.get(3)?,
-                })
-            })?;
-        hits.pop().context(index::REPAIR)
+        let hit = |chunk: &ChunkId| {
+            let mut found =
+                self.select(select, json!([chunk.document, chunk.position]).to_string(), |row| {
+                    Ok(Hit {
+                        source: row.get(0)?,
+                        text: row.get(1)?,
+                        metadata: rows::json(row, 2)?,
+                        has_original: row.get(3)?,
+                    })
+                })?;
+            found.pop().context(index::REPAIR)
+        };
+        chunks.iter().map(hit).collect()
     }
 
     fn texts(&self, source: &str) -> Result<Vec<String>> {
@@ -220,10 +198,11 @@ impl View for Snapshot<'_> {
     fn table(&self, dataset: &Dataset) -> Result<Table> {
         let select = "SELECT t.heading, t.rows FROM documents d JOIN tables t ON t.document = d.id
             WHERE d.source = ?3 ->> 0 AND t.position = ?3 ->> 1 AND {READABLE}";
-        let mut tables =
-            self.select(select, json!([dataset.source, dataset.position]).to_string(), |row| {
-                Ok(Table { heading: rows::json(row, 0)?, rows: rows::json(row, 1)? })
-            })?;
+        let mut tables = self.select(
+            select,
+            json!([dataset.source, dataset.position]).to_string(),
+            rows::table,
+        )?;
         tables.pop().context("the table is gone")
     }
 }

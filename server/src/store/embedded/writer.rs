@@ -1,20 +1,19 @@
 //! The one writer of a store. The order of its steps is explained in the parent module.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File, TryLockError};
 
 use anyhow::{Context, Result};
-use rusqlite::{Connection, OptionalExtension, Transaction, params};
+use rusqlite::{Connection, Transaction, params};
 use serde_json::json;
 use tantivy::{Index, IndexWriter};
 
-use super::index::{self, Fields};
+use super::index::{self, Fields, OpenIndex};
 use super::{Embedded, collection_id, rows, vectors};
 use crate::access::Readers;
 use crate::keywords::Analyzer;
-use crate::model::{Chunk, ChunkId, Collection, Content, Document, Grant};
-use crate::store::Writer;
-use crate::tables::Table;
+use crate::model::{Chunk, ChunkId, Collection, Document, Grant};
+use crate::store::{WAITING, Writer};
 use crate::terminal;
 
 const INDEX_MEMORY: usize = 128 << 20;
@@ -24,6 +23,7 @@ pub struct Exclusive<'a> {
     connection: Connection,
     /// By collection. Declared before the lock, so that they close before it is released.
     indexes: BTreeMap<i64, IndexWriter>,
+    changed: BTreeSet<i64>,
     /// The system releases it when we end, however we do.
     _lock: File,
 }
@@ -32,14 +32,21 @@ impl<'a> Exclusive<'a> {
     pub fn new(store: &'a Embedded) -> Result<Self> {
         let lock = File::create(store.folder.join("write.lock"))?;
         if let Err(TryLockError::WouldBlock) = lock.try_lock() {
-            terminal::note("Waiting for another ingest into this store to finish.");
+            terminal::note(WAITING);
         }
         lock.lock()?;
-        Ok(Self { store, connection: store.connect()?, indexes: BTreeMap::new(), _lock: lock })
+        Ok(Self {
+            store,
+            connection: store.connect()?,
+            indexes: BTreeMap::new(),
+            changed: BTreeSet::new(),
+            _lock: lock,
+        })
     }
 
     /// Indexes `documents` under the next ids, and drops what the database no longer has.
     fn update_index(&mut self, collection: i64, documents: &[Document]) -> Result<u64> {
+        self.changed.insert(collection);
         let writer = match self.indexes.entry(collection) {
             std::collections::btree_map::Entry::Occupied(open) => open.into_mut(),
             closed => closed.or_insert(open(
@@ -54,15 +61,6 @@ impl<'a> Exclusive<'a> {
         }
         writer.commit()?;
         Ok(first_id)
-    }
-
-    fn document_id(&self, collection: &str, source: &str) -> Result<Option<i64>> {
-        let mut find = self
-            .connection
-            .prepare_cached("SELECT id FROM documents WHERE collection = ?1 AND source = ?2")?;
-        Ok(find
-            .query_row((collection_id(&self.connection, collection)?, source), |row| row.get(0))
-            .optional()?)
     }
 
     fn remove_index(&mut self, collection: i64) -> Result<()> {
@@ -163,39 +161,32 @@ impl Writer for Exclusive<'_> {
             let _ = fs::remove_dir_all(&folder);
             index::create(&folder)?;
         }
+        // A rerun then writes the files that a stopped run did not get to.
+        self.changed.insert(collection_id(&transaction, &collection.name)?);
         Ok(transaction.commit()?)
     }
 
     fn delete_collection(&mut self, collection: &str) -> Result<()> {
         let id = collection_id(&self.connection, collection)?;
         self.connection.execute("DELETE FROM collections WHERE id = ?1", [id])?;
+        self.changed.remove(&id);
         self.remove_index(id)
     }
 
-    fn former_grants(&self, collection: &str) -> Result<BTreeMap<String, Grant>> {
-        let sql = "SELECT source, principals, own_readers FROM former_grants WHERE collection = ?1";
-        let grants = rows::all(
-            &self.connection,
-            sql,
-            [collection_id(&self.connection, collection)?],
-            |row| Ok((row.get(0)?, rows::grant(row, 1)?)),
-        );
-        Ok(grants?.into_iter().collect())
-    }
-
-    fn content(&self, collection: &str, source: &str) -> Result<Content> {
-        let Some(id) = self.document_id(collection, source)? else { return Ok(Content::default()) };
-        let tables = rows::all(
-            &self.connection,
-            "SELECT heading, rows FROM tables WHERE document = ?1 ORDER BY position",
-            [id],
-            |row| Ok(Table { heading: rows::json(row, 0)?, rows: rows::json(row, 1)? }),
-        )?;
-        Ok(Content {
-            chunks: rows::chunks(&self.connection, id as u64)?,
-            tables,
-            original: rows::original(&self.connection, id as u64)?,
-        })
+    fn save_former_grants(
+        &mut self,
+        collection: &str,
+        grants: &BTreeMap<String, Grant>,
+    ) -> Result<()> {
+        let collection = collection_id(&self.connection, collection)?;
+        let transaction = self.connection.transaction()?;
+        for (source, grant) in grants {
+            let principals = json!(grant.readers.principals()).to_string();
+            transaction
+                .prepare_cached("INSERT OR REPLACE INTO former_grants VALUES (?1, ?2, ?3, ?4)")?
+                .execute((collection, source, principals, grant.is_own))?;
+        }
+        Ok(transaction.commit()?)
     }
 
     fn commit(
@@ -239,6 +230,7 @@ impl Writer for Exclusive<'_> {
         writer.commit()?;
         writer.wait_merging_threads()?;
         self.remove_index(collection)?;
+        self.changed.insert(collection);
         Ok(fs::rename(building, self.store.index_folder(collection))?)
     }
 
@@ -251,8 +243,14 @@ impl Writer for Exclusive<'_> {
             self.update_index(collection, &[])?;
             self.connection.execute("DELETE FROM retired WHERE collection = ?1", [collection])?;
         }
-        std::mem::take(&mut self.indexes)
-            .into_values()
-            .try_for_each(|writer| Ok(writer.wait_merging_threads()?))
+        for writer in std::mem::take(&mut self.indexes).into_values() {
+            writer.wait_merging_threads()?;
+        }
+        for collection in &self.changed {
+            OpenIndex::open(&self.store.index_folder(*collection))
+                .context(index::REPAIR)?
+                .save_vectors()?;
+        }
+        Ok(())
     }
 }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::access::Identity;
-use crate::{decode, terminal};
+use crate::{decode, log};
 
 #[derive(Serialize, Deserialize)]
 pub struct Key {
@@ -50,7 +50,7 @@ pub fn read(path: &Path) -> Result<Vec<Key>> {
 
 pub fn identify(path: &Path, token: &str) -> Option<Identity> {
     let (keys, sha256) = (
-        read(path).inspect_err(|cause| terminal::note(&format!("error: {cause:#}"))).ok()?,
+        read(path).inspect_err(|cause| log::error("No API key can be checked", cause)).ok()?,
         hash(token),
     );
     keys.into_iter().find(|key| key.sha256 == sha256).map(|key| key.who)

@@ -10,7 +10,7 @@ use jsonwebtoken::{AlgorithmFamily, DecodingKey, Validation};
 use serde_json::Value;
 
 use crate::access::Identity;
-use crate::{decode, embedding, terminal};
+use crate::{decode, embedding, log};
 
 /// Keys are fetched again after the first time, or after the second if a token has an unknown one.
 const KEY_LIFETIME: Duration = Duration::from_secs(600);
@@ -84,7 +84,7 @@ impl Verifier {
         {
             // Keys that cannot be confirmed may have been revoked, so they are not kept.
             let keys =
-                fetch(&self.jwks).inspect_err(|cause| terminal::note(&format!("error: {cause:#}")));
+                fetch(&self.jwks).inspect_err(|cause| log::error("No token can be checked", cause));
             *cache = (keys.unwrap_or_default(), Instant::now());
         }
         fitting(&cache.0)

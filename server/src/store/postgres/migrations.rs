@@ -1,0 +1,74 @@
+//! The versions of the database's schema. A released step never changes; a change is a new step.
+
+use anyhow::{Context, Result, ensure};
+
+use super::sql::Connection;
+use crate::store::random_key;
+
+const STEPS: [&str; 1] = [include_str!("migrations/1.sql")];
+/// The first to have iterative index scans.
+const PGVECTOR: [i32; 2] = [0, 8];
+/// An advisory lock: "filterc" in ASCII, then a number.
+const MIGRATING: i64 = 0x6669_6c74_6572_6301;
+
+/// Zero if the database holds no store.
+pub fn version(connection: &Connection) -> Result<usize> {
+    let exists =
+        "SELECT true FROM pg_tables WHERE schemaname = 'filterc' AND tablename = 'migrations'";
+    if connection.value::<bool>(exists, &[])?.is_none() {
+        return Ok(0);
+    }
+    let found: Option<i32> =
+        connection.value("SELECT max(version) FROM filterc.migrations", &[])?;
+    let found = usize::try_from(found.unwrap_or(0))?;
+    ensure!(
+        found <= STEPS.len(),
+        "it has format {found}, and this release reads {}; use a newer filterc-server",
+        STEPS.len()
+    );
+    Ok(found)
+}
+
+/// Takes the missing steps in one transaction. With none missing it only reads, as a replica can.
+pub fn run(connection: &Connection) -> Result<()> {
+    if version(connection)? == STEPS.len() {
+        return Ok(());
+    }
+    connection.transaction(|| {
+        connection.run("SELECT pg_advisory_xact_lock($1)", &[&MIGRATING])?;
+        let found = version(connection)?;
+        if found == 0 {
+            prepare(connection)?;
+        }
+        for (number, step) in (1..).zip(STEPS).skip(found) {
+            connection.script(step)?;
+            connection.run("INSERT INTO filterc.migrations VALUES ($1)", &[&number])?;
+        }
+        let key = "INSERT INTO filterc.settings VALUES ('link_key', $1) ON CONFLICT DO NOTHING";
+        connection.run(key, &[&Some(&random_key()?[..])])
+    })
+}
+
+fn prepare(connection: &Connection) -> Result<()> {
+    let encoding: Option<String> =
+        connection.value("SELECT current_setting('server_encoding')", &[])?;
+    ensure!(encoding.as_deref() == Some("UTF8"), "the database must have the encoding UTF8");
+    connection.script("CREATE EXTENSION IF NOT EXISTS vector").context(
+        "it needs pgvector; install it, and have a superuser run CREATE EXTENSION vector",
+    )?;
+    let is_new_enough = "SELECT string_to_array(extversion, '.')::integer[] >= $1 FROM pg_extension WHERE extname = 'vector'";
+    ensure!(
+        connection.value(is_new_enough, &[&PGVECTOR.to_vec()])? == Some(true),
+        "it needs pgvector 0.8 or later; install that, and run ALTER EXTENSION vector UPDATE"
+    );
+    // IF NOT EXISTS would still ask for the right to create schemas.
+    if connection
+        .value::<bool>("SELECT true FROM pg_namespace WHERE nspname = 'filterc'", &[])?
+        .is_none()
+    {
+        connection.script("CREATE SCHEMA filterc")?;
+    }
+    connection.script(
+        "CREATE TABLE filterc.migrations (version integer PRIMARY KEY, applied timestamptz NOT NULL DEFAULT now())",
+    )
+}

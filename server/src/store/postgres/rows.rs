@@ -1,0 +1,100 @@
+//! Between PostgreSQL's rows and our types.
+
+use anyhow::{Context, Result};
+use filterc::Canonical;
+use postgres::Row;
+use serde::de::DeserializeOwned;
+
+use super::sql::Connection;
+use crate::access::Readers;
+use crate::embedding::Model;
+use crate::model::{Chunk, ChunkId, Content, Document, Entry, Grant};
+use crate::tables::Table;
+
+pub const ENTRY: &str = "source, principals, own_readers, origin, fingerprint";
+
+/// Where a collection lies. The names hold its id, and nothing that a user wrote.
+pub struct Tables {
+    pub id: i64,
+    pub chunks: String,
+    pub counts: String,
+    pub dimensions: Option<usize>,
+}
+
+impl Tables {
+    pub fn of(connection: &Connection, name: &str) -> Result<Self> {
+        let sql = "SELECT id, model FROM filterc.collections WHERE name = $1";
+        let mut found = connection.all(sql, &[&name], |row| {
+            let id = row.try_get(0)?;
+            Ok(Self {
+                id,
+                chunks: format!("filterc.chunks_{id}"),
+                counts: format!("filterc.counts_{id}"),
+                dimensions: json::<Option<Model>>(row, 1)?.as_ref().map(Model::dimensions),
+            })
+        })?;
+        found.pop().with_context(|| format!("there is no collection {name:?}"))
+    }
+}
+
+pub fn json<T: DeserializeOwned>(row: &Row, column: usize) -> Result<T> {
+    Ok(serde_json::from_str(row.try_get(column)?)?)
+}
+
+pub fn readers(row: &Row, column: usize) -> Result<Readers> {
+    Ok(Readers::from_principals(row.try_get::<_, Vec<_>>(column)?.into_iter().collect()))
+}
+
+/// From the columns `principals, own_readers`.
+pub fn grant(row: &Row, column: usize) -> Result<Grant> {
+    Ok(Grant { readers: readers(row, column)?, is_own: row.try_get(column + 1)? })
+}
+
+/// From the columns of [`ENTRY`].
+pub fn entry(row: &Row) -> Result<Entry> {
+    Ok(Entry {
+        source: row.try_get(0)?,
+        grant: grant(row, 1)?,
+        origin: row.try_get(3)?,
+        fingerprint: row.try_get(4)?,
+    })
+}
+
+/// From the columns `document, position`.
+pub fn chunk_id(row: &Row) -> Result<ChunkId> {
+    Ok(ChunkId {
+        document: row.try_get::<_, i64>(0)?.try_into()?,
+        position: row.try_get::<_, i32>(1)?.try_into()?,
+    })
+}
+
+/// From the columns `heading, rows`.
+pub fn table(row: &Row) -> Result<Table> {
+    Ok(Table { heading: json(row, 0)?, rows: json(row, 1)? })
+}
+
+pub fn document(
+    connection: &Connection,
+    tables: &Tables,
+    source: &str,
+) -> Result<Option<Document>> {
+    let sql = format!(
+        "SELECT {ENTRY}, id, original FROM filterc.documents WHERE collection = $1 AND source = $2"
+    );
+    let mut found = connection.all(&sql, &[&tables.id, &source], |row| {
+        Ok((entry(row)?, row.try_get::<_, i64>(5)?, row.try_get(6)?))
+    })?;
+    let Some((entry, id, original)) = found.pop() else { return Ok(None) };
+
+    let sql = format!(
+        "SELECT content, metadata_text, embedding::real[] FROM {} WHERE document = $1 ORDER BY position",
+        tables.chunks
+    );
+    let chunks = connection.all(&sql, &[&id], |row| {
+        let metadata = Canonical::new(json(row, 1)?)?;
+        Ok(Chunk { text: row.try_get(0)?, metadata, vector: row.try_get(2)? })
+    })?;
+    let sql = "SELECT heading, rows FROM filterc.tables WHERE document = $1 ORDER BY position";
+    let tables = connection.all(sql, &[&id], table)?;
+    Ok(Some(Document { entry, content: Content { chunks, tables, original } }))
+}
