@@ -19,20 +19,26 @@ pub enum Query {
     NumberRange,
     DateRange,
     Freshness,
+    LongList,
 }
 
 pub const MARCH: &str = "2024-03-01T00:00:00Z";
 pub const APRIL: &str = "2024-04-01T00:00:00Z";
 pub const NOW: &str = "2026-10-23T00:00:00Z";
 
+pub fn long_list() -> Vec<String> {
+    (0..10_000).map(|n| format!("docs/{}.pdf", 2 * n)).collect()
+}
+
 impl Query {
-    pub const ALL: [Self; 6] = [
+    pub const ALL: [Self; 7] = [
         Self::Equality,
         Self::In,
         Self::InTags,
         Self::NumberRange,
         Self::DateRange,
         Self::Freshness,
+        Self::LongList,
     ];
 
     pub fn name(self) -> &'static str {
@@ -43,6 +49,7 @@ impl Query {
             Self::NumberRange => "number range",
             Self::DateRange => "date range",
             Self::Freshness => "OKF freshness",
+            Self::LongList => "`$in` of 10,000",
         }
     }
 
@@ -57,6 +64,7 @@ impl Query {
                 "okf_status": {"$ne": "draft"},
                 "$or": [{"okf_stale_after": {"$exists": false}}, {"okf_stale_after": {"$gt": NOW}}],
             }),
+            Self::LongList => json!({"source": {"$in": long_list()}}),
         })?)
     }
 }

@@ -1,12 +1,17 @@
-//! Runs compiled filters beside hand-written queries on the same seeded data, checks that both
-//! give the same answer, and prints the ratio of their times.
+//! Runs us beside peers on the same seeded data, checks that all give the same answer, and prints
+//! the ratio of their times. `scripts/bench` runs this, and the jobs in `programs/`.
 
 mod data;
 mod measure;
+mod memory;
+mod parser;
 mod postgres;
+#[cfg(feature = "qdrant")]
 mod qdrant;
 mod sqlite;
 mod tantivy;
+
+use std::io::Write;
 
 use clap::{Parser, ValueEnum};
 
@@ -14,31 +19,43 @@ type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
 #[derive(Parser)]
 struct Arguments {
-    /// What to measure; by default, everything
-    engines: Vec<Engine>,
-    /// Documents in the collection; by default 300,000, and 100,000 for Qdrant
-    #[arg(long)]
-    documents: Option<usize>,
+    job: Job,
+    /// Documents in the collection
+    #[arg(default_value_t = 200_000)]
+    documents: usize,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum Engine {
+enum Job {
+    Memory,
+    Parser,
     Sqlite,
     Postgres,
     Tantivy,
+    #[cfg(feature = "qdrant")]
     Qdrant,
+    /// Print the collection as JSON Lines
+    Export,
 }
 
 fn main() -> Result<()> {
-    let arguments = Arguments::parse();
-    let engines =
-        if arguments.engines.is_empty() { Engine::value_variants() } else { &arguments.engines };
-    let collection = |default| data::Collection::generate(arguments.documents.unwrap_or(default));
-    measure::print_header();
-    engines.iter().try_for_each(|engine| match engine {
-        Engine::Sqlite => sqlite::run(&collection(300_000)?),
-        Engine::Postgres => postgres::run(&collection(300_000)?),
-        Engine::Tantivy => tantivy::run(&collection(300_000)?),
-        Engine::Qdrant => qdrant::run(&collection(100_000)?),
-    })
+    let Arguments { job, documents } = Arguments::parse();
+    let collection = || data::Collection::generate(documents);
+    if !matches!(job, Job::Export) {
+        measure::print_header();
+    }
+    match job {
+        Job::Memory => memory::run(&collection()?),
+        Job::Parser => parser::run(),
+        Job::Sqlite => sqlite::run(&collection()?),
+        Job::Postgres => postgres::run(&collection()?),
+        Job::Tantivy => tantivy::run(&collection()?),
+        #[cfg(feature = "qdrant")]
+        Job::Qdrant => qdrant::run(&collection()?),
+        Job::Export => {
+            let mut out = std::io::BufWriter::new(std::io::stdout().lock());
+            collection()?.documents.iter().try_for_each(|document| writeln!(out, "{document}"))?;
+            Ok(out.flush()?)
+        }
+    }
 }

@@ -4,46 +4,73 @@ use std::time::{Duration, Instant};
 
 use crate::Result;
 
-const MIN_ROUNDS: usize = 7;
+const ROUNDS: usize = 7;
 const MIN_TIME: Duration = Duration::from_millis(700);
+/// Past this, two rounds are enough.
+const MAX_TIME: Duration = Duration::from_secs(6);
+
+/// What a contender gives. All must give the same.
+pub trait Answer: PartialEq {
+    fn matches(&self) -> u64;
+}
+
+impl Answer for u64 {
+    fn matches(&self) -> u64 {
+        *self
+    }
+}
+
+/// A bitset.
+impl Answer for Vec<u64> {
+    fn matches(&self) -> u64 {
+        self.iter().map(|word| u64::from(word.count_ones())).sum()
+    }
+}
 
 pub fn print_header() {
     println!(
-        "| Target | Filter | Answer | Hand-written, ms | Ours | With a schema |\n|---|---|--:|--:|--:|--:|"
+        "| Job | Case | Matches | Contender | ms | Against the first |\n|---|---|--:|---|--:|--:|"
     );
 }
 
-/// Runs the contenders in turns, so that noise hits all alike, and prints each one's best time
-/// against the first's. `run` gets the contender's position and gives its answer.
-pub fn compare(
-    target: &str,
-    filter: &str,
-    contenders: usize,
-    mut run: impl FnMut(usize) -> Result<u64>,
+/// The names of `count` contenders on a database.
+pub fn peer_and_ours(count: usize) -> &'static [&'static str] {
+    &["hand-written", "ours", "ours with a schema"][..count]
+}
+
+/// Runs the contenders in turns, so that noise hits all alike, and prints each one's best time.
+/// `run` gets the contender's position.
+pub fn compare<A: Answer>(
+    job: &str,
+    case: &str,
+    contenders: &[&str],
+    mut run: impl FnMut(usize) -> Result<A>,
 ) -> Result<()> {
     let expected = run(0)?;
-    let mut best = vec![Duration::MAX; contenders];
+    let mut best = vec![Duration::MAX; contenders.len()];
     let (start, mut rounds) = (Instant::now(), 0);
-    while rounds < MIN_ROUNDS || start.elapsed() < MIN_TIME {
+    while start.elapsed() < MIN_TIME || rounds < if start.elapsed() < MAX_TIME { ROUNDS } else { 2 }
+    {
         for (position, best) in best.iter_mut().enumerate() {
             let begun = Instant::now();
             let answer = run(position)?;
             *best = begun.elapsed().min(*best);
             if answer != expected {
                 return Err(format!(
-                    "{target}, {filter}: contender {position} answers {answer}, not {expected}"
+                    "{job}, {case}: {} gives another answer",
+                    contenders[position]
                 )
                 .into());
             }
         }
         rounds += 1;
     }
-    let ratios: Vec<_> =
-        best[1..].iter().map(|time| format!("{:.2}×", time.div_duration_f64(best[0]))).collect();
-    println!(
-        "| {target} | {filter} | {expected} | {:.3} | {} |",
-        best[0].as_secs_f64() * 1000.0,
-        ratios.join(" | ")
-    );
+    for (name, time) in contenders.iter().zip(&best) {
+        let (milliseconds, ratio) = (time.as_secs_f64() * 1000.0, time.div_duration_f64(best[0]));
+        println!(
+            "| {job} | {case} | {} | {name} | {milliseconds:.4} | {ratio:.4} |",
+            expected.matches()
+        );
+    }
     Ok(())
 }

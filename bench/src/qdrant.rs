@@ -5,8 +5,8 @@ use filterc_qdrant::Derived;
 use serde_json::{Value, json};
 
 use crate::Result;
-use crate::data::{APRIL, Collection, MARCH, NOW, Query};
-use crate::measure::compare;
+use crate::data::{APRIL, Collection, MARCH, NOW, Query, long_list};
+use crate::measure::{compare, peer_and_ours};
 
 fn hand_written(query: Query) -> Value {
     let must = |condition| json!({"must": [condition]});
@@ -18,6 +18,7 @@ fn hand_written(query: Query) -> Value {
         Query::InTags => must(json!({"key": "tags", "match": {"any": ["tag-7", "tag-21"]}})),
         Query::NumberRange => must(json!({"key": "amount", "range": {"gt": 980_000}})),
         Query::DateRange => must(json!({"key": "date", "range": {"gte": MARCH, "lt": APRIL}})),
+        Query::LongList => must(json!({"key": "source", "match": {"any": long_list()}})),
         Query::Freshness => json!({
             "must_not": [{"key": "okf_status", "match": {"value": "draft"}}],
             "should": [{"is_empty": {"key": "okf_stale_after"}}, {"key": "okf_stale_after", "range": {"gt": NOW}}],
@@ -45,6 +46,7 @@ pub fn run(collection: &Collection) -> Result<()> {
     let native_indexes = [
         ("team", "keyword"),
         ("tags", "keyword"),
+        ("source", "keyword"),
         ("okf_status", "keyword"),
         ("amount", "integer"),
         ("date", "datetime"),
@@ -65,9 +67,11 @@ pub fn run(collection: &Collection) -> Result<()> {
             (&derived, layout.compile(&filter)?.to_string()),
             (&derived, typed.compile(&filter)?.to_string()),
         ];
-        compare("qdrant", query.name(), all.len(), |at| Ok(all[at].0.count(&all[at].1)? as u64))?;
+        compare("qdrant", query.name(), peer_and_ours(all.len()), |at| {
+            Ok(all[at].0.count(&all[at].1)? as u64)
+        })?;
     }
     let ratio = encoded_bytes as f64 / plain_bytes as f64;
-    println!("| qdrant | payload bytes a point | | {plain_bytes} | {ratio:.2}× | |");
+    println!("\nOur payload is {ratio:.2} times the plain one of {plain_bytes} bytes.");
     Ok(())
 }

@@ -4,8 +4,8 @@ use filterc_sql::{Condition, Param, SideTable, Sqlite};
 use rusqlite::{Connection, params_from_iter};
 
 use crate::Result;
-use crate::data::{APRIL, Collection, MARCH, NOW, Query};
-use crate::measure::compare;
+use crate::data::{APRIL, Collection, MARCH, NOW, Query, long_list};
+use crate::measure::{compare, peer_and_ours};
 
 fn hand_written(query: Query, has_tag_table: bool) -> String {
     let field = |name| format!("json_extract(metadata, '$.{name}')");
@@ -16,6 +16,7 @@ fn hand_written(query: Query, has_tag_table: bool) -> String {
         Query::InTags => "EXISTS (SELECT 1 FROM json_each(metadata, '$.tags') WHERE value IN ('tag-7', 'tag-21'))".into(),
         Query::NumberRange => format!("{} > 980000", field("amount")),
         Query::DateRange => format!("{0} >= '{MARCH}' AND {0} < '{APRIL}'", field("date")),
+        Query::LongList => format!("{} IN ('{}')", field("source"), long_list().join("','")),
         Query::Freshness => {
             format!("{} IS NOT 'draft' AND ({1} IS NULL OR {1} > '{NOW}')", field("okf_status"), field("okf_stale_after"))
         }
@@ -43,7 +44,7 @@ pub fn run(collection: &Collection) -> Result<()> {
     connection.execute_batch("ANALYZE")?;
 
     // Reading a column makes every contender fetch its rows, as a search does.
-    let count = |(sql, params): &(String, Vec<Param>)| {
+    let count = |(sql, params): &(String, Vec<Param>)| -> Result<u64> {
         let sql = format!("SELECT sum(one) FROM docs WHERE {sql}");
         Ok(connection.query_row(&sql, params_from_iter(params), |row| row.get::<_, u32>(0))?.into())
     };
@@ -57,7 +58,7 @@ pub fn run(collection: &Collection) -> Result<()> {
             };
             let mut all = vec![(hand_written(query, has_side_table), Vec::new())];
             all.extend(ours.into_iter().map(Condition::into_parts));
-            compare(target, query.name(), all.len(), |at| count(&all[at]))?;
+            compare(target, query.name(), peer_and_ours(all.len()), |at| count(&all[at]))?;
         }
     }
     Ok(())

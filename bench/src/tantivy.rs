@@ -5,14 +5,14 @@ use std::ops::Bound::{Excluded, Included, Unbounded};
 use filterc::schema::TimestampFormat;
 use filterc_tantivy::FilterField;
 use tantivy::query::{
-    AllQuery, BooleanQuery, EnableScoring, ExistsQuery, Occur, RangeQuery, TermQuery,
+    AllQuery, BooleanQuery, EnableScoring, ExistsQuery, Occur, RangeQuery, TermQuery, TermSetQuery,
 };
 use tantivy::schema::{FAST, IndexRecordOption, STRING, Schema};
 use tantivy::{Index, TantivyDocument, Term};
 
 use crate::Result;
-use crate::data::{APRIL, Collection, MARCH, NOW, Query};
-use crate::measure::compare;
+use crate::data::{APRIL, Collection, MARCH, NOW, Query, long_list};
+use crate::measure::{compare, peer_and_ours};
 
 type Boxed = Box<dyn tantivy::query::Query>;
 
@@ -43,6 +43,12 @@ fn hand_written(query: Query, schema: &Schema) -> Result<Boxed> {
             Included(time("date", MARCH)?),
             Excluded(time("date", APRIL)?),
         )),
+        Query::LongList => {
+            let field = schema.get_field("source")?;
+            Box::new(TermSetQuery::new(
+                long_list().iter().map(|source| Term::from_field_text(field, source)),
+            ))
+        }
         Query::Freshness => {
             let without = |base: Boxed, excluded: Boxed| {
                 Box::new(BooleanQuery::new(vec![(Occur::Must, base), (Occur::MustNot, excluded)]))
@@ -64,8 +70,8 @@ fn hand_written(query: Query, schema: &Schema) -> Result<Boxed> {
 pub fn run(collection: &Collection) -> Result<()> {
     let mut schema = Schema::builder();
     let ours = FilterField::add_to(&mut schema);
-    let keywords =
-        ["team", "tags", "okf_status"].map(|name| (name, schema.add_text_field(name, STRING)));
+    let keywords = ["team", "tags", "okf_status", "source"]
+        .map(|name| (name, schema.add_text_field(name, STRING)));
     let numbers =
         ["amount", "date", "okf_stale_after"].map(|name| (name, schema.add_i64_field(name, FAST)));
     let schema = schema.build();
@@ -98,7 +104,7 @@ pub fn run(collection: &Collection) -> Result<()> {
     for query in Query::ALL {
         let all = [hand_written(query, &schema)?, ours.compile(&query.filter()?)];
         // Visits every match; counting could be answered from the term dictionary.
-        compare("tantivy", query.name(), all.len(), |at| {
+        compare("tantivy", query.name(), peer_and_ours(all.len()), |at| {
             let (weight, mut count) =
                 (all[at].weight(EnableScoring::disabled_from_searcher(&searcher))?, 0);
             for segment in searcher.segment_readers() {

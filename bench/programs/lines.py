@@ -1,0 +1,107 @@
+"""`filterc match` on JSON Lines beside jq and DuckDB, in CPU time.
+
+lines.py FOLDER_OF_BINARIES DOCUMENTS
+"""
+
+import json
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import duckdb
+
+MARCH, APRIL, NOW = "2024-03-01T00:00:00Z", "2024-04-01T00:00:00Z", "2026-10-23T00:00:00Z"
+SOURCES = [f"docs/{2 * n}.pdf" for n in range(10_000)]
+# Each as a filter, as jq, and as SQL with the columns that it needs.
+CASES = {
+    "equality": ('team = "team-7"', '.team == "team-7"', "team = 'team-7'", "team: 'text'"),
+    "`$in` on tags": (
+        'tags in ["tag-7", "tag-21"]',
+        'any(.tags[]; . == "tag-7" or . == "tag-21")',
+        "list_has_any(tags, ['tag-7', 'tag-21'])",
+        "tags: 'text[]'",
+    ),
+    "date range": (
+        f'date >= "{MARCH}" and date < "{APRIL}"',
+        f'.date >= "{MARCH}" and .date < "{APRIL}"',
+        f"date >= '{MARCH}' AND date < '{APRIL}'",
+        "date: 'text'",
+    ),
+    "OKF freshness": (
+        f'okf_status != "draft" and (not okf_stale_after exists or okf_stale_after > "{NOW}")',
+        f'.okf_status != "draft" and (.okf_stale_after | . == null or . > "{NOW}")',
+        f"okf_status <> 'draft' AND (okf_stale_after IS NULL OR okf_stale_after > '{NOW}')",
+        "okf_status: 'text', okf_stale_after: 'text'",
+    ),
+    "`$in` of 10,000": (
+        json.dumps({"source": {"$in": SOURCES}}),
+        "$wanted[0][.source]",
+        "source IN (SELECT source FROM wanted)",
+        "source: 'text'",
+    ),
+}
+
+
+def cpu_seconds() -> float:
+    children = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return time.process_time() + children.ru_utime + children.ru_stime
+
+
+def measure(work: Callable[[], object], rounds: int) -> tuple[float, float]:
+    """The least CPU time and the least wall time, in milliseconds."""
+    times = []
+    for _ in range(rounds):
+        cpu, wall = cpu_seconds(), time.perf_counter()
+        work()
+        times.append((cpu_seconds() - cpu, time.perf_counter() - wall))
+    return 1000 * min(cpu for cpu, _ in times), 1000 * min(wall for _, wall in times)
+
+
+def run(command: list[str], output: Path) -> None:
+    with output.open("wb") as file:
+        subprocess.run(command, stdout=file, check=True)
+
+
+def compare(case: str, binaries: str, folder: Path, rounds: int) -> None:
+    text, program, condition, columns = CASES[case]
+    data, ours, theirs = folder / "data.jsonl", folder / "ours", folder / "theirs"
+    (folder / "filter").write_text(text)
+    match = [f"{binaries}/filterc", "match", f"@{folder}/filter", str(data)]
+    wanted = ["--slurpfile", "wanted", f"{folder}/wanted"] if "$wanted" in program else []
+    jq = ["jq", "-c", *wanted, f"select({program})", str(data)]
+    # DuckDB is spared its start-up and the printing: it only counts.
+    database = duckdb.connect()
+    database.execute("CREATE TABLE wanted AS SELECT unnest(?) AS source", [SOURCES])
+    table = f"read_ndjson('{data}', columns = {{{columns}}})"
+    count = f"SELECT count(*) FROM {table} WHERE {condition}"
+
+    times = {
+        "ours": measure(lambda: run(match, ours), 5),
+        "jq": measure(lambda: run(jq, theirs), rounds),
+        "DuckDB": measure(lambda: database.sql(count).fetchall(), 5),
+    }
+    lines = ours.read_bytes()
+    if lines != theirs.read_bytes() or [(lines.count(b"\n"),)] != database.sql(count).fetchall():
+        sys.exit(f"{case}: the answers differ")
+    for name, (cpu, wall) in times.items():
+        print(f"| {case} | {name} | {cpu:.0f} | {wall:.0f} | {cpu / times['ours'][0]:.2f} |")
+    run(["time", "--format=%M", f"--output={folder}/peak", *match], ours)
+    print(f"| {case} | our peak memory: {(folder / 'peak').read_text().strip()} KiB | | | |")
+
+
+def main(binaries: str, documents: str) -> None:
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        run([f"{binaries}/filterc-bench", "export", documents], folder / "data.jsonl")
+        (folder / "wanted").write_text(json.dumps(dict.fromkeys(SOURCES, True)))
+        print("| Case | Contender | CPU ms | Wall ms | CPU against ours |\n|---|---|--:|--:|--:|")
+        for case in CASES:
+            compare(case, binaries, folder, rounds=3 if int(documents) < 1_000_000 else 1)
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
