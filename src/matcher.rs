@@ -24,6 +24,8 @@ enum Step {
 #[derive(Clone, Debug)]
 enum Probe {
     Exists,
+    /// A short list of nothing but strings, which is the usual test.
+    Strings(Box<[Box<str>]>),
     Short(Box<[Scalar]>),
     Long(Box<ValueSet>),
     Range(Range),
@@ -63,19 +65,31 @@ impl Step {
     fn field(test: &Test, expected: bool) -> Self {
         let probe = match test.check() {
             Check::Exists => Probe::Exists,
-            Check::OneOf(values) if values.len() <= SHORT_LIST => Probe::Short(values[..].into()),
+            Check::OneOf(values) if values.len() <= SHORT_LIST => {
+                let strings = values.iter().map(|value| value.as_str().map(Box::from));
+                strings
+                    .collect::<Option<_>>()
+                    .map_or_else(|| Probe::Short(values[..].into()), Probe::Strings)
+            }
             Check::OneOf(values) => Probe::Long(Box::new(ValueSet::new(values))),
             Check::Range(range) => Probe::Range(range.clone()),
         };
         Self::Field { name: test.field().into(), probe, expected }
     }
 
+    #[inline(always)]
     fn holds(&self, document: &(impl Document + ?Sized)) -> bool {
         match self {
-            Self::All(steps) => steps.iter().all(|step| step.holds(document)),
-            Self::Any(steps) => steps.iter().any(|step| step.holds(document)),
+            Self::All(steps) => !Self::any_gives(false, steps, document),
+            Self::Any(steps) => Self::any_gives(true, steps, document),
             Self::Field { name, probe, expected } => probe.passes(document, name) == *expected,
         }
+    }
+
+    /// The only call that recurses, so that a test on a field needs none.
+    #[inline(never)]
+    fn any_gives(outcome: bool, steps: &[Self], document: &(impl Document + ?Sized)) -> bool {
+        steps.iter().any(|step| step.holds(document) == outcome)
     }
 }
 
@@ -84,6 +98,9 @@ impl Probe {
     fn passes(&self, document: &(impl Document + ?Sized), field: &str) -> bool {
         let found = match self {
             Self::Exists => return document.any_value(field, |_| true).is_some(),
+            Self::Strings(list) => document.any_value(field, |value| {
+                matches!(value, ScalarRef::String(text) if list.iter().any(|item| is_same(item, text)))
+            }),
             Self::Short(list) => {
                 document.any_value(field, |value| list.iter().any(|item| item.as_ref() == value))
             }
@@ -100,6 +117,13 @@ impl Probe {
         };
         found == Some(true)
     }
+}
+
+/// Length alone is often equal by chance. With the last byte, the branch becomes easy to predict.
+#[inline(always)]
+fn is_same(a: &str, b: &str) -> bool {
+    let outline = |text: &str| text.len() << 8 | usize::from(text.bytes().next_back().unwrap_or(0));
+    outline(a) == outline(b) && a == b
 }
 
 impl ValueSet {

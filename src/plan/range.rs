@@ -24,8 +24,16 @@ struct Cut {
 }
 
 impl Cut {
-    #[inline]
+    #[inline(always)]
     fn is_below(&self, value: ScalarRef<'_>) -> bool {
+        // Most strings, dates above all, differ early, which saves a call to `memcmp`.
+        if let (Scalar::String(cut), ScalarRef::String(text)) = (&self.value, value)
+            && let Some((cut, text)) =
+                cut.as_bytes().first_chunk().zip(text.as_bytes().first_chunk())
+            && cut != text
+        {
+            return u64::from_be_bytes(*cut) < u64::from_be_bytes(*text);
+        }
         match self.value.as_ref().cmp(&value) {
             Ordering::Less => true,
             Ordering::Equal => !self.above,
@@ -77,7 +85,7 @@ impl Range {
     }
 
     /// Whether `value` has the right type and meets the lower bound, and the same for the upper.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn met_by(&self, value: ScalarRef<'_>) -> (bool, bool) {
         if value.scalar_type() != self.scalar_type {
             return (false, false);

@@ -27,8 +27,8 @@ impl Bitset {
     }
 
     /// The bits themselves: id `n` is bit `n % 64` of word `n / 64`.
-    pub fn as_words(&self) -> &[u64] {
-        &self.words
+    pub fn into_words(self) -> Vec<u64> {
+        self.words
     }
 }
 

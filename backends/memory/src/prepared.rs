@@ -1,4 +1,5 @@
-//! One document in one allocation: for each field, two lengths, the name and the values.
+//! One document in one allocation. For each field it has two lengths, the name and the values. The
+//! fields are grouped into buckets by name, and a table in front says where each bucket starts.
 //!
 //! Tags, lengths and numbers are written as ASCII, so the whole is a `str`, and a string in it can
 //! be lent out with neither a check of its encoding nor `unsafe`.
@@ -12,6 +13,11 @@ const TRUE: u8 = b't';
 const FALSE: u8 = b'f';
 /// A number is written in digits of six bits, the lowest first. This bit says that more follow.
 const MORE: u8 = 0x40;
+const BUCKETS: usize = 16;
+/// Two bytes of seven bits for each bucket, and for the end.
+const TABLE_BYTES: usize = 2 * (BUCKETS + 1);
+/// The table cannot point further, so a longer document is searched from the start.
+const TABLE_REACH: usize = 1 << 14;
 
 /// What filters can see of a document, packed for a [`Matcher`](filterc::Matcher). It is about as
 /// large as its JSON, where a `serde_json::Value` is spread over many allocations.
@@ -30,26 +36,33 @@ pub struct Prepared(Box<str>);
 impl Prepared {
     /// Packs a document.
     pub fn new(document: &Canonical) -> Self {
-        let (mut packed, mut values) = (String::new(), String::new());
-        for field in document.fields() {
-            values.clear();
-            field.values().into_iter().for_each(|value| write_value(&mut values, value));
-            write_number(&mut packed, field.name().len() as u64);
-            write_number(&mut packed, values.len() as u64);
-            packed.extend([field.name(), &values]);
+        let mut fields: Vec<_> = document.fields().collect();
+        fields.sort_by_key(|field| bucket(field.name()));
+        let mut fields = fields.into_iter().peekable();
+        let (mut table, mut packed, mut values) = (String::new(), String::new(), String::new());
+        for current in 0..=BUCKETS {
+            let start = TABLE_BYTES + packed.len();
+            table.extend([start, start >> 7].map(|digit| char::from(digit as u8 & 0x7f)));
+            while let Some(field) = fields.next_if(|field| bucket(field.name()) == current) {
+                values.clear();
+                field.values().into_iter().for_each(|value| write_value(&mut values, value));
+                write_number(&mut packed, field.name().len() as u64);
+                write_number(&mut packed, values.len() as u64);
+                packed.extend([field.name(), &values]);
+            }
         }
-        Self(packed.as_str().into())
+        Self([table, packed].concat().into())
     }
 
     pub(crate) fn memory_usage(&self) -> usize {
         self.0.len()
     }
 
-    /// The names, sorted, each with its distinct values, sorted.
+    /// The names, each with its distinct values, sorted.
     pub(crate) fn fields(
         &self,
     ) -> impl Iterator<Item = (&str, impl Iterator<Item = ScalarRef<'_>>)> {
-        let mut reader = Reader::new(&self.0);
+        let mut reader = Reader { packed: &self.0, at: TABLE_BYTES };
         std::iter::from_fn(move || {
             let (name, values) = (reader.length()?, reader.length()?);
             Some((reader.text(name)?, Reader::new(reader.text(values)?)))
@@ -60,8 +73,14 @@ impl Prepared {
 impl Document for Prepared {
     #[inline]
     fn any_value(&self, field: &str, test: impl FnMut(ScalarRef<'_>) -> bool) -> Option<bool> {
-        let mut reader = Reader::new(&self.0);
-        loop {
+        let (start, end) = match self.0.as_bytes().get(2 * bucket(field)..)? {
+            [a, b, c, d, ..] if self.0.len() < TABLE_REACH => {
+                (usize::from(*a) | usize::from(*b) << 7, usize::from(*c) | usize::from(*d) << 7)
+            }
+            _ => (TABLE_BYTES, self.0.len()),
+        };
+        let mut reader = Reader { packed: &self.0, at: start };
+        while reader.at < end {
             let (name, values) = (reader.length()?, reader.length()?);
             let start = reader.at + name;
             if name == field.len() && self.0.as_bytes().get(reader.at..start)? == field.as_bytes() {
@@ -69,7 +88,15 @@ impl Document for Prepared {
             }
             reader.at = start + values;
         }
+        None
     }
+}
+
+#[inline]
+fn bucket(name: &str) -> usize {
+    let [first, last] =
+        [name.bytes().next(), name.bytes().next_back()].map(|byte| usize::from(byte.unwrap_or(0)));
+    (name.len() + 3 * first + 5 * last) % BUCKETS
 }
 
 fn write_value(out: &mut String, value: ScalarRef<'_>) {
@@ -137,7 +164,7 @@ impl<'a> Reader<'a> {
 impl<'a> Iterator for Reader<'a> {
     type Item = ScalarRef<'a>;
 
-    #[inline]
+    #[inline(always)]
     fn next(&mut self) -> Option<ScalarRef<'a>> {
         Some(match self.byte()? {
             STRING => ScalarRef::String(self.length().and_then(|length| self.text(length))?),

@@ -15,6 +15,8 @@ const CONTAINMENT_LIST: usize = 100;
 /// The planner tries each such value on its statistics too. Past so many in one filter, that costs
 /// more than an index saves.
 const CONTAINMENT_TOTAL: usize = 500;
+/// Up to so many strings are bound one by one, to be compared as text.
+const TEXT_LIST: usize = 4;
 
 /// How a driver spells its placeholders.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -149,11 +151,10 @@ impl Writer<'_> {
                 self.contained += values.len();
                 self.contains(field, values, shape)
             }
-            // Where no index is to serve, as under negation, this is the cheaper test: at the top
-            // level, a list contains its items and a value contains itself.
-            Check::OneOf(values) => {
-                format!("{} @> {}", as_json(&self.column, field), self.bind_any(json_texts(values)))
+            Check::OneOf(values) if holds => {
+                format!("({})", self.without_index(field, values, shape))
             }
+            Check::OneOf(values) => self.without_index(field, values, shape),
             Check::Range(range) => self.range(field, range, shape),
         };
         if holds { sql } else { format!("({sql}) IS NOT TRUE") }
@@ -166,8 +167,30 @@ impl Writer<'_> {
         if shape.may_be_list {
             patterns.extend(values.iter().map(|value| format!("{{{key}:[{value}]}}")));
         }
+        if shape.is_declared_list() {
+            // They are tried in order.
+            patterns.rotate_left(values.len());
+        }
         let patterns = self.bind_any(patterns);
         format!("{} @> {patterns}", self.column)
+    }
+
+    /// At the top level, a list contains its items and a value contains itself. Comparing text costs
+    /// half of that, so it goes first, and is enough for a field that is known to be a string.
+    fn without_index(&mut self, field: &str, values: &[Scalar], shape: Shape) -> String {
+        let strings: Option<Vec<_>> = values.iter().map(Scalar::as_str).collect();
+        let mut terms = Vec::new();
+        if let Some(strings) = strings.filter(|strings| strings.len() <= TEXT_LIST) {
+            let bound: Vec<_> = strings.into_iter().map(|text| self.bind(text.into())).collect();
+            let (text, bound) = (as_text(&self.column, field), bound.join(", "));
+            if shape.is_single(ScalarType::String) {
+                return format!("{text} IN ({bound})");
+            }
+            terms.push(format!("{text} ^@ ANY (ARRAY[{bound}, '['])"));
+        }
+        let wanted = self.bind_any(json_texts(values));
+        terms.push(format!("{} @> {wanted}", as_json(&self.column, field)));
+        terms.join(" AND ")
     }
 
     fn long_list(&mut self, field: &str, values: &[Scalar], shape: Shape) -> String {
@@ -204,19 +227,22 @@ impl Writer<'_> {
             }
         }
 
-        let mut arms = vec![all(single)];
-        if shape.may_be_list {
-            let mut list = vec![match scalar_type {
-                ScalarType::String => format!("{text} >= '[' AND {text} < chr(92)"),
-                _ => is_list(&json),
-            }];
-            for (sign, bound) in range.comparisons() {
-                let path = self.bind(format!("strict $[*] ? (@ {sign} {bound})"));
-                list.push(format!("{json} @? {path}::jsonpath"));
-            }
-            arms.push(all(list));
+        let single = all(single);
+        if !shape.may_be_list {
+            return single;
         }
-        any(arms)
+        let in_list = range.comparisons().map(|(sign, bound)| {
+            let path = self.bind(format!("strict $[*] ? (@ {sign} {bound})"));
+            format!("{json} @? {path}::jsonpath")
+        });
+        let in_list: Vec<_> = in_list.collect();
+        if scalar_type == ScalarType::String {
+            let is_list = format!("{text} >= '[' AND {text} < chr(92)");
+            return any(vec![single, all([vec![is_list], in_list].concat())]);
+        }
+        // The index settles the first half alone, which leaves one comparison for each row.
+        let is_candidate = any(vec![single, is_list(&json)]);
+        all(vec![is_candidate, any(vec![format!("{json} < 'false'"), all(in_list)])])
     }
 }
 

@@ -49,7 +49,7 @@ pub fn run(Collection { documents, .. }: &Collection) -> Result<()> {
             ("wirefilter", wirefilter::contender(query, &scheme, &contexts)?),
             ("ours on `Prepared`", Box::new(|| bitset(&prepared, |one| matcher.matches(one)))),
             ("hand-written columns", columns.contender(query)),
-            ("our `Index`", Box::new(|| index.select(&filter).as_words().to_vec())),
+            ("our `Index`", Box::new(|| index.select(&filter).into_words())),
         ];
         if !matches!(query, Query::LongList) || documents.len() <= DATALOGIC_LONG_LIST {
             contenders.push(("datalogic-rs", datalogic::contender(query, &logic_documents)?));

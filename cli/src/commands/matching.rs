@@ -39,7 +39,7 @@ pub fn run(arguments: &Arguments) -> Result {
     let schema = arguments.options.schema.read()?;
     let documents = Documents::open(&arguments.file)?;
 
-    let (mut out, mut matches) = (BufWriter::new(stdout().lock()), 0_u64);
+    let (mut out, mut matches) = (BufWriter::with_capacity(256 << 10, stdout().lock()), 0_u64);
     let mut emit = |line: &[u8]| {
         matches += 1;
         if arguments.count {

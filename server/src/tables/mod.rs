@@ -4,6 +4,8 @@ mod columns;
 mod layout;
 pub mod query;
 
+use std::collections::HashSet;
+
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -98,10 +100,11 @@ impl Kind {
 /// A name for each dataset that SQL takes without quotes. Only what the user may read is named,
 /// so a suffix betrays no other table.
 pub fn names(datasets: &[Dataset]) -> Vec<String> {
+    let later_tables = datasets.iter().filter(|dataset| dataset.position > 0);
+    let with_several: HashSet<_> = later_tables.map(|dataset| &dataset.source).collect();
     let name = |dataset: &Dataset| {
         let file = dataset.source.rsplit_once('.').map_or(&*dataset.source, |(stem, _)| stem);
-        let has_siblings =
-            datasets.iter().filter(|other| other.source == dataset.source).count() > 1;
+        let has_siblings = with_several.contains(&dataset.source);
         let whole = format!(
             "{file} {}",
             dataset.heading.sheet.as_deref().filter(|_| has_siblings).unwrap_or_default()
@@ -119,7 +122,7 @@ pub fn names(datasets: &[Dataset]) -> Vec<String> {
 
 /// Numbers repeated names. SQL ignores case, so this does too.
 fn distinct(names: impl Iterator<Item = String>) -> Vec<String> {
-    let mut taken = std::collections::HashSet::new();
+    let mut taken = HashSet::new();
     let free = |name: String| {
         let numbered = (2..).map(|number| format!("{name}_{number}"));
         std::iter::once(name.clone())

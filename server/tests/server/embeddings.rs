@@ -146,17 +146,7 @@ fn a_failing_endpoint_is_an_error_and_never_a_fallback() {
     });
     let site = Site::new();
     site.write("docs/a.md", "text");
-    site.run(&[
-        "ingest",
-        "--collection",
-        "c",
-        "--embedding-url",
-        &endpoint.url,
-        "--embedding-model",
-        "m",
-        "docs",
-    ])
-    .has(0, "1 added");
+    site.ingest_embedded(&endpoint, &["docs"]).has(0, "1 added");
     let server = site.serve(&[]);
     let refusal = server
         .call("search_content", json!({"query": "text", "searchMode": "hybrid"}))

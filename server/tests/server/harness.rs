@@ -147,6 +147,12 @@ impl Site {
         )
     }
 
+    /// Ingests into the collection `c`, which this endpoint embeds.
+    pub fn ingest_embedded(&self, endpoint: &Mock, paths: &[&str]) -> Outcome {
+        let model = ["--embedding-url", &endpoint.url, "--embedding-model", "m"];
+        self.run(&[&["ingest", "--collection", "c"], &model[..], paths].concat())
+    }
+
     /// Every chunk that passes the filter, as nobody in particular sees it.
     pub fn find(&self, filter: &str) -> Outcome {
         self.run(&["search", "--filter", filter])

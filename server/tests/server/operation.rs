@@ -10,8 +10,7 @@ use crate::harness::{Mock, PROXY_SECRET, Site, eventually};
 fn embedded_by(endpoint: &Mock) -> Site {
     let site = Site::new();
     site.write("docs/a.md", "a confidential word");
-    let model = ["--embedding-url", &endpoint.url, "--embedding-model", "m"];
-    site.run(&[&["ingest", "--collection", "c", "docs"], &model[..]].concat()).has(0, "1 added");
+    site.ingest_embedded(endpoint, &["docs"]).has(0, "1 added");
     site
 }
 

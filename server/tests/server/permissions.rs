@@ -25,17 +25,7 @@ pub fn a_forbidden_document_answers_like_an_absent_one(store: Store) {
             "all.jsonl",
             documents.iter().map(|line| format!("{line}\n")).collect::<String>(),
         );
-        site.run(&[
-            "ingest",
-            "--collection",
-            "c",
-            "--embedding-url",
-            &endpoint.url,
-            "--embedding-model",
-            "m",
-            "all.jsonl",
-        ])
-        .has(0, "0 rejected");
+        site.ingest_embedded(&endpoint, &["all.jsonl"]).has(0, "0 rejected");
         site
     };
     let options = ["--page-size", "4", "--rate-limit", "0"];

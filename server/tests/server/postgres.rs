@@ -150,17 +150,7 @@ fn a_large_collection_gets_an_index_and_every_filter_still_finds_the_nearest() {
         format!("{}\n", json!({"source": source, "content": "x", "metadata": metadata, "vector": vector, "readers": readers}))
     });
     site.write("c.jsonl", lines.collect::<String>());
-    site.run(&[
-        "ingest",
-        "--collection",
-        "c",
-        "--embedding-url",
-        &endpoint.url,
-        "--embedding-model",
-        "m",
-        "c.jsonl",
-    ])
-    .has(0, "Building the vector index");
+    site.ingest_embedded(&endpoint, &["c.jsonl"]).has(0, "Building the vector index");
 
     let server = site.serve(&[]);
     for (filter, nearest) in [

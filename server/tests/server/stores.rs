@@ -84,9 +84,9 @@ fn a_copy_answers_exactly_as_its_original_and_embeds_nothing() {
     first.write("docs/gone.md", "secret");
     first.write("docs/gone.md.meta.json", r#"{"readers": ["user:a"]}"#);
     let example = repository("examples/handbuch");
-    let model = ["--embedding-url", &endpoint.url, "--embedding-model", "m"];
-    let ingest = ["ingest", "--collection", "c", "c.jsonl", "docs", example.to_str().unwrap()];
-    first.run(&[&ingest[..], &model].concat()).has(0, "17 added");
+    first
+        .ingest_embedded(&endpoint, &["c.jsonl", "docs", example.to_str().unwrap()])
+        .has(0, "17 added");
     first.run(&["delete", "--collection", "c", "gone.md"]).has(0, "");
 
     endpoint.requests.lock().unwrap().clear();
