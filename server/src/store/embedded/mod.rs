@@ -17,6 +17,7 @@ use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OptionalExtension, TransactionBehavior};
 
 use super::pool::{Lease, Pool, Pooled, locked};
@@ -90,6 +91,8 @@ impl Embedded {
 
     fn connect(&self) -> Result<Connection> {
         let connection = Connection::open(self.folder.join(DATABASE))?;
+        // Otherwise SQLite plans a cached statement anew for each set of values.
+        connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
         connection.busy_timeout(Duration::from_secs(60))?;
         connection
             .execute_batch("PRAGMA foreign_keys = on; PRAGMA journal_size_limit = 67108864")?;
