@@ -4,6 +4,7 @@ lines.py FOLDER_OF_BINARIES DOCUMENTS
 """
 
 import json
+import math
 import resource
 import subprocess
 import sys
@@ -51,14 +52,16 @@ def cpu_seconds() -> float:
     return time.process_time() + children.ru_utime + children.ru_stime
 
 
-def measure(work: Callable[[], object], rounds: int) -> tuple[float, float]:
-    """The least CPU time and the least wall time, in milliseconds."""
-    times = []
+def measure(contenders: dict[str, Callable[[], object]], rounds: int) -> dict[str, list[float]]:
+    """Each one's least CPU time and least wall time in milliseconds. They run in turns."""
+    best = {name: [math.inf, math.inf] for name in contenders}
     for _ in range(rounds):
-        cpu, wall = cpu_seconds(), time.perf_counter()
-        work()
-        times.append((cpu_seconds() - cpu, time.perf_counter() - wall))
-    return 1000 * min(cpu for cpu, _ in times), 1000 * min(wall for _, wall in times)
+        for name, work in contenders.items():
+            cpu, wall = cpu_seconds(), time.perf_counter()
+            work()
+            taken = (cpu_seconds() - cpu, time.perf_counter() - wall)
+            best[name] = [min(old, 1000 * new) for old, new in zip(best[name], taken, strict=True)]
+    return best
 
 
 def run(command: list[str], output: Path) -> None:
@@ -79,11 +82,12 @@ def compare(case: str, binaries: str, folder: Path, rounds: int) -> None:
     table = f"read_ndjson('{data}', columns = {{{columns}}})"
     count = f"SELECT count(*) FROM {table} WHERE {condition}"
 
-    times = {
-        "ours": measure(lambda: run(match, ours), 5),
-        "jq": measure(lambda: run(jq, theirs), rounds),
-        "DuckDB": measure(lambda: database.sql(count).fetchall(), 5),
+    contenders: dict[str, Callable[[], object]] = {
+        "ours": lambda: run(match, ours),
+        "jq": lambda: run(jq, theirs),
+        "DuckDB": lambda: database.sql(count).fetchall(),
     }
+    times = measure(contenders, rounds)
     lines = ours.read_bytes()
     if lines != theirs.read_bytes() or [(lines.count(b"\n"),)] != database.sql(count).fetchall():
         sys.exit(f"{case}: the answers differ")
@@ -100,7 +104,7 @@ def main(binaries: str, documents: str) -> None:
         (folder / "wanted").write_text(json.dumps(dict.fromkeys(SOURCES, True)))
         print("| Case | Contender | CPU ms | Wall ms | CPU against ours |\n|---|---|--:|--:|--:|")
         for case in CASES:
-            compare(case, binaries, folder, rounds=3 if int(documents) < 1_000_000 else 1)
+            compare(case, binaries, folder, rounds=5 if int(documents) < 1_000_000 else 1)
 
 
 if __name__ == "__main__":

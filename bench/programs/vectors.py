@@ -15,6 +15,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import timeit
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -62,6 +63,11 @@ def connect(command: list[str]) -> Search:
     greeting = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client}
     request("initialize", greeting)
     return search
+
+
+def start_up(command: list[str]) -> float:
+    """The best of five, in milliseconds."""
+    return 1000 * min(timeit.repeat(lambda: connect(command)(0, "bucket", 1), number=1, repeat=5))
 
 
 def with_sqlite_vec(folder: Path, count: int, endpoint: Endpoint) -> Search:
@@ -158,12 +164,8 @@ def main(binaries: str, chunks: str, store: str = "embedded") -> None:
         with tempfile.TemporaryDirectory() as name, scratch_database() as url:
             folder, data = Path(name), ["--data", f"{name}/data"]
             ingest(server, folder, count, endpoint)
-            start = time.perf_counter()
+            print(f"From start to the first answer: {start_up([server, 'serve', *data]):.0f} ms\n")
             contenders = {"embedded store": connect([server, "serve", *data])}
-            contenders["embedded store"](0, "bucket", 1)
-            print(
-                f"From start to the first answer: {1000 * (time.perf_counter() - start):.0f} ms\n"
-            )
             if store == "postgres":
                 start = time.perf_counter()
                 subprocess.run(

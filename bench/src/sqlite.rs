@@ -2,6 +2,7 @@
 
 use filterc_sql::{Condition, Param, SideTable, Sqlite};
 use rusqlite::{Connection, params_from_iter};
+use serde_json::json;
 
 use crate::Result;
 use crate::data::{APRIL, Collection, MARCH, NOW, Query, long_list};
@@ -16,7 +17,7 @@ fn hand_written(query: Query, has_tag_table: bool) -> String {
         Query::InTags => "EXISTS (SELECT 1 FROM json_each(metadata, '$.tags') WHERE value IN ('tag-7', 'tag-21'))".into(),
         Query::NumberRange => format!("{} > 980000", field("amount")),
         Query::DateRange => format!("{0} >= '{MARCH}' AND {0} < '{APRIL}'", field("date")),
-        Query::LongList => format!("{} IN ('{}')", field("source"), long_list().join("','")),
+        Query::LongList => format!("{} IN (SELECT value FROM json_each('{}'))", field("source"), json!(long_list())),
         Query::Freshness => {
             format!("{} IS NOT 'draft' AND ({1} IS NULL OR {1} > '{NOW}')", field("okf_status"), field("okf_stale_after"))
         }

@@ -216,3 +216,12 @@ fn qdrant_native() {
     };
     assert_snapshot!(each_filter(&more, shown));
 }
+
+/// PostgreSQL scans the index for every combination of the lists, which here would be 2^40 times.
+#[test]
+fn postgres_gives_its_index_only_a_few_of_many_conjoined_equalities() {
+    let values = Vec::from_iter(0..40);
+    let filter = serde_json::json!({"a": {"$contains": values}, "$or": [{"b": 1}, {"c": 1}]});
+    let condition = Postgres::new("m").compile(&Filter::from_value(&filter).unwrap());
+    assert_eq!(condition.sql().matches(r#""m" @> ANY"#).count(), 8);
+}

@@ -17,8 +17,8 @@ const MAX_DIGITS: usize = 300;
 pub struct Fields {
     /// Sorted.
     names: Vec<Box<str>>,
-    /// A bit for each name's length modulo 64, which rules out most keys at once.
-    lengths: u64,
+    /// Each name's [`mark`], which rules out most keys at once.
+    marks: u64,
     /// For each name, its stretch of `values`.
     found: Vec<Option<Range<usize>>>,
     values: Vec<Found>,
@@ -39,7 +39,7 @@ pub struct Scanned<'a> {
 impl Fields {
     pub fn new(sorted_names: Vec<&str>) -> Self {
         Self {
-            lengths: sorted_names.iter().fold(0, |lengths, name| lengths | 1 << (name.len() % 64)),
+            marks: sorted_names.iter().fold(0, |marks, name| marks | mark(name.as_bytes())),
             found: vec![None; sorted_names.len()],
             names: sorted_names.into_iter().map(Box::from).collect(),
             values: Vec::new(),
@@ -73,11 +73,21 @@ impl Fields {
 
     #[inline]
     fn position(&self, key: &[u8]) -> Option<usize> {
-        if self.lengths >> (key.len() % 64) & 1 == 0 {
+        if self.marks & mark(key) == 0 {
             return None;
         }
-        self.names.binary_search_by(|name| name.as_bytes().cmp(key)).ok()
+        // Equality fails on the length alone, which order cannot.
+        match self.names.len() {
+            ..=8 => self.names.iter().position(|name| name.as_bytes() == key),
+            _ => self.names.binary_search_by(|name| name.as_bytes().cmp(key)).ok(),
+        }
     }
+}
+
+/// One of 64 bits, chosen by the length and the last byte.
+#[inline]
+fn mark(name: &[u8]) -> u64 {
+    1 << ((7 * name.len() + usize::from(name.last().copied().unwrap_or(0))) % 64)
 }
 
 impl Document for Scanned<'_> {

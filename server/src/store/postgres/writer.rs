@@ -41,17 +41,17 @@ impl Exclusive {
         Ok(Self { connection, changed: BTreeSet::new() })
     }
 
-    fn delete(&self, tables: &Tables, sources: &Vec<&str>, counts: &mut Counts) -> Result<()> {
+    fn delete(&self, tables: &Tables, sources: Vec<&str>, counts: &mut Counts) -> Result<()> {
         let chunks = format!(
             "DELETE FROM {} WHERE source = ANY ($1) RETURNING tsvector_to_array(terms), lengths",
             tables.chunks
         );
-        self.connection.each(&chunks, &[sources], |row| {
+        self.connection.each(&chunks, &[&sources], |row| {
             counts.add(row.try_get::<_, Vec<_>>(0)?, &row.try_get::<_, Vec<_>>(1)?, -1);
             Ok(())
         })?;
         let documents = "DELETE FROM filterc.documents WHERE collection = $1 AND source = ANY ($2)";
-        self.connection.run(documents, &[&tables.id, sources])
+        self.connection.run(documents, &[&tables.id, &sources])
     }
 
     fn insert(&self, tables: &Tables, documents: &[Document], counts: &mut Counts) -> Result<()> {
@@ -180,7 +180,7 @@ impl Writer for Exclusive {
             connection.run(forget, &[&tables.id, &added])?;
 
             let mut counts = Counts::default();
-            self.delete(&tables, &[removed, added].concat(), &mut counts)?;
+            self.delete(&tables, [removed, added].concat(), &mut counts)?;
             self.insert(&tables, documents, &mut counts)?;
             counts.save(connection, &tables)
         })

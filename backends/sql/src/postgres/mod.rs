@@ -1,6 +1,8 @@
 //! PostgreSQL, over a `jsonb` column. Equality is containment, which a GIN index serves. A range
 //! has one arm for a single value and one for a list, and one btree serves both.
 
+mod containment;
+
 use std::ops::Bound;
 
 use filterc::plan::{Check, Range, Test};
@@ -9,14 +11,7 @@ use filterc::{Filter, Scalar, ScalarType};
 use serde_json::Value;
 
 use crate::condition::{Condition, Shape, all, any, column, identifier, index_name, translate};
-
-/// Containment tries every value on every row it checks, so longer lists go to a btree or a hash.
-const CONTAINMENT_LIST: usize = 100;
-/// The planner tries each such value on its statistics too. Past so many in one filter, that costs
-/// more than an index saves.
-const CONTAINMENT_TOTAL: usize = 500;
-/// Up to so many strings are bound one by one, to be compared as text.
-const TEXT_LIST: usize = 4;
+use containment::{Chosen, LONGEST_LIST};
 
 /// How a driver spells its placeholders.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -79,8 +74,14 @@ impl Postgres {
         if self.placeholders == Placeholders::Percent {
             column = column.replace('%', "%%");
         }
-        let mut writer = Writer { options: self, column, params: Vec::new(), contained: 0 };
-        let sql = translate(filter.plan().root(), &mut |test, holds| writer.test(test, holds));
+        let plan = filter.plan();
+        let mut writer = Writer {
+            options: self,
+            column,
+            params: Vec::new(),
+            contained: Chosen::among(plan.root()),
+        };
+        let sql = translate(plan.root(), &mut |test, holds| writer.test(test, holds));
         Condition { sql, params: writer.params }
     }
 
@@ -97,7 +98,7 @@ impl Postgres {
                     ([field, "text"], format!("({})", as_text(&column, field)))
                 }
                 Check::Exists => (["all", "gin"], format!("USING gin ({column})")),
-                Check::OneOf(values) if values.len() <= CONTAINMENT_LIST => {
+                Check::OneOf(values) if values.len() <= LONGEST_LIST => {
                     (["all", "gin"], format!("USING gin ({column})"))
                 }
                 _ => ([field, "jsonb"], format!("({})", as_json(&column, field))),
@@ -116,7 +117,7 @@ struct Writer<'a> {
     options: &'a Postgres,
     column: String,
     params: Vec<String>,
-    contained: usize,
+    contained: Chosen,
 }
 
 impl Writer<'_> {
@@ -144,15 +145,11 @@ impl Writer<'_> {
         let (field, shape) = (test.field(), Shape::of(&self.options.schema, test.field()));
         let sql = match test.check() {
             Check::Exists => format!("{} ? {}", self.column, literal(field)),
-            Check::OneOf(values) if values.len() > CONTAINMENT_LIST => {
+            Check::OneOf(values) if values.len() > LONGEST_LIST => {
                 self.long_list(field, values, shape)
             }
-            Check::OneOf(values) if holds && self.contained < CONTAINMENT_TOTAL => {
-                self.contained += values.len();
+            Check::OneOf(values) if self.contained.contains(test) => {
                 self.contains(field, values, shape)
-            }
-            Check::OneOf(values) if holds => {
-                format!("({})", self.without_index(field, values, shape))
             }
             Check::OneOf(values) => self.without_index(field, values, shape),
             Check::Range(range) => self.range(field, range, shape),
@@ -175,22 +172,15 @@ impl Writer<'_> {
         format!("{} @> {patterns}", self.column)
     }
 
-    /// At the top level, a list contains its items and a value contains itself. Comparing text costs
-    /// half of that, so it goes first, and is enough for a field that is known to be a string.
+    /// The cheaper test where no index is to serve, as under negation.
     fn without_index(&mut self, field: &str, values: &[Scalar], shape: Shape) -> String {
-        let strings: Option<Vec<_>> = values.iter().map(Scalar::as_str).collect();
-        let mut terms = Vec::new();
-        if let Some(strings) = strings.filter(|strings| strings.len() <= TEXT_LIST) {
-            let bound: Vec<_> = strings.into_iter().map(|text| self.bind(text.into())).collect();
-            let (text, bound) = (as_text(&self.column, field), bound.join(", "));
-            if shape.is_single(ScalarType::String) {
-                return format!("{text} IN ({bound})");
-            }
-            terms.push(format!("{text} ^@ ANY (ARRAY[{bound}, '['])"));
+        if let [Scalar::String(text)] = values
+            && shape.is_single(ScalarType::String)
+        {
+            return format!("{} = {}", as_text(&self.column, field), self.bind(text.clone()));
         }
-        let wanted = self.bind_any(json_texts(values));
-        terms.push(format!("{} @> {wanted}", as_json(&self.column, field)));
-        terms.join(" AND ")
+        // At the top level, a list contains its items and a value contains itself.
+        format!("{} @> {}", as_json(&self.column, field), self.bind_any(json_texts(values)))
     }
 
     fn long_list(&mut self, field: &str, values: &[Scalar], shape: Shape) -> String {
