@@ -21,7 +21,7 @@ from tokenizers import Tokenizer
 
 MODEL, AS_ONNX = "sentence-transformers/all-MiniLM-L6-v2", "Xenova/all-MiniLM-L6-v2"
 FILES = ["1_Pooling/config.json", "config.json", "sentence_bert_config.json", "model.safetensors"]
-CHUNKS, TOKENS, ROUNDS = 512, 128, 3
+CHUNKS, TOKENS, ROUNDS = 256, 128, 2
 
 
 def ingest(server: str, model: Path, texts: list[str], threads: int) -> tuple[float, Any]:

@@ -113,3 +113,28 @@ fn a_broken_file_names_the_line_and_the_cause() {
     }
     with_input(&["match", "false"], format!("{{\"a\": {}", "[".repeat(100_000))).fails(2, "line 1");
 }
+
+/// Lines are tested in blocks on several threads, until one needs the general reader.
+#[test]
+fn a_large_file_keeps_its_order_and_its_line_numbers() {
+    let lines: Vec<_> =
+        (0..30_000).map(|n| format!(r#"{{"n":{n},"rest":{},"pad":"{:40}"}}"#, n % 3, "")).collect();
+    let wanted = |end: usize| {
+        String::from_iter(lines[..end].iter().step_by(3).map(|line| format!("{line}\n")))
+    };
+    let with = |odd: &str| {
+        let text = format!("{}\n{odd}\n{}\n", lines[..9000].join("\n"), lines[9000..].join("\n"));
+        let file = Scratch::new(text);
+        filterc(&["match", "rest = 0", file.path()])
+    };
+    for odd in ["", "{\n}", "{} {}"] {
+        assert!(with(odd).success() == wanted(30_000), "{odd:?}");
+    }
+    let broken = with(r#"{"rest": 1, "pad": tru}"#);
+    assert!(
+        broken.stderr.contains("line 9001: the document is not valid JSON"),
+        "{}",
+        broken.stderr
+    );
+    assert!(broken.stdout == wanted(9000));
+}
