@@ -17,9 +17,11 @@
 //! to a [`plan::Plan`] of a few primitives. A [`Matcher`] runs that plan in memory, and the crates
 //! `filterc-sql`, `filterc-tantivy` and `filterc-qdrant` translate it for their engines.
 
+mod construct;
 mod diagnostic;
 mod document;
 pub mod explain;
+mod field_name;
 mod filter;
 pub mod limits;
 mod matcher;
@@ -27,12 +29,16 @@ pub mod ordered;
 pub mod plan;
 mod repair;
 pub mod schema;
+mod span;
 mod syntax;
 mod validate;
 mod value;
+mod wording;
 
-pub use diagnostic::{Code, Diagnostic, Error, Fix, Severity, Span};
+pub use construct::{Builder, FieldBuilder, Operand, field};
+pub use diagnostic::{Code, Diagnostic, Error, Fix, Severity};
 pub use document::{Canonical, Document, DocumentError, StoredField};
-pub use filter::{Builder, FieldBuilder, Filter, Operand, ast, field};
+pub use filter::{Filter, ast};
 pub use matcher::Matcher;
+pub use span::Span;
 pub use value::{Number, Scalar, ScalarRef, ScalarType};

@@ -2,14 +2,14 @@
 
 use foldhash::HashSet;
 
-use crate::plan::{Check, Node, Range, Test};
-use crate::{Document, Number, Scalar, ScalarRef};
+use crate::plan::{Check, Plan, Range, Test};
+use crate::{Document, Filter, Number, Scalar, ScalarRef};
 
 /// Up to this many values, comparing each beats hashing.
 const SHORT_LIST: usize = 8;
 
 /// A filter compiled for testing documents in memory. Make it once with
-/// [`Filter::matcher`](crate::Filter::matcher) and share it: it is `Send + Sync`, and matching
+/// [`Filter::matcher`] and share it: it is `Send + Sync`, and matching
 /// does not allocate.
 #[derive(Clone, Debug)]
 pub struct Matcher(Step);
@@ -38,11 +38,21 @@ struct ValueSet {
     strings: HashSet<Box<str>>,
 }
 
-impl Matcher {
-    pub(crate) fn new(root: &Node) -> Self {
-        Self(Step::new(root))
+impl Filter {
+    /// Compiles the filter for testing documents in memory.
+    pub fn matcher(&self) -> Matcher {
+        self.plan().matcher()
     }
+}
 
+impl Plan {
+    /// Compiles the plan for testing documents in memory.
+    pub fn matcher(&self) -> Matcher {
+        Matcher(self.fold(Step::field, |all| Step::All(all.into()), |any| Step::Any(any.into())))
+    }
+}
+
+impl Matcher {
     /// Whether the document passes the filter.
     #[inline]
     pub fn matches(&self, document: &(impl Document + ?Sized)) -> bool {
@@ -51,17 +61,6 @@ impl Matcher {
 }
 
 impl Step {
-    fn new(node: &Node) -> Self {
-        match node {
-            Node::Constant(true) => Self::All(Box::default()),
-            Node::Constant(false) => Self::Any(Box::default()),
-            Node::And(parts) => Self::All(parts.iter().map(Self::new).collect()),
-            Node::Or(parts) => Self::Any(parts.iter().map(Self::new).collect()),
-            Node::Is(test) => Self::field(test, true),
-            Node::Not(test) => Self::field(test, false),
-        }
-    }
-
     fn field(test: &Test, expected: bool) -> Self {
         let probe = match test.check() {
             Check::Exists => Probe::Exists,

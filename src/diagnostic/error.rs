@@ -39,6 +39,10 @@ impl Error {
         &self.diagnostics
     }
 
+    pub(crate) fn diagnostics_mut(&mut self) -> &mut [Diagnostic] {
+        &mut self.diagnostics
+    }
+
     /// The text that the spans point into. For a filter that was not given as text, its JSON.
     pub fn filter_text(&self) -> &str {
         &self.text

@@ -2,44 +2,15 @@
 
 mod code;
 mod error;
-pub(crate) mod wording;
+pub(crate) mod past_limit;
 
 use std::fmt;
-use std::ops::Range;
 
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 
-use crate::Filter;
+use crate::{Filter, Span};
 pub use code::Code;
 pub use error::Error;
-
-/// A half-open range of UTF-8 bytes in a filter's text.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Span {
-    start: u32,
-    end: u32,
-}
-
-impl Span {
-    /// Filter text is at most 4 MiB, so offsets fit.
-    pub(crate) fn new(range: Range<usize>) -> Self {
-        Self { start: range.start as u32, end: range.end as u32 }
-    }
-
-    /// The bytes this span covers.
-    pub fn range(self) -> Range<usize> {
-        self.start as usize..self.end as usize
-    }
-
-    /// The smallest span that covers both.
-    pub(crate) fn to(self, other: Self) -> Self {
-        Self { start: self.start.min(other.start), end: self.end.max(other.end) }
-    }
-
-    pub(crate) fn contains(self, other: Self) -> bool {
-        self.start <= other.start && other.end <= self.end
-    }
-}
 
 /// Whether a diagnostic stops the filter from running.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
@@ -176,7 +147,7 @@ impl Serialize for Diagnostic {
         out.serialize_field("message", &self.message)?;
         out.serialize_field("help", &self.help)?;
         out.serialize_field("pointer", &self.pointer)?;
-        out.serialize_field("span", &[self.span.start, self.span.end])?;
+        out.serialize_field("span", &[self.span.range().start, self.span.range().end])?;
         out.serialize_field("fixes", &fixes)?;
         out.serialize_field("fix_labels", &labels)?;
         out.end()

@@ -5,8 +5,8 @@ use std::fmt;
 use serde_json::Value;
 
 use super::{Document, values, write_sorted};
-use crate::diagnostic::wording::name;
-use crate::validate::is_field_name;
+use crate::field_name::is_field_name;
+use crate::wording::name;
 use crate::{Number, ScalarRef};
 
 /// As deep as `serde_json` reads.

@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::ast::{Condition, Expr, Operator};
-use crate::diagnostic::wording::{excerpt, values};
+use crate::wording::{excerpt, values};
 use crate::{Filter, Scalar};
 
 /// A language for [`meaning`].

@@ -29,8 +29,8 @@ pub use meaning::{Language, Meaning, Statement, meaning};
 pub use trace::{Trace, trace};
 
 use crate::ast::{Condition, Expr, Operator};
-use crate::diagnostic::wording::{count, excerpt, values};
 use crate::schema::Schema;
+use crate::wording::{count, excerpt, values};
 use crate::{Diagnostic, Filter};
 
 /// What is suspicious in a valid filter, in source order, with repairs. Ordinary filters get none.
@@ -63,11 +63,11 @@ fn label(expr: &Expr) -> String {
                 };
             format!("{} {word} [{}] ({} values)", excerpt(field), values(list), count(list.len()))
         }
-        Expr::Condition(condition) => crate::diagnostic::wording::cut(&condition.to_string(), 200),
+        Expr::Condition(condition) => crate::wording::cut(&condition.to_string(), 200),
     }
 }
 
 /// Whether a document passes one condition.
 fn condition_matcher(expr: &Expr) -> crate::Matcher {
-    crate::Matcher::new(&crate::plan::lower(expr))
+    crate::plan::Plan::of_part(expr).matcher()
 }

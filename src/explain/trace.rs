@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::{condition_matcher, label};
 use crate::Filter;
 use crate::ast::Expr;
-use crate::diagnostic::wording::cut;
+use crate::wording::cut;
 
 /// How one clause judged one document.
 #[derive(Clone, Debug, Serialize)]

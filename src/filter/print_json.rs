@@ -7,7 +7,7 @@ use serde::ser::{Serialize, SerializeMap, Serializer};
 
 use super::ast::{Expr, Operator};
 
-pub(super) struct JsonForm<'a>(pub &'a Expr);
+pub(crate) struct JsonForm<'a>(pub &'a Expr);
 
 /// How deep `$and`, `$or` and `$not` nest in the JSON form.
 pub(crate) fn json_depth(expr: &Expr) -> usize {

@@ -3,8 +3,8 @@
 use std::fmt::{self, Display, Formatter};
 
 use super::ast::{Condition, Expr, Operator};
+use super::notation::{KEYWORDS, OPERATORS};
 use crate::Scalar;
-use crate::syntax::text::{KEYWORDS, OPERATORS};
 
 /// Longer lists print without blanks, as in JSON, so that what fits the size limit there fits here.
 const SPACED_LIST: usize = 12;

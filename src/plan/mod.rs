@@ -7,12 +7,13 @@ mod lower;
 mod range;
 mod simplify;
 
+use std::convert::Infallible;
 use std::fmt;
 use std::sync::Arc;
 
 use crate::ast::Expr;
-use crate::syntax::Form;
-use crate::{Code, Diagnostic, Error, Matcher, Scalar, Span};
+use crate::filter::notation::Form;
+use crate::{Code, Diagnostic, Error, Filter, Scalar, Span};
 pub(crate) use lower::lower;
 pub use range::Range;
 
@@ -58,9 +59,17 @@ pub enum Check {
     Range(Range),
 }
 
+impl Filter {
+    /// Lowers the filter to the primitives that a backend translates.
+    pub fn plan(&self) -> Plan {
+        Plan { root: lower(self.expr()), source: Arc::clone(&self.source), form: self.form() }
+    }
+}
+
 impl Plan {
-    pub(crate) fn new(expr: &Expr, source: Arc<str>, form: Form) -> Self {
-        Self { root: lower(expr), source, form }
+    /// The plan of a part of a filter, which has no text for errors to point into.
+    pub(crate) fn of_part(expr: &Expr) -> Self {
+        Self { root: lower(expr), source: Arc::default(), form: Form::Json }
     }
 
     /// The root node.
@@ -68,35 +77,85 @@ impl Plan {
         &self.root
     }
 
-    /// Compiles the plan for testing documents in memory.
-    pub fn matcher(&self) -> Matcher {
-        Matcher::new(&self.root)
+    /// Translates the plan from the leaves up, in written order.
+    ///
+    /// `leaf` gets each test, and whether it must hold or must not. `all` and `any` join parts.
+    /// True is `all` of nothing, and false is `any` of nothing.
+    ///
+    /// ```
+    /// let plan = filterc::Filter::parse("a = 1 and not (b > 2 and c exists)")?.plan();
+    /// let outline = plan.fold(
+    ///     |test, holds| format!("{}{}", if holds { "" } else { "!" }, test.field()),
+    ///     |parts| format!("all({})", parts.join(" ")),
+    ///     |parts| format!("any({})", parts.join(" ")),
+    /// );
+    /// assert_eq!(outline, "all(a any(!b !c))");
+    /// # Ok::<(), filterc::Error>(())
+    /// ```
+    pub fn fold<'p, T>(
+        &'p self,
+        mut leaf: impl FnMut(&'p Test, bool) -> T,
+        all: impl Fn(Vec<T>) -> T,
+        any: impl Fn(Vec<T>) -> T,
+    ) -> T {
+        let Ok(folded) =
+            self.try_fold(|test, holds| Ok::<T, Infallible>(leaf(test, holds)), all, any);
+        folded
+    }
+
+    /// [`fold`](Self::fold) for a backend that may refuse a test. The first refusal ends it.
+    pub fn try_fold<'p, T, E>(
+        &'p self,
+        mut leaf: impl FnMut(&'p Test, bool) -> Result<T, E>,
+        all: impl Fn(Vec<T>) -> T,
+        any: impl Fn(Vec<T>) -> T,
+    ) -> Result<T, E> {
+        self.root.fold(&mut leaf, &all, &any)
+    }
+
+    /// Every test in order, each with whether it must hold or must not.
+    pub fn literals(&self) -> impl Iterator<Item = (&Test, bool)> {
+        let mut literals = Vec::new();
+        self.fold(|test, holds| literals.push((test, holds)), drop, drop);
+        literals.into_iter()
     }
 
     /// Every test, negated or not, in order.
     pub fn tests(&self) -> impl Iterator<Item = &Test> {
-        let mut pending = vec![&self.root];
-        std::iter::from_fn(move || {
-            loop {
-                match pending.pop()? {
-                    Node::Is(test) | Node::Not(test) => return Some(test),
-                    Node::And(parts) | Node::Or(parts) => pending.extend(parts.iter().rev()),
-                    Node::Constant(_) => {}
-                }
-            }
-        })
+        self.literals().map(|(test, _)| test)
     }
 
     /// The `not_expressible` error of a backend that cannot run `test` exactly. `reason` says why,
     /// and `remedy` names the layout or setting that can.
     pub fn not_expressible(&self, test: &Test, reason: &str, remedy: &str) -> Error {
-        let field = crate::diagnostic::wording::name(&test.field);
+        let field = crate::wording::name(&test.field);
         let message = format!("this target cannot test {field} exactly: {reason}; {remedy}");
         let mut diagnostic = Diagnostic::new(Code::NotExpressible, test.span, message);
         if let Ok(tree) = self.form.parse(&self.source) {
             diagnostic.pointer = tree.pointer_to(test.span);
         }
         Error::new(Arc::clone(&self.source), diagnostic)
+    }
+}
+
+impl Node {
+    fn fold<'p, T, E>(
+        &'p self,
+        leaf: &mut impl FnMut(&'p Test, bool) -> Result<T, E>,
+        all: &impl Fn(Vec<T>) -> T,
+        any: &impl Fn(Vec<T>) -> T,
+    ) -> Result<T, E> {
+        let mut each = |parts: &'p [Self]| -> Result<Vec<T>, E> {
+            parts.iter().map(|part| part.fold(leaf, all, any)).collect()
+        };
+        match self {
+            Self::Constant(true) => Ok(all(Vec::new())),
+            Self::Constant(false) => Ok(any(Vec::new())),
+            Self::And(parts) => each(parts).map(all),
+            Self::Or(parts) => each(parts).map(any),
+            Self::Is(test) => leaf(test, true),
+            Self::Not(test) => leaf(test, false),
+        }
     }
 }
 

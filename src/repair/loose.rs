@@ -1,8 +1,8 @@
 //! Reads what people and models write when they mean a filter, and spells it strictly.
 
 use super::quoted;
-use crate::syntax::text::KEYWORDS;
-use crate::syntax::{Form, json};
+use crate::filter::notation::{Form, KEYWORDS, OPERATORS};
+use crate::syntax::json;
 
 const OPENING_QUOTES: &str = "\"'„“”‚‘’«»";
 
@@ -147,8 +147,7 @@ fn strict_text(tokens: &[Token<'_>]) -> String {
     let mut in_list = false;
     for token in tokens {
         let last = out.last().map_or("", String::as_str);
-        let wants_value =
-            in_list || crate::syntax::text::OPERATORS.iter().any(|(symbol, _)| *symbol == last);
+        let wants_value = in_list || OPERATORS.iter().any(|(symbol, _)| *symbol == last);
         let strict = match token {
             Token::Sign("(" | "[") if wants_value => {
                 in_list = true;

@@ -11,19 +11,29 @@ mod operators;
 
 use std::ops::Range;
 
-use crate::syntax::{Form, Member, Node, json};
+use crate::filter::notation::Form;
+use crate::syntax::{Member, Node, json};
 use crate::validate::{Fault, Reading, Site, validate};
-use crate::{Diagnostic, Filter, Fix, Span, limits};
+use crate::{Code, Diagnostic, Filter, Fix, Span, limits};
 
 const MAX_ROUNDS: usize = 12;
 /// Bytes of candidate text parsed for one filter, so that a large, very wrong one fails quickly.
 const BUDGET: usize = 16 * limits::REPAIR_BYTES;
 
-/// Adds fixes to the diagnostics of `tree`, which are those of its faults in order.
-pub(crate) fn offer(text: &str, form: Form, tree: &Node<'_>, diagnostics: &mut [Diagnostic]) {
+/// Adds fixes to the diagnostics that reading `text` gave.
+pub(crate) fn offer(text: &str, form: Form, diagnostics: &mut [Diagnostic]) {
     if text.len() > limits::REPAIR_BYTES {
         return;
     }
+    match (form.parse(text), diagnostics) {
+        (Ok(tree), diagnostics) => offer_for_faults(text, form, &tree, diagnostics),
+        (Err(_), [only]) if only.code == Code::Syntax => offer_for_syntax(text, only),
+        (Err(_), _) => {}
+    }
+}
+
+/// The diagnostics are those of the faults of `tree`, in order.
+fn offer_for_faults(text: &str, form: Form, tree: &Node<'_>, diagnostics: &mut [Diagnostic]) {
     let (json, reading) = match form {
         Form::Json => (text.to_owned(), Reading::AsWritten),
         Form::Text => (tree.to_json(), Reading::Shallowest),
@@ -46,9 +56,8 @@ pub(crate) fn offer(text: &str, form: Form, tree: &Node<'_>, diagnostics: &mut [
 }
 
 /// Adds a fix to a syntax error, if the text is a filter in some looser notation.
-pub(crate) fn offer_for_syntax(text: &str, diagnostic: &mut Diagnostic) {
-    if text.len() <= limits::REPAIR_BYTES
-        && let Some((form, strict)) = loose::tighten(text)
+fn offer_for_syntax(text: &str, diagnostic: &mut Diagnostic) {
+    if let Some((form, strict)) = loose::tighten(text)
         && let Ok(tree) = form.parse(&strict)
         && let Some(filter) = complete(tree.to_json(), &mut { BUDGET })
     {

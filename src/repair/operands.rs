@@ -2,7 +2,8 @@
 
 use super::operators::meaning;
 use super::{Edit, Place, joined, quoted};
-use crate::syntax::{Form, Kind, Member, Node, json};
+use crate::filter::notation::Form;
+use crate::syntax::{Kind, Member, Node, json};
 
 impl Place<'_> {
     pub(super) fn not_a_filter(self, node: &Node<'_>) -> Vec<Edit> {

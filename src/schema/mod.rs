@@ -13,7 +13,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::diagnostic::wording::{excerpt, name};
+use crate::wording::{excerpt, name};
 use crate::{Canonical, DocumentError, ScalarRef, ScalarType};
 pub use infer::Inference;
 pub use timestamp::TimestampFormat;

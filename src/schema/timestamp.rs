@@ -4,7 +4,7 @@ use std::fmt;
 use std::str::FromStr;
 
 use super::SchemaError;
-use crate::diagnostic::wording::name;
+use crate::wording::name;
 
 const MICROS_PER_DAY: i64 = 86_400_000_000;
 /// Days from 0000-01-01 to 1970-01-01.

@@ -6,8 +6,9 @@ use std::ops::Range;
 use logos::{Lexer, Logos};
 
 use super::lexer::{Token, unescape};
-use super::{Kind, Member, Node, Parsed, nested_too_deep, syntax_error};
-use crate::diagnostic::wording::name;
+use super::{Kind, Member, Node, Parsed, syntax_error};
+use crate::diagnostic::past_limit::nested_too_deep;
+use crate::wording::name;
 use crate::{Diagnostic, Span, limits};
 
 pub(crate) fn parse(text: &str) -> Parsed<Node<'_>> {

@@ -8,15 +8,8 @@ mod tree;
 
 pub(crate) use tree::{Kind, Member, Node};
 
-use crate::diagnostic::wording::count;
-use crate::{Code, Diagnostic, Span, limits};
-
-/// The notation a filter is written in.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Form {
-    Json,
-    Text,
-}
+use crate::filter::notation::Form;
+use crate::{Code, Diagnostic, Span};
 
 /// Boxed, so that the parsers' results stay small.
 pub(crate) type Parsed<T> = Result<T, Box<Diagnostic>>;
@@ -41,10 +34,4 @@ impl Form {
 
 fn syntax_error(span: Span, message: impl Into<String>) -> Box<Diagnostic> {
     Box::new(Diagnostic::new(Code::Syntax, span, message))
-}
-
-pub(crate) fn nested_too_deep(span: Span) -> Diagnostic {
-    let limit = count(limits::BRACKET_DEPTH);
-    let message = format!("the filter is nested more than {limit} deep, which is the limit");
-    Diagnostic::new(Code::LimitExceeded, span, message)
 }

@@ -1,8 +1,8 @@
 //! A quick pass over the text form. pest recurses and keeps every token, so text that is far past
 //! a limit must be refused before pest sees it.
 
-use super::{Parsed, nested_too_deep};
-use crate::validate::{too_many_conditions, too_many_values};
+use super::Parsed;
+use crate::diagnostic::past_limit::{nested_too_deep, too_many_conditions, too_many_values};
 use crate::{Span, limits};
 
 pub(super) fn check_limits(text: &str) -> Parsed<()> {

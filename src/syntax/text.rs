@@ -7,6 +7,7 @@ use pest::error::{ErrorVariant, InputLocation};
 use pest::iterators::Pair;
 
 use super::{Kind, Member, Node, Parsed, json, prescan, syntax_error};
+use crate::filter::notation::OPERATORS;
 use crate::{Diagnostic, Span};
 use grammar::{Grammar, Rule};
 
@@ -15,22 +16,6 @@ mod grammar {
     #[grammar = "grammar/filter.pest"]
     pub(super) struct Grammar;
 }
-
-/// Each operator of the text form with its JSON key.
-pub(crate) const OPERATORS: [(&str, &str); 8] = [
-    ("=", "$eq"),
-    ("!=", "$ne"),
-    (">", "$gt"),
-    (">=", "$gte"),
-    ("<", "$lt"),
-    ("<=", "$lte"),
-    ("in", "$in"),
-    ("contains", "$contains"),
-];
-
-/// Words that name a field only in backticks.
-pub(crate) const KEYWORDS: [&str; 9] =
-    ["and", "or", "not", "in", "contains", "exists", "true", "false", "null"];
 
 pub(crate) fn parse(text: &str) -> Parsed<Node<'_>> {
     prescan::check_limits(text)?;

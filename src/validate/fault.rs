@@ -2,8 +2,10 @@
 
 use super::operand::is_integer;
 use super::{FIELD_OPERATORS, LOGICAL_OPERATORS};
-use crate::diagnostic::wording::{count, excerpt, name};
+use crate::diagnostic::past_limit::{too_deep, too_many_conditions, too_many_values};
+use crate::field_name::Flaw;
 use crate::syntax::{Kind, Member, Node};
+use crate::wording::{count, excerpt, name};
 use crate::{Code, Diagnostic, Span, limits};
 
 /// Where in the tree a fault is.
@@ -187,22 +189,14 @@ fn too_long(span: Span, what: &str, bytes: usize, limit: usize) -> Diagnostic {
     Diagnostic::new(Code::LimitExceeded, span, message)
 }
 
-pub(crate) fn too_deep(span: Span) -> Diagnostic {
-    let limit = limits::DEPTH;
-    let message =
-        format!("$and, $or and $not are nested more than {limit} deep, which is the limit");
-    Diagnostic::new(Code::LimitExceeded, span, message)
-}
-
-pub(crate) fn too_many_conditions(span: Span) -> Diagnostic {
-    let limit = count(limits::CONDITIONS);
-    let message = format!("the filter has more than {limit} conditions, which is the limit");
-    Diagnostic::new(Code::LimitExceeded, span, message)
-        .with_help("`$in` counts as one condition, however long its list")
-}
-
-pub(crate) fn too_many_values(span: Span) -> Diagnostic {
-    let limit = count(limits::IN_VALUES);
-    let message = format!("the filter has more than {limit} `$in` values, which is the limit");
-    Diagnostic::new(Code::LimitExceeded, span, message)
+impl From<Flaw> for Fault<'_> {
+    fn from(flaw: Flaw) -> Self {
+        match flaw {
+            Flaw::Operator => Self::OperatorAsField,
+            Flaw::Empty => Self::EmptyField,
+            Flaw::TooLong => Self::LongField,
+            Flaw::Nul => Self::NulInField,
+            Flaw::Dot => Self::DottedField,
+        }
+    }
 }

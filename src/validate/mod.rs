@@ -2,14 +2,16 @@
 
 mod fault;
 mod operand;
+mod read;
 
-pub(crate) use fault::{Fault, Site, too_deep, too_many_conditions, too_many_values};
+pub(crate) use fault::{Fault, Site};
+pub(crate) use read::read;
 
 use foldhash::HashSet;
 
 use crate::ast::{Condition, Expr, Operator};
 use crate::syntax::{Kind, Member, Node};
-use crate::{Span, limits};
+use crate::{Span, field_name, limits};
 
 pub(crate) const LOGICAL_OPERATORS: [&str; 3] = ["$and", "$or", "$not"];
 pub(crate) const FIELD_OPERATORS: [&str; 9] =
@@ -36,27 +38,6 @@ pub(crate) fn validate<'t>(
     }
     validator.faults.sort_by_key(|(fault, site)| fault.span(site).range().start);
     (expr, validator.faults)
-}
-
-/// Whether a filter can name this stored key.
-pub(crate) fn is_field_name(name: &str) -> bool {
-    name_fault(name).is_none()
-}
-
-pub(crate) fn name_fault(name: &str) -> Option<Fault<'static>> {
-    if name.starts_with('$') {
-        Some(Fault::OperatorAsField)
-    } else if name.is_empty() {
-        Some(Fault::EmptyField)
-    } else if name.len() > limits::FIELD_BYTES {
-        Some(Fault::LongField)
-    } else {
-        name.bytes().find_map(|byte| match byte {
-            0 => Some(Fault::NulInField),
-            b'.' => Some(Fault::DottedField),
-            _ => None,
-        })
-    }
 }
 
 struct Validator<'t> {
@@ -143,7 +124,7 @@ impl<'t> Validator<'t> {
     }
 
     fn field(&mut self, entry: &'t Member<'t>, site: Site<'t>, parts: &mut Vec<Expr>) {
-        if let Some(fault) = name_fault(&entry.key) {
+        if let Some(fault) = field_name::flaw(&entry.key).map(Fault::from) {
             let is_lost_operator = matches!(fault, Fault::EmptyField);
             self.report(fault, site);
             if is_lost_operator {

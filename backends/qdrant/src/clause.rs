@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use filterc::plan::{Node, Test};
+use filterc::plan::{Plan, Test};
 use filterc::{Error, Number};
 
 /// A compiled filter. It serialises to the JSON of Qdrant's REST API and, with the
 /// `qdrant-client` feature, converts into that crate's `Filter`.
 ///
-/// To add conditions of your own, put this filter whole into your `must` list.
+/// Its top level has only `must`, so it keeps its meaning whether it is nested in another filter
+/// or its list is merged with another's.
 #[derive(Clone, Debug, PartialEq)]
 pub struct QdrantFilter(pub(crate) Group);
 
@@ -55,23 +56,6 @@ impl<T> Bounds<T> {
 }
 
 impl Clause {
-    /// Joins what `leaf` gives for each test.
-    pub(crate) fn translate(
-        node: &Node,
-        leaf: &impl Fn(&Test) -> Result<Self, Error>,
-    ) -> Result<Self, Error> {
-        let each = |parts: &[Node]| {
-            parts.iter().map(|part| Self::translate(part, leaf)).collect::<Result<Vec<_>, _>>()
-        };
-        Ok(match node {
-            Node::Constant(value) => Self::constant(*value),
-            Node::And(parts) => Self::all(each(parts)?),
-            Node::Or(parts) => Self::any(each(parts)?),
-            Node::Is(test) => leaf(test)?,
-            Node::Not(test) => leaf(test)?.negated(),
-        })
-    }
-
     /// An empty `should` matches everything, so false has to be "not everything".
     pub(crate) fn constant(value: bool) -> Self {
         let must_not = if value { Vec::new() } else { vec![Self::constant(true)] };
@@ -144,7 +128,7 @@ impl Clause {
         matches!(self, Self::Group(group) if matches!(&group.must_not[..], [Self::Group(inner)] if **inner == Group::default()))
     }
 
-    fn into_group(self) -> Group {
+    pub(crate) fn into_group(self) -> Group {
         match self {
             Self::Group(group) => *group,
             leaf => Group { must: vec![leaf], ..Group::default() },
@@ -172,18 +156,21 @@ impl From<Group> for Clause {
     }
 }
 
-impl From<Clause> for QdrantFilter {
-    fn from(clause: Clause) -> Self {
-        let top = clause.into_group();
-        // Qdrant skips its final check if every top-level condition was used for the index
-        // look-up. That is wrong when one stands in two lists; a nested filter is always checked.
-        let repeats =
-            top.must.iter().chain(&top.must_not).any(|clause| top.should.contains(clause))
-                || top.must.iter().any(|clause| top.must_not.contains(clause));
-        Self(if repeats {
-            Group { must: vec![Clause::Group(Box::new(top))], ..Group::default() }
-        } else {
-            top
-        })
+impl QdrantFilter {
+    /// Joins what `leaf` gives for each test.
+    pub(crate) fn translate(
+        plan: &Plan,
+        leaf: impl Fn(&Test) -> Result<Clause, Error>,
+    ) -> Result<Self, Error> {
+        let literal =
+            |test, holds| leaf(test).map(|clause| if holds { clause } else { clause.negated() });
+        let Group { mut must, should, must_not } =
+            plan.try_fold(literal, Clause::all, Clause::any)?.into_group();
+        // Qdrant merges a query's filter with its prefetch's list by list, which makes one `should`
+        // of two. It also ignores a top-level `must_not` that repeats an indexed `must`.
+        if !should.is_empty() || !must_not.is_empty() {
+            must.push(Clause::Group(Box::new(Group { must: Vec::new(), should, must_not })));
+        }
+        Ok(Self(Group { must, ..Group::default() }))
     }
 }

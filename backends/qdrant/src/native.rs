@@ -46,7 +46,7 @@ impl Native {
                 plan.not_expressible(test, reason, &format!("{remedy}use the `qdrant` layout"))
             })
         };
-        Ok(Clause::translate(plan.root(), &leaf)?.into())
+        QdrantFilter::translate(&plan, leaf)
     }
 
     /// The payload indexes for those of these fields that can be filtered.

@@ -8,7 +8,7 @@ use filterc_qdrant::Native;
 use qdrant_client::qdrant::{self, Condition, DatetimeRange, Range, Timestamp};
 
 #[test]
-fn every_kind_of_condition_converts() {
+fn every_kind_of_condition_converts_to_grpc() {
     let schema = (Schema::default().with("s", Field::new(ValueType::String)))
         .with("n", Field::new(ValueType::Number))
         .with("b", Field::new(ValueType::Boolean))
@@ -19,17 +19,18 @@ fn every_kind_of_condition_converts() {
 
     let keyword = |text: &str| Condition::matches("s", vec![text.to_owned()]);
     let gte = Some(Timestamp { seconds: -2, nanos: 250_000_000 });
-    let expected = qdrant::Filter {
-        must: vec![
-            keyword("two words"),
-            Condition::datetime_range("t", DatetimeRange { gte, ..Default::default() }),
-        ],
+    let rest = qdrant::Filter {
         should: vec![
             Condition::range("n", Range { gt: Some(1.0), lte: Some(2.5), ..Default::default() }),
             qdrant::Filter::must([Condition::matches("b", true), keyword("x")]).into(),
         ],
         must_not: vec![Condition::is_empty("b")],
-        min_should: None,
+        ..Default::default()
     };
+    let expected = qdrant::Filter::must([
+        keyword("two words"),
+        Condition::datetime_range("t", DatetimeRange { gte, ..Default::default() }),
+        rest.into(),
+    ]);
     assert_eq!(converted, expected);
 }

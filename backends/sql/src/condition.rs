@@ -1,9 +1,11 @@
 //! What the dialects share: the result type, the and/or skeleton, and identifiers.
 
 use filterc::ScalarType;
-use filterc::plan::{Node, Test};
+use filterc::plan::{Plan, Test};
 use filterc::schema::Schema;
 use serde::Serialize;
+
+use crate::Param;
 
 /// A chain of this many terms at most is left flat. Engines parse `a OR b OR …` into a tree as
 /// deep as it is long, and SQLite refuses a depth of 1,000.
@@ -37,16 +39,17 @@ impl<P> Condition<P> {
     }
 }
 
-/// Joins what `leaf` gives for each test, which is told whether the test must hold.
-pub(crate) fn translate(node: &Node, leaf: &mut impl FnMut(&Test, bool) -> String) -> String {
-    match node {
-        Node::Constant(true) => all(Vec::new()),
-        Node::Constant(false) => any(Vec::new()),
-        Node::And(parts) => all(parts.iter().map(|part| translate(part, leaf)).collect()),
-        Node::Or(parts) => any(parts.iter().map(|part| translate(part, leaf)).collect()),
-        Node::Is(test) => leaf(test, true),
-        Node::Not(test) => leaf(test, false),
-    }
+/// The statements for the indexes that can narrow the search. `index` gives the one that serves a
+/// test. None serves a negated test, and alternatives need one each.
+pub(crate) fn useful_indexes(plan: &Plan, index: impl Fn(&Test) -> Option<String>) -> Vec<String> {
+    let mut statements = plan.fold(
+        |test, holds| index(test).filter(|_| holds).into_iter().collect(),
+        |all| all.concat(),
+        |any| if any.iter().any(Vec::is_empty) { Vec::new() } else { any.concat() },
+    );
+    statements.sort_unstable();
+    statements.dedup();
+    statements
 }
 
 pub(crate) fn all(terms: Vec<String>) -> String {
@@ -112,5 +115,11 @@ impl Shape {
     /// Whether the field is known to hold one value of this type, or none.
     pub(crate) fn is_single(self, scalar_type: ScalarType) -> bool {
         self.only_type == Some(scalar_type) && !self.may_be_list
+    }
+}
+
+impl From<Condition<String>> for Condition<Param> {
+    fn from(Condition { sql, params }: Condition<String>) -> Self {
+        Self { sql, params: params.into_iter().map(Param::Text).collect() }
     }
 }

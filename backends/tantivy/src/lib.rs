@@ -78,7 +78,7 @@ impl FilterField {
     /// A query for the matching documents. It scores them 0, so as a `Must` clause it leaves the
     /// scores of other clauses as they are.
     pub fn compile(self, filter: &Filter) -> Box<dyn Query> {
-        Box::new(FilterQuery::new(self.0, Selection::new(filter.plan().root())))
+        Box::new(FilterQuery::new(self.0, Selection::new(filter)))
     }
 
     /// `query` narrowed to the documents that pass the filter, with its scores unchanged.
@@ -89,5 +89,5 @@ impl FilterField {
 
 /// The query tree that [`FilterField::compile`] runs, as JSON with terms in hexadecimal.
 pub fn query_tree(filter: &Filter) -> serde_json::Value {
-    Selection::new(filter.plan().root()).to_json()
+    Selection::new(filter).to_json()
 }

@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use filterc::ordered;
-use filterc::plan::{Check, Node, Test};
+use filterc::plan::{Check, Test};
+use filterc::{Filter, ordered};
 use serde_json::{Value, json};
 
 use crate::terms::{self, Role};
@@ -20,15 +20,12 @@ pub(crate) enum Selection {
 }
 
 impl Selection {
-    pub(crate) fn new(node: &Node) -> Self {
-        match node {
-            Node::Constant(true) => Self::All(Vec::new()),
-            Node::Constant(false) => Self::Any(Vec::new()),
-            Node::And(parts) => Self::All(parts.iter().map(Self::new).collect()),
-            Node::Or(parts) => Self::Any(parts.iter().map(Self::new).collect()),
-            Node::Is(test) => Self::test(test),
-            Node::Not(test) => Self::Not(Box::new(Self::test(test))),
-        }
+    pub(crate) fn new(filter: &Filter) -> Self {
+        let leaf = |test: &Test, holds| match holds {
+            true => Self::test(test),
+            false => Self::Not(Box::new(Self::test(test))),
+        };
+        filter.plan().fold(leaf, Self::All, Self::Any)
     }
 
     fn test(test: &Test) -> Self {

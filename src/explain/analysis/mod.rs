@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::facts::Facts;
 use super::{condition_matcher, label, lint, similar};
 use crate::ast::Expr;
-use crate::validate::is_field_name;
+use crate::field_name::is_field_name;
 use crate::{Diagnostic, Filter, Matcher};
 pub(super) use profile::Profile;
 

@@ -2,10 +2,10 @@
 
 use super::{Leaf, Linter};
 use crate::ast::{Expr, Operator};
-use crate::diagnostic::wording::{name, value};
 use crate::explain::dates::{self, Spelling};
 use crate::explain::similar::convert;
 use crate::schema::TimestampFormat;
+use crate::wording::{name, value};
 use crate::{Code, Scalar, ScalarType};
 
 impl<'a> Linter<'a> {

@@ -2,12 +2,12 @@
 
 use super::{Leaf, Linter, rewritten};
 use crate::ast::{Condition, Expr, Operator};
-use crate::diagnostic::wording::{count, name, value, values};
 use crate::explain::analysis::Profile;
 use crate::explain::dates::{self, Spelling};
 use crate::explain::facts::{Facts, FieldFacts};
 use crate::explain::similar::{Difference, convert, name_distance};
 use crate::schema::TimestampFormat;
+use crate::wording::{count, name, value, values};
 use crate::{Code, Diagnostic, Scalar, ScalarType};
 
 const MAX_SUGGESTIONS: usize = 3;
@@ -250,7 +250,7 @@ impl<'a> Linter<'a> {
         let message = format!(
             "{} holds {problem}: {}",
             name(&leaf.condition.field),
-            crate::diagnostic::wording::cut(&kinds.join(", "), 240)
+            crate::wording::cut(&kinds.join(", "), 240)
         );
         let help = "dates are compared as text; store them in one ISO format, in UTC";
         self.report(leaf.warning(Code::MixedDateFormats, message).with_help(help), leaf.expr, []);

@@ -4,9 +4,9 @@ use foldhash::{HashMap, HashSet};
 
 use super::Linter;
 use crate::ast::{Condition, Expr, Operator};
-use crate::diagnostic::wording::{name, value};
 use crate::explain::dates::Spelling;
 use crate::plan::{Node, lower};
+use crate::wording::{name, value};
 use crate::{Code, Diagnostic, Scalar};
 
 type Part<'a> = (&'a Expr, &'a Condition);

@@ -116,13 +116,13 @@ impl Derived {
     /// Compiles a filter. Fails with `not_expressible` if a range bound is too long.
     pub fn compile(&self, filter: &Filter) -> Result<QdrantFilter, Error> {
         let plan = filter.plan();
-        Ok(Clause::translate(plan.root(), &|test| self.test(&plan, test))?.into())
+        QdrantFilter::translate(&plan, |test| self.test(&plan, test))
     }
 
     /// A filter for the points that lack the derived payload in this version and setting. Compiled
     /// filters misjudge those, so its count should be zero.
     pub fn unencoded(&self) -> QdrantFilter {
-        any_token(vec![tokens::marker(self.max_bound_bytes)]).negated().into()
+        QdrantFilter(any_token(vec![tokens::marker(self.max_bound_bytes)]).negated().into_group())
     }
 
     fn test(&self, plan: &Plan, test: &Test) -> Result<Clause, Error> {

@@ -10,7 +10,9 @@ use filterc::schema::Schema;
 use filterc::{Filter, Scalar, ScalarType};
 use serde_json::Value;
 
-use crate::condition::{Condition, Shape, all, any, column, identifier, index_name, translate};
+use crate::condition::{
+    Condition, Shape, all, any, column, identifier, index_name, useful_indexes,
+};
 use containment::{Chosen, LONGEST_LIST};
 
 /// How a driver spells its placeholders.
@@ -81,7 +83,7 @@ impl Postgres {
             params: Vec::new(),
             contained: Chosen::among(plan.root()),
         };
-        let sql = translate(plan.root(), &mut |test, holds| writer.test(test, holds));
+        let sql = plan.fold(|test, holds| writer.test(test, holds), all, any);
         Condition { sql, params: writer.params }
     }
 
@@ -90,26 +92,22 @@ impl Postgres {
     /// Once a btree index exists, PostgreSQL refuses rows whose field takes more than about 2,700
     /// bytes. Leave it out for fields that can be so long.
     pub fn indexes(&self, table: &str, filter: &Filter) -> Vec<String> {
-        let column = identifier(&self.column);
-        let statement = |test: &Test| {
+        let (plan, column) = (filter.plan(), identifier(&self.column));
+        let contained = Chosen::among(plan.root());
+        useful_indexes(&plan, |test| {
             let field = test.field();
             let (name, definition) = match test.check() {
                 Check::Range(range) if range.scalar_type() == ScalarType::String => {
                     ([field, "text"], format!("({})", as_text(&column, field)))
                 }
                 Check::Exists => (["all", "gin"], format!("USING gin ({column})")),
-                Check::OneOf(values) if values.len() <= LONGEST_LIST => {
-                    (["all", "gin"], format!("USING gin ({column})"))
-                }
+                _ if contained.contains(test) => (["all", "gin"], format!("USING gin ({column})")),
+                Check::OneOf(values) if values.len() <= LONGEST_LIST => return None,
                 _ => ([field, "jsonb"], format!("({})", as_json(&column, field))),
             };
             let name = index_name(&[table, &self.column, name[0], name[1]]);
-            format!("CREATE INDEX IF NOT EXISTS {name} ON {} {definition}", identifier(table))
-        };
-        let mut statements: Vec<_> = filter.plan().tests().map(statement).collect();
-        statements.sort_unstable();
-        statements.dedup();
-        statements
+            Some(format!("CREATE INDEX IF NOT EXISTS {name} ON {} {definition}", identifier(table)))
+        })
     }
 }
 

@@ -8,7 +8,9 @@ use filterc::schema::Schema;
 use filterc::{Filter, Scalar, ScalarRef, ScalarType};
 
 use super::{Bindings, Param, alias_besides, literal};
-use crate::condition::{Condition, Shape, all, any, column, identifier, index_name, translate};
+use crate::condition::{
+    Condition, Shape, all, any, column, identifier, index_name, useful_indexes,
+};
 
 /// The columns of `json_each`, which would hide an unqualified column of the same name.
 const JSON_EACH_COLUMNS: [&str; 13] = [
@@ -53,28 +55,23 @@ impl Sqlite {
     /// expression index is used only if its path is spelled out.
     pub fn compile(&self, filter: &Filter) -> Condition<Param> {
         let mut bindings = Bindings::starting_at(self.first_parameter);
-        let sql = translate(filter.plan().root(), &mut |test, holds| {
-            self.test(test, holds, &mut bindings)
-        });
+        let sql = filter.plan().fold(|test, holds| self.test(test, holds, &mut bindings), all, any);
         Condition { sql, params: bindings.params }
     }
 
     /// The `CREATE INDEX` statements on `table` that can serve the filter.
     pub fn indexes(&self, table: &str, filter: &Filter) -> Vec<String> {
-        let plan = filter.plan();
-        let mut fields: Vec<_> =
-            plan.tests().filter(|test| *test.check() != Check::Exists).map(Test::field).collect();
-        fields.sort_unstable();
-        fields.dedup();
-        let statement = |field| {
+        useful_indexes(&filter.plan(), |test| {
+            let field = test.field();
+            if *test.check() == Check::Exists || Shape::of(&self.schema, field).is_declared_list() {
+                return None;
+            }
             let name = index_name(&[table, &self.column, field]);
-            let (table, column) = (identifier(table), identifier(&self.column));
-            format!(
-                "CREATE INDEX IF NOT EXISTS {name} ON {table} (json_extract({column}, {}))",
-                path(field)
-            )
-        };
-        fields.into_iter().map(statement).collect()
+            let (table, column, path) = (identifier(table), identifier(&self.column), path(field));
+            Some(format!(
+                "CREATE INDEX IF NOT EXISTS {name} ON {table} (json_extract({column}, {path}))"
+            ))
+        })
     }
 
     fn test(&self, test: &Test, holds: bool, bindings: &mut Bindings) -> String {

@@ -1,11 +1,13 @@
 //! A table with one row per field and one per value, in [`filterc::ordered`] encoding.
 
+use std::collections::HashSet;
+
 use filterc::plan::{Check, Node, Test};
 use filterc::{Canonical, Filter, ordered};
 use serde::Serialize;
 
 use super::{Bindings, Param, alias_besides, literal};
-use crate::condition::{Condition, all, any, column, identifier, translate};
+use crate::condition::{Condition, all, any, column, identifier};
 
 /// The format's version is in this column's name, so SQL for another version fails loudly.
 const VALUE: &str = "value_v1";
@@ -128,20 +130,22 @@ impl SideTable {
     pub fn compile(&self, filter: &Filter) -> Condition<Param> {
         let plan = filter.plan();
         let mut bindings = Bindings::starting_at(self.first_parameter);
-        let mut part = |node: &Node, probe: bool| {
-            translate(node, &mut |test, holds| {
-                self.test(test, holds, probe || self.few_candidates, &mut bindings)
-            })
-        };
         // An equality usually leaves few rows, so what else must hold is tested on those alone.
-        let is_equality =
-            |node: &Node| matches!(node, Node::Is(test) if matches!(test.check(), Check::OneOf(_)));
-        let sql = match plan.root() {
-            Node::And(parts) if parts.iter().any(is_equality) => {
-                all(parts.iter().map(|node| part(node, !is_equality(node))).collect())
+        let mut equalities = HashSet::new();
+        if let Node::And(parts) = plan.root() {
+            for part in parts {
+                if let Node::Is(test) = part
+                    && let Check::OneOf(_) = test.check()
+                {
+                    equalities.insert(std::ptr::from_ref(test));
+                }
             }
-            root => part(root, false),
+        }
+        let leaf = |test: &Test, holds| {
+            let follows = !equalities.is_empty() && !equalities.contains(&std::ptr::from_ref(test));
+            self.test(test, holds, follows || self.few_candidates, &mut bindings)
         };
+        let sql = plan.fold(leaf, all, any);
         Condition { sql, params: bindings.params }
     }
 

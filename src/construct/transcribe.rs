@@ -6,10 +6,9 @@ use std::fmt;
 use serde::de::{self, Deserialize, DeserializeSeed, Deserializer, MapAccess, SeqAccess, Visitor};
 use serde_json::Value;
 
-use super::Filter;
+use crate::diagnostic::past_limit::nested_too_deep;
 use crate::document::write_sorted;
-use crate::syntax::nested_too_deep;
-use crate::{Span, limits};
+use crate::{Filter, Span, limits};
 
 pub(super) fn value_to_text(value: &Value) -> String {
     let mut text = String::new();

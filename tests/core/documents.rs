@@ -1,5 +1,4 @@
 //! Canonical documents, schemas, and the stored encoding of values.
-#![allow(clippy::unwrap_used)]
 
 use filterc::schema::{Field, Inference, Schema, TimestampFormat, ValueType};
 use filterc::{Canonical, ScalarRef, ordered};

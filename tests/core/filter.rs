@@ -1,5 +1,4 @@
 //! Making, joining, printing and converting filters.
-#![allow(clippy::unwrap_used)]
 
 use filterc::ast::{Expr, Operator};
 use filterc::{Builder, Code, Filter, Scalar, field, limits};

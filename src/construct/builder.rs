@@ -2,11 +2,10 @@
 
 use std::ops::Not;
 
-use super::Filter;
-use super::ast::{Condition, Expr, Operator};
-use crate::diagnostic::wording::name;
-use crate::validate::too_deep;
-use crate::{Code, Diagnostic, Error, Number, Scalar, Span, limits};
+use crate::ast::{Condition, Expr, Operator};
+use crate::diagnostic::past_limit::too_deep;
+use crate::wording::name;
+use crate::{Code, Diagnostic, Error, Filter, Number, Scalar, Span, limits};
 
 /// No valid filter's expression is taller: each level of JSON adds a conjunction and one operator.
 const MAX_HEIGHT: usize = 2 * (limits::DEPTH + 1);

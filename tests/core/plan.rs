@@ -1,5 +1,4 @@
 //! What lowering simplifies, and what it must leave alone.
-#![allow(clippy::unwrap_used)]
 
 use filterc::{Code, Filter};
 

@@ -1,5 +1,5 @@
 //! Matching allocates nothing, and refusing a huge filter little.
-#![allow(unsafe_code, clippy::unwrap_used)]
+#![allow(unsafe_code)]
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;

@@ -1,5 +1,4 @@
 //! The wording, place and repairs of each error.
-#![allow(clippy::unwrap_used)]
 
 use std::fmt::Write as _;
 

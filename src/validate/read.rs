@@ -1,27 +1,17 @@
 //! Bytes to a [`Filter`]: size, then encoding, syntax and nesting, then the validator.
 
-use super::Filter;
-use crate::diagnostic::wording::count;
-use crate::syntax::Form;
-use crate::validate::{Reading, validate};
-use crate::{Code, Diagnostic, Error, Span, limits, repair};
+use super::{Reading, validate};
+use crate::ast::Expr;
+use crate::filter::JsonForm;
+use crate::filter::notation::Form;
+use crate::wording::count;
+use crate::{Code, Diagnostic, Error, Filter, Span, limits};
 
-/// Repairs are made by parsing candidates, and those must not ask for repairs in turn.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Repairs {
-    Offer,
-    Skip,
-}
-
-pub(super) fn parse(bytes: &[u8], form: Option<Form>, repairs: Repairs) -> Result<Filter, Error> {
+/// Without a `form`, the text decides. The error has no repairs yet.
+pub(crate) fn read(bytes: &[u8], form: Option<Form>) -> Result<Filter, Error> {
     let text = checked_text(bytes)?;
     let form = form.unwrap_or_else(|| Form::detect(text));
-    let tree = form.parse(text).map_err(|mut diagnostic| {
-        if repairs == Repairs::Offer && diagnostic.code == Code::Syntax {
-            repair::offer_for_syntax(text, &mut diagnostic);
-        }
-        Error::new(text, *diagnostic)
-    })?;
+    let tree = form.parse(text).map_err(|diagnostic| Error::new(text, *diagnostic))?;
 
     let reading = if form == Form::Json { Reading::AsWritten } else { Reading::Shallowest };
     let (expr, faults) = validate(&tree, reading);
@@ -29,12 +19,16 @@ pub(super) fn parse(bytes: &[u8], form: Option<Form>, repairs: Repairs) -> Resul
         let diagnostic = fault.diagnose(site);
         Diagnostic { pointer: tree.pointer_to(diagnostic.span), ..diagnostic }
     });
-    let mut diagnostics: Vec<_> = diagnostics.collect();
-    if repairs == Repairs::Offer && !diagnostics.is_empty() {
-        repair::offer(text, form, &tree, &mut diagnostics);
+    Error::unless_empty(text, diagnostics.collect())?;
+    Ok(Filter::new(expr, text, form))
+}
+
+impl Filter {
+    /// Printing and reading back lets the one validator judge built filters too, and gives them
+    /// a source for spans to point into.
+    pub(crate) fn from_expr(expr: &Expr) -> Result<Self, Error> {
+        read(JsonForm(expr).to_string().as_bytes(), Some(Form::Json))
     }
-    Error::unless_empty(text, diagnostics)?;
-    Ok(Filter { expr, source: text.into(), form })
 }
 
 fn checked_text(bytes: &[u8]) -> Result<&str, Error> {

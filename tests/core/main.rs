@@ -1,0 +1,9 @@
+//! The core crate, through its public API.
+#![allow(clippy::unwrap_used)]
+
+mod allocation;
+mod diagnostics;
+mod documents;
+mod filter;
+mod layers;
+mod plan;
