@@ -1,15 +1,10 @@
 //! The command line, less each command's own options.
 
-use std::path::PathBuf;
+use clap::{Parser, Subcommand};
 
-use clap::builder::PossibleValuesParser;
-use clap::{Args, Parser, Subcommand};
-use filterc::schema::Schema;
-use filterc_conformance::engines::{self, Engine, Settings};
-
-use crate::commands::{adapter, check, compile, conformance, encode, explain, matching, schema};
-use crate::exit::{Result, Stop};
-use crate::input;
+use crate::commands::{
+    adapter, check, compile, conformance, encode, explain, matching, schema, targets,
+};
 
 const EXAMPLES: &str = r#"Examples:
   filterc explain '{"type": "invoice", "amount": {"$gt": 1000}}'
@@ -43,48 +38,12 @@ pub enum Command {
     Schema(schema::Arguments),
     /// Turn documents into what a target stores
     Encode(encode::Arguments),
+    /// List the targets, with what each runs, stores and takes
+    Targets(targets::Arguments),
     /// Run the conformance suite on our engines or on your backend
     Conformance(conformance::Arguments),
     /// Speak the adapter protocol for one of our engines
     Adapter(adapter::Arguments),
     /// Print a completion script for a shell
     Completions { shell: clap_complete::Shell },
-}
-
-pub fn engine_names() -> PossibleValuesParser {
-    PossibleValuesParser::new(engines::COMPLETE.iter().copied().chain(["qdrant-native"]))
-}
-
-#[derive(Args)]
-pub struct SchemaOption {
-    /// What the documents' fields hold, as `filterc schema` prints it
-    #[arg(long, value_name = "FILE")]
-    schema: Option<PathBuf>,
-}
-
-impl SchemaOption {
-    pub fn read(&self) -> Result<Option<Schema>> {
-        let read = |path: &PathBuf| {
-            Schema::from_json(&input::text(path)?).map_err(|error| Stop::in_file(path, error))
-        };
-        self.schema.as_ref().map(read).transpose()
-    }
-}
-
-#[derive(Args)]
-pub struct EngineOptions {
-    /// The server for the postgres engine; only temporary tables are made there
-    #[arg(long, env = "FILTERC_POSTGRES_URL", hide_env_values = true)]
-    pub url: Option<String>,
-    #[command(flatten)]
-    pub schema: SchemaOption,
-}
-
-impl EngineOptions {
-    pub fn open(&self, name: &str) -> Result<Engine> {
-        let mut settings = Settings::default();
-        settings.postgres_url = self.url.clone().filter(|url| !url.is_empty());
-        settings.schema = self.schema.read()?;
-        Ok(Engine::open(name, &settings)?)
-    }
 }

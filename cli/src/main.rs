@@ -2,6 +2,7 @@
 
 mod arguments;
 mod commands;
+mod engine;
 mod exit;
 mod input;
 mod output;
@@ -21,6 +22,7 @@ fn main() -> ExitCode {
         Command::Match(arguments) => commands::matching::run(&arguments),
         Command::Schema(arguments) => commands::schema::run(&arguments),
         Command::Encode(arguments) => commands::encode::run(&arguments),
+        Command::Targets(arguments) => commands::targets::run(&arguments),
         Command::Conformance(arguments) => commands::conformance::run(&arguments),
         Command::Adapter(arguments) => commands::adapter::run(&arguments),
         Command::Completions { shell } => {

@@ -1,165 +1,206 @@
-//! The compilers, as the command line chooses and sets them up.
+//! The registry's targets and options, as names and flags of the command line.
 
-use clap::{Args, ValueEnum};
-use filterc::Filter;
-use filterc::schema::Schema;
-use filterc_qdrant::{Derived, Native, PayloadIndex, QdrantFilter};
-use filterc_sql::{Condition, Param, Placeholders, Postgres, SideTable, Sqlite};
-use serde::Serialize;
+use std::path::{Path, PathBuf};
+
+use clap::builder::{PossibleValue, PossibleValuesParser};
+use clap::parser::ValueSource;
+use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, value_parser};
+use filterc_targets::options::{Kind, OptionSpec, SCHEMA};
+use filterc_targets::{ALL, OptionError, Options, Spec, Target};
 use serde_json::Value;
 
-use crate::arguments::SchemaOption;
 use crate::exit::{Result, Stop};
+use crate::{input, output};
 
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Target {
-    /// A JSON column in SQLite
-    Sqlite,
-    /// A side table of indexed values in SQLite
-    SqliteIndexed,
-    /// A jsonb column in PostgreSQL
-    Postgres,
-    /// An indexed field in Tantivy
-    Tantivy,
-    /// A derived payload in Qdrant
-    Qdrant,
-    /// An unchanged Qdrant collection; needs --schema
-    QdrantNative,
+/// The first release let its targets ignore each other's flags, so among these a stray flag is
+/// only a warning. Neither list grows.
+const LENIENT_TARGETS: [&str; 6] =
+    ["sqlite", "sqlite-indexed", "postgres", "tantivy", "qdrant", "qdrant-native"];
+const LENIENT_OPTIONS: [&str; 8] = [
+    "column",
+    "table",
+    "first_parameter",
+    "placeholders",
+    "side_table",
+    "id_column",
+    "max_bound_bytes",
+    "payload_key",
+];
+
+pub fn names() -> PossibleValuesParser {
+    PossibleValuesParser::new(ALL.iter().map(|spec| PossibleValue::new(spec.name).help(spec.about)))
 }
 
-#[derive(Clone, Copy, ValueEnum)]
-enum PlaceholderStyle {
-    /// $1: rust-postgres, sqlx, node-postgres
-    Dollar,
-    /// %s: psycopg
-    Percent,
+pub fn flag(option: &str) -> String {
+    format!("--{}", option.replace('_', "-"))
 }
 
-#[derive(Args)]
-pub struct LayoutOptions {
-    #[command(flatten)]
-    pub schema: SchemaOption,
-    /// qdrant: the longest string that a range may have as a bound
-    #[arg(long, value_name = "N", default_value_t = Derived::DEFAULT_BOUND_BYTES as u16, value_parser = clap::value_parser!(u16).range(..=256))]
-    max_bound_bytes: u16,
+/// The flags that were given, of all that any target takes.
+pub struct TargetFlags(Vec<(&'static OptionSpec, Given)>);
+
+enum Given {
+    Value(Value),
+    File(PathBuf),
 }
 
-#[derive(Args)]
-#[command(next_help_heading = "Target options")]
-pub struct TargetOptions {
-    #[command(flatten)]
-    pub layout: LayoutOptions,
-    /// The JSON column
-    #[arg(long, value_name = "NAME", default_value = "metadata")]
-    column: String,
-    /// The table name or alias that qualifies the column
-    #[arg(long, value_name = "NAME", visible_alias = "alias")]
-    table: Option<String>,
-    /// The number of the first placeholder
-    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u16).range(1..))]
-    first_parameter: u16,
-    /// postgres: how the driver spells placeholders
-    #[arg(long, value_name = "STYLE", default_value = "dollar")]
-    placeholders: PlaceholderStyle,
-    /// sqlite-indexed: the side table
-    #[arg(long, value_name = "NAME", default_value = "metadata_index")]
-    side_table: String,
-    /// sqlite-indexed: the integer key column of your table
-    #[arg(long, value_name = "NAME", default_value = "id")]
-    id_column: String,
-    /// qdrant-native: the payload key that the metadata lies under
-    #[arg(long, value_name = "KEY")]
-    payload_key: Option<String>,
+/// The flags with their files read, each once, since it may be a pipe.
+pub struct TargetOptions<'a> {
+    flags: &'a TargetFlags,
+    values: Vec<(&'static str, Value)>,
 }
 
-/// What a target runs. It serialises to the output of `filterc compile`.
-#[derive(Serialize)]
-#[serde(untagged)]
-pub enum Query {
-    Sqlite(Condition<Param>),
-    Postgres(Condition<String>),
-    Tantivy(Value),
-    Qdrant(QdrantFilter),
+fn every_option() -> Vec<&'static OptionSpec> {
+    let mut every = Vec::new();
+    for option in ALL.iter().flat_map(|spec| spec.options) {
+        if !every.contains(&option) {
+            every.push(option);
+        }
+    }
+    every
 }
 
-#[derive(Serialize)]
-pub struct Compiled {
-    pub query: Query,
-    /// Statements or requests that make the store serve the query from indexes.
-    pub setup: Vec<String>,
-    pub note: Option<&'static str>,
+fn takers(option: &str) -> Vec<&'static str> {
+    ALL.iter().filter(|spec| spec.takes(option)).map(|spec| spec.name).collect()
 }
 
-impl Target {
-    pub fn name(self) -> String {
-        self.to_possible_value().map(|value| value.get_name().to_owned()).unwrap_or_default()
+fn argument(option: &OptionSpec) -> Arg {
+    let help = match takers(option.name) {
+        takers if takers.len() == ALL.len() => option.help.to_owned(),
+        takers => format!("{} ({})", option.help, takers.join(", ")),
+    };
+    let argument = Arg::new(option.name)
+        .long(option.name.replace('_', "-"))
+        .visible_alias((option.name == "table").then_some("alias"))
+        .help(help)
+        .help_heading("Target options");
+    match option.kind {
+        Kind::Name { default } => argument.value_name("NAME").default_value(default),
+        Kind::Number { min, max, default } => argument
+            .value_name("N")
+            .value_parser(value_parser!(u16).range(i64::from(min)..=i64::from(max)))
+            .default_value(default.to_string()),
+        Kind::Choice { words } => argument
+            .value_name("WORD")
+            .value_parser(words.to_vec())
+            .default_value(words.first().copied()),
+        Kind::File => argument.value_name("FILE").value_parser(value_parser!(PathBuf)),
+        _ => argument.action(ArgAction::SetTrue),
     }
 }
 
-impl LayoutOptions {
-    pub fn derived(&self) -> Derived {
-        Derived::new().max_bound_bytes(self.max_bound_bytes.into())
+fn given(OptionSpec { name, kind, .. }: &OptionSpec, matches: &ArgMatches) -> Option<Given> {
+    if matches.value_source(name) != Some(ValueSource::CommandLine) {
+        return None;
+    }
+    Some(match kind {
+        Kind::Name { .. } | Kind::Choice { .. } => {
+            Given::Value(matches.get_one::<String>(name)?.as_str().into())
+        }
+        Kind::Number { .. } => Given::Value((*matches.get_one::<u16>(name)?).into()),
+        Kind::File => Given::File(matches.get_one::<PathBuf>(name)?.clone()),
+        _ => Given::Value(true.into()),
+    })
+}
+
+impl Args for TargetFlags {
+    fn augment_args(command: Command) -> Command {
+        command.args(every_option().into_iter().map(argument))
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Self::augment_args(command)
     }
 }
 
-impl TargetOptions {
-    pub fn compile(
-        &self,
-        target: Target,
-        filter: &Filter,
-        declared: Option<&Schema>,
-    ) -> Result<Compiled> {
-        let schema = declared.cloned().unwrap_or_default();
-        let (first, table) =
-            (self.first_parameter.into(), self.table.as_deref().unwrap_or("documents"));
-        let requests =
-            |indexes: Vec<PayloadIndex>| indexes.iter().map(crate::output::json).collect();
-        let (query, setup) = match target {
-            Target::Sqlite => {
-                let compiler = Sqlite::new(&self.column).first_parameter(first).schema(schema);
-                let compiler = self.table.iter().fold(compiler, Sqlite::table);
-                (Query::Sqlite(compiler.compile(filter)), compiler.indexes(table, filter))
-            }
-            Target::SqliteIndexed => {
-                let side = SideTable::new(&self.side_table)
-                    .id_column(&self.id_column)
-                    .first_parameter(first);
-                let side = self.table.iter().fold(side, SideTable::table);
-                (Query::Sqlite(side.compile(filter)), side.create_sql().into())
-            }
-            Target::Postgres => {
-                let placeholders = match self.placeholders {
-                    PlaceholderStyle::Dollar => Placeholders::Dollar,
-                    PlaceholderStyle::Percent => Placeholders::Percent,
-                };
-                let compiler = Postgres::new(&self.column)
-                    .first_parameter(first)
-                    .placeholders(placeholders)
-                    .schema(schema);
-                let compiler = self.table.iter().fold(compiler, Postgres::table);
-                (Query::Postgres(compiler.compile(filter)), compiler.indexes(table, filter))
-            }
-            Target::Tantivy => (Query::Tantivy(filterc_tantivy::query_tree(filter)), Vec::new()),
-            Target::Qdrant => {
-                let layout = self.layout.derived().schema(schema);
-                (Query::Qdrant(layout.compile(filter)?), requests(layout.indexes_for(filter)))
-            }
-            Target::QdrantNative if declared.is_none() => return Err(needs_schema()),
-            Target::QdrantNative => {
-                let native = self.payload_key.iter().fold(Native::new(schema), Native::under);
-                (Query::Qdrant(native.compile(filter)?), requests(native.indexes(filter.fields())))
-            }
-        };
-        let has_btree = target == Target::Postgres
-            && setup.iter().any(|statement| !statement.contains(" USING gin "));
-        let note = "A btree index refuses rows whose field is longer than about 2,700 bytes. Leave it out where values can be so long.";
-        Ok(Compiled { query, setup, note: has_btree.then_some(note) })
+impl FromArgMatches for TargetFlags {
+    fn from_arg_matches(matches: &ArgMatches) -> std::result::Result<Self, clap::Error> {
+        let with_value = |option| Some((option, given(option, matches)?));
+        Ok(Self(every_option().into_iter().filter_map(with_value).collect()))
+    }
+
+    fn update_from_arg_matches(
+        &mut self,
+        matches: &ArgMatches,
+    ) -> std::result::Result<(), clap::Error> {
+        *self = Self::from_arg_matches(matches)?;
+        Ok(())
     }
 }
 
-pub fn needs_schema() -> Stop {
-    Stop::Input(
-        "qdrant-native needs --schema FILE; `filterc schema documents.jsonl` infers one".into(),
-    )
+impl TargetFlags {
+    pub fn files(&self) -> impl Iterator<Item = (&'static str, &Path)> {
+        self.0.iter().filter_map(|(option, given)| match given {
+            Given::File(path) => Some((option.name, path.as_path())),
+            Given::Value(_) => None,
+        })
+    }
+
+    /// Reads the flags for these targets, and objects to one that none of them takes.
+    pub fn read(&self, targets: &[&str]) -> Result<TargetOptions<'_>> {
+        let mut values = Vec::new();
+        for (option, given) in &self.0 {
+            let takers = takers(option.name);
+            if **option != SCHEMA && !targets.iter().any(|target| takers.contains(target)) {
+                let stray =
+                    format!("{} is only for --target {}", flag(option.name), takers.join(", "));
+                let is_lenient = LENIENT_OPTIONS.contains(&option.name)
+                    && targets.iter().all(|target| LENIENT_TARGETS.contains(target));
+                if !is_lenient {
+                    return Err(Stop::Input(stray));
+                }
+                output::warn(&format!("{stray}, and is ignored"));
+            }
+            values.push(match given {
+                Given::Value(value) => (option.name, value.clone()),
+                Given::File(path) => (option.name, input::text(path)?.into()),
+            });
+        }
+        Ok(TargetOptions { flags: self, values })
+    }
+}
+
+impl TargetOptions<'_> {
+    pub fn open(&self, name: &str) -> Result<Target> {
+        let known = Spec::find(name).map(|spec| spec.options).unwrap_or_default();
+        Target::open(name, self.among(known)).map_err(|error| self.blame(error))
+    }
+
+    /// What the flags say that the documents' fields hold.
+    pub fn schema(&self) -> Result<Option<filterc::schema::Schema>> {
+        let values = self.among(&[SCHEMA]).check(&[SCHEMA]).map_err(|error| self.blame(error))?;
+        Ok(values.schema().cloned())
+    }
+
+    /// The table for set-up statements to name.
+    pub fn table(&self) -> &str {
+        let given = self.values.iter().find(|(name, _)| *name == "table");
+        given.and_then(|(_, value)| value.as_str()).unwrap_or("documents")
+    }
+
+    fn among(&self, known: &[OptionSpec]) -> Options {
+        let mut options = Options::new();
+        for (name, value) in &self.values {
+            if known.iter().any(|option| option.name == *name) {
+                options = options.with(name, value.clone());
+            }
+        }
+        options
+    }
+
+    fn blame(&self, error: OptionError) -> Stop {
+        match error {
+            OptionError::Missing { target, option } => {
+                let help = every_option().into_iter().find(|known| known.name == option);
+                let help = help.map(|known| known.help).unwrap_or_default();
+                Stop::Input(format!("{target} needs {}. {help}", flag(option)))
+            }
+            OptionError::Invalid { option, problem } => {
+                match self.flags.files().find(|(name, _)| *name == option) {
+                    Some((_, path)) => Stop::in_file(path, problem),
+                    None => Stop::Input(format!("{}: {problem}", flag(&option))),
+                }
+            }
+            other => Stop::Input(other.to_string()),
+        }
+    }
 }

@@ -46,6 +46,10 @@ impl Failure {
             .collect();
         Self::Crashed(chain.join(": "))
     }
+
+    pub(crate) fn is_not_expressible(&self) -> bool {
+        matches!(self, Self::Refused { code, .. } if code == filterc::Code::NotExpressible.as_str())
+    }
 }
 
 impl From<filterc::Error> for Failure {

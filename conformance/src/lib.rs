@@ -59,13 +59,7 @@ fn json_text(value: &serde_json::Value) -> String {
 }
 
 /// Runs the Rust examples of the manual.
-#[cfg(all(
-    doctest,
-    feature = "postgres",
-    feature = "qdrant",
-    feature = "sqlite",
-    feature = "tantivy"
-))]
+#[cfg(all(doctest, feature = "postgres", feature = "sqlite", feature = "tantivy"))]
 mod manual {
     #[doc = include_str!("../../docs/library.md")]
     struct Library;
@@ -77,6 +71,7 @@ mod manual {
     struct Postgres;
     #[doc = include_str!("../../docs/tantivy.md")]
     struct Tantivy;
+    #[cfg(feature = "qdrant")]
     #[doc = include_str!("../../docs/qdrant.md")]
     struct Qdrant;
 }

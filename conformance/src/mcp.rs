@@ -96,7 +96,7 @@ impl McpServer {
                 ureq::Agent::config_builder().tls_config(tls).timeout_global(Some(self.timeout));
             Link::Http { client: config.build().new_agent(), session: None }
         } else {
-            Link::Stdio(Process::spawn(&self.address).map_err(Failure::crashed)?)
+            Link::Stdio(Process::spawn("server", &self.address).map_err(Failure::crashed)?)
         };
         let client = json!({"name": "filterc-conformance", "version": env!("CARGO_PKG_VERSION")});
         let params = json!({"protocolVersion": PROTOCOL, "capabilities": {}, "clientInfo": client});

@@ -6,14 +6,14 @@
 use std::sync::Mutex;
 
 use arbitrary::{Arbitrary, Unstructured};
-use filterc::plan::{Check, Node};
+use filterc::plan::{Check, Plan, Test};
 use filterc::{Canonical, Code, Diagnostic, Error, Filter, ScalarRef, limits, ordered};
 use filterc_memory::JsonMatcher;
 use serde_json::{Value, json};
 
-use crate::engines::{Engine, Settings};
+use crate::engines::{Engine, Settings, is_complete};
 use crate::generate::{Family, Scenario};
-use crate::{Backend, Failure, json_text, reference};
+use crate::{Backend, json_text, reference};
 
 /// The JSON parser takes exactly the texts that `serde_json` takes, and reads them alike.
 pub fn json_parser(bytes: &[u8]) {
@@ -131,7 +131,7 @@ pub fn round_trip(bytes: &[u8]) {
 /// The simplified plan, read by the reference interpreter, and the evaluator both keep the meaning.
 pub fn simplification(bytes: &[u8]) {
     for_each_filter(bytes, |json, filter, documents| {
-        let (plan, matcher) = (plan_as_filter(filter.plan().root()), filter.matcher());
+        let (plan, matcher) = (plan_as_filter(&filter.plan()), filter.matcher());
         for document in documents {
             let expected = reference::matches(json, document);
             assert_eq!(
@@ -144,23 +144,23 @@ pub fn simplification(bytes: &[u8]) {
     });
 }
 
-fn plan_as_filter(node: &Node) -> Value {
-    let each = |parts: &[Node]| parts.iter().map(plan_as_filter).collect::<Value>();
-    match node {
-        Node::Constant(true) => json!({}),
-        Node::Constant(false) => json!({"$not": {}}),
-        Node::And(parts) => json!({"$and": each(parts)}),
-        Node::Or(parts) => json!({"$or": each(parts)}),
-        Node::Not(test) => json!({"$not": plan_as_filter(&Node::Is(test.clone()))}),
-        Node::Is(test) => json!({test.field(): match test.check() {
+fn plan_as_filter(plan: &Plan) -> Value {
+    let leaf = |test: &Test, holds| {
+        let filter = json!({test.field(): match test.check() {
             Check::Exists => json!({"$exists": true}),
             Check::OneOf(values) => json!({"$in": values}),
             Check::Range(range) => {
                 let key = |sign: &str| sign.replace('>', "$gt").replace('<', "$lt").replace('=', "e");
                 range.comparisons().map(|(sign, bound)| (key(sign), json!(bound))).collect()
             }
-        }}),
-    }
+        }});
+        if holds { filter } else { json!({"$not": filter}) }
+    };
+    plan.fold(
+        leaf,
+        |all| if all.is_empty() { json!({}) } else { json!({"$and": all}) },
+        |any| if any.is_empty() { json!({"$not": {}}) } else { json!({"$or": any}) },
+    )
 }
 
 /// Encoded values sort as the values do, as long as one of the two could be an operand.
@@ -190,10 +190,17 @@ fn for_each_filter(bytes: &[u8], check: impl Fn(&Value, &Filter, &[Value])) {
     }
 }
 
-/// One [`Differential`] check for a fuzz target, whose one engine stays open between calls.
-pub fn engine(name: &str, bytes: &[u8]) {
+/// One [`Differential`] check for the fuzz target, on the engine in `FILTERC_ENGINE`, which stays
+/// open between calls. `FILTERC_POSTGRES_URL` and `FILTERC_DRIVER` say where it runs.
+pub fn engine(bytes: &[u8]) {
     static OPEN: Mutex<Option<Differential>> = Mutex::new(None);
-    OPEN.lock().unwrap().get_or_insert_with(|| Differential::new(name)).check(bytes);
+    let open = || {
+        let variable = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
+        let (postgres_url, driver) = (variable("FILTERC_POSTGRES_URL"), variable("FILTERC_DRIVER"));
+        let settings = Settings { postgres_url, driver, ..Settings::default() };
+        Differential::new(&variable("FILTERC_ENGINE").unwrap_or_default(), &settings)
+    };
+    OPEN.lock().unwrap().get_or_insert_with(open).check(bytes);
 }
 
 /// Compares one engine with the reference interpreter, with and without a schema and indexes.
@@ -204,16 +211,10 @@ pub struct Differential {
 }
 
 impl Differential {
-    /// `postgres` uses the server in `FILTERC_POSTGRES_URL`.
-    pub fn new(engine: &str) -> Self {
-        let postgres_url = std::env::var("FILTERC_POSTGRES_URL").ok();
+    /// `settings` say where the engine runs.
+    pub fn new(engine: &str, settings: &Settings) -> Self {
         let open = |(infer_schema, indexes)| {
-            let settings = Settings {
-                postgres_url: postgres_url.clone(),
-                schema: None,
-                infer_schema,
-                indexes,
-            };
+            let settings = Settings { infer_schema, indexes, ..settings.clone() };
             Engine::open(engine, &settings).unwrap_or_else(|failure| panic!("{failure}"))
         };
         Self {
@@ -230,8 +231,7 @@ impl Differential {
         engine.load(&documents).unwrap();
         for filter in &filters {
             match engine.matches(&json_text(filter)) {
-                Err(Failure::Refused { code, .. })
-                    if code == "not_expressible" && engine.name() == "qdrant-native" => {}
+                Err(failure) if failure.is_not_expressible() && !is_complete(&engine.name()) => {}
                 answer => {
                     let expected = Ok(reference::select(filter, &documents));
                     assert_eq!(

@@ -1,98 +1,111 @@
-//! Every engine against the fixed cases, generated cases and the fuzzers' seeds.
+//! Every engine against the fixed cases, generated cases and the fuzzers' seeds: on the client that
+//! is built in, and through its driver if it has one.
 #![allow(clippy::unwrap_used, clippy::panic)]
 
-use filterc_conformance::engines::{Engine, Settings};
+#[path = "conformance/repository.rs"]
+mod repository;
+
+use filterc_conformance::Runner;
+use filterc_conformance::engines::{self, Engine, Settings};
 use filterc_conformance::generate::SCENARIO_BYTES;
 use filterc_conformance::properties::Differential;
 use filterc_conformance::report::Outcome;
-use filterc_conformance::{Failure, Runner, Suite};
+use filterc_targets::Spec;
+use libtest_mimic::{Arguments, Trial};
 
-fn open(name: &str, schema_and_indexes: bool) -> Engine {
-    let mut settings = Settings::default();
-    settings.postgres_url = std::env::var("FILTERC_POSTGRES_URL").ok();
-    (settings.infer_schema, settings.indexes) = (schema_and_indexes, schema_and_indexes);
-    Engine::open(name, &settings).unwrap_or_else(|failure| panic!("{failure}"))
+type Test = fn(&str, &Settings);
+
+const TESTS: [(&str, Test); 4] = [
+    ("passes_every_case", passes_every_case),
+    ("passes_with_a_schema_and_indexes", passes_with_a_schema_and_indexes),
+    ("agrees_on_generated_cases", agrees_on_generated_cases),
+    ("agrees_on_the_fuzzers_seeds", agrees_on_the_fuzzers_seeds),
+];
+
+fn main() {
+    let mut trials = Vec::new();
+    for name in engines::names() {
+        for (label, settings) in ways_to_run(name) {
+            for (test_name, test) in TESTS {
+                let settings = settings.clone();
+                trials.push(Trial::test(format!("{label}::{test_name}"), move || {
+                    test(name, &settings);
+                    Ok(())
+                }));
+            }
+        }
+    }
+    libtest_mimic::run(&Arguments::from_args(), trials).exit();
 }
 
-/// `FILTERC_CHECKS=100000 scripts/test --release generated` runs the long comparison.
-fn compare_generated(name: &str) {
-    let wanted = std::env::var("FILTERC_CHECKS").map_or(1500, |checks| checks.parse().unwrap());
-    let (mut differential, mut random) = (Differential::new(name), fastrand::Rng::with_seed(7));
-    while differential.checks < wanted {
+/// At least one, so that the tests of a missing engine fail and say what it needs.
+fn ways_to_run(name: &str) -> Vec<(String, Settings)> {
+    let mut built_in = Settings::default();
+    built_in.postgres_url = std::env::var("FILTERC_POSTGRES_URL").ok();
+    let mut ways = Vec::new();
+    if let Some(spec) = Spec::find(name) {
+        let driver = repository::path(&format!("conformance/drivers/{}_driver.py", spec.engine));
+        if driver.exists() {
+            let python = repository::path("target/tools/drivers/bin/python");
+            let mut settings = Settings::default();
+            settings.driver = Some(format!("'{}' '{}'", python.display(), driver.display()));
+            ways.push((format!("{name}::driver"), settings));
+        }
+    }
+    if ways.is_empty() || engines::lacks(name, &built_in).is_none() {
+        ways.push((name.to_owned(), built_in));
+    }
+    ways
+}
+
+/// A partial target must refuse exactly the cases that its file in `refusals/` lists.
+fn passes_every_case(name: &str, settings: &Settings) {
+    let mut engine = Engine::open(name, settings).unwrap_or_else(|failure| panic!("{failure}"));
+    let report = Runner::new().may_refuse().run(&mut engine);
+    assert!(report.passed(), "{report}");
+    let refused: String = (report.results.iter())
+        .filter(|result| matches!(result.outcome, Outcome::NotExpressible(_)))
+        .map(|result| format!("{}\n", result.case.id))
+        .collect();
+    if engines::is_complete(name) {
+        return assert_eq!(refused, "");
+    }
+    let pinned = repository::path(&format!("conformance/refusals/{name}.txt"));
+    if std::env::var_os("FILTERC_PIN_REFUSALS").is_some() {
+        std::fs::write(&pinned, &refused).unwrap();
+    }
+    assert_eq!(
+        refused,
+        std::fs::read_to_string(pinned).unwrap(),
+        "FILTERC_PIN_REFUSALS=1 pins them"
+    );
+}
+
+fn passes_with_a_schema_and_indexes(name: &str, settings: &Settings) {
+    let mut settings = settings.clone();
+    (settings.infer_schema, settings.indexes) = (true, true);
+    passes_every_case(name, &settings);
+}
+
+/// `FILTERC_CHECKS=100000` runs the long comparison.
+fn agrees_on_generated_cases(name: &str, settings: &Settings) {
+    let usual = if settings.driver.is_some() { 400 } else { 1500 };
+    let wanted = std::env::var("FILTERC_CHECKS").map_or(usual, |checks| checks.parse().unwrap());
+    let (mut differential, mut random) =
+        (Differential::new(name, settings), fastrand::Rng::with_seed(7));
+    // A scenario has ten filters, so this allows nine refusals for each answer.
+    for _ in 0..wanted {
         let mut bytes = [0; SCENARIO_BYTES];
         random.fill(&mut bytes);
         differential.check(&bytes);
-    }
-}
-
-macro_rules! engines {
-    ($($(#[$feature:meta])* $module:ident = $name:literal;)+) => {$(
-        $(#[$feature])*
-        mod $module {
-            use super::*;
-
-            #[test]
-            fn passes_every_case() {
-                let report = Runner::new().run(&mut open($name, false));
-                assert!(report.passed(), "{report}");
-            }
-
-            #[test]
-            fn passes_with_a_schema_and_indexes() {
-                let report = Runner::new().run(&mut open($name, true));
-                assert!(report.passed(), "{report}");
-            }
-
-            #[test]
-            fn agrees_on_generated_cases() {
-                compare_generated($name);
-            }
-        }
-    )+};
-}
-
-engines! {
-    memory = "memory";
-    memory_prepared = "memory-prepared";
-    memory_json = "memory-json";
-    memory_indexed = "memory-indexed";
-    #[cfg(feature = "sqlite")] sqlite = "sqlite";
-    #[cfg(feature = "sqlite")] sqlite_indexed = "sqlite-indexed";
-    #[cfg(feature = "postgres")] postgres = "postgres";
-    #[cfg(feature = "tantivy")] tantivy = "tantivy";
-    #[cfg(feature = "qdrant")] qdrant = "qdrant";
-}
-
-#[cfg(feature = "qdrant")]
-mod qdrant_native {
-    use super::*;
-
-    #[test]
-    fn is_exact_or_refuses() {
-        for indexes in [false, true] {
-            let report =
-                Runner::with_suite(Suite::builtin()).run(&mut open("qdrant-native", indexes));
-            let refuses = |outcome: &Outcome| matches!(outcome, Outcome::Failed(Failure::Refused { code, .. }) if code == "not_expressible");
-            for result in &report.results {
-                assert!(
-                    result.outcome == Outcome::Passed || refuses(&result.outcome),
-                    "{}\n{result}",
-                    result.case.id
-                );
-            }
-            let answered = |id: &str| {
-                report.results.iter().any(|result| result.case.id == id && result.is_acceptable())
-            };
-            assert!(
-                answered("description/okf-freshness")
-                    && answered("description/date-range")
-                    && answered("description/tags-in")
-            );
+        if differential.checks >= wanted {
+            return;
         }
     }
+    panic!("it refuses nearly everything");
+}
 
-    #[test]
-    fn agrees_on_generated_cases() {
-        compare_generated("qdrant-native");
-    }
+fn agrees_on_the_fuzzers_seeds(name: &str, settings: &Settings) {
+    let mut differential = Differential::new(name, settings);
+    repository::seeds("scenario").iter().for_each(|bytes| differential.check(bytes));
 }

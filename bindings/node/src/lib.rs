@@ -65,6 +65,11 @@ impl Filter {
     }
 }
 
+#[napi(catch_unwind)]
+pub fn targets() -> Result<String> {
+    shared::targets().map_err(throw)
+}
+
 #[napi]
 pub struct Target(shared::Target);
 

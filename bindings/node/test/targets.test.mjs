@@ -5,7 +5,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, test } from "node:test";
 
-import { Filter, Postgres, Qdrant, QdrantNative, Sqlite } from "filterc";
+import { Filter, Postgres, Qdrant, QdrantNative, Sqlite, Target as AnyTarget, targets } from "filterc";
 
 const schema = { version: 1, fields: { type: { type: "string" }, page: { type: "integer" } } };
 const filter = new Filter('type in ["memo", "50%"] and page > 9 and page != 12');
@@ -37,6 +37,16 @@ for (const [name, Target, options] of [
 ]) {
   test(`${name} with [${Object.keys(options)}] compiles as the command does`, () => {
     assert.deepEqual(new Target(options).compile(filter), command("compile", name, options, filter.toJsonString()));
+  });
+}
+
+for (const { name } of targets()) {
+  test(`${name} opens by name`, () => {
+    const [target, document] = [new AnyTarget(name, { schema }), { type: "memo", page: 3 }];
+    assert.deepEqual(target.compile(filter), command("compile", name, { schema }, filter.toJsonString()));
+    const stored = command("encode", name, { schema }, "-", JSON.stringify(document));
+    assert.deepEqual({ ...stored, ...target.encode(document) }, stored);
+    assert.ok(target.indexes(filter).length > 0);
   });
 }
 

@@ -15,4 +15,7 @@ export {
   type QdrantOptions,
   Sqlite,
   type SqliteOptions,
+  Target,
+  type TargetInfo,
+  targets,
 } from "./targets.js";

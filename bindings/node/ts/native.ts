@@ -25,6 +25,7 @@ interface Addon {
   FILTER_DEPTH: number;
   Filter: { parse(text: string): NativeFilter; fromJson(text: string): NativeFilter };
   Target: new (name: string, options: string) => NativeTarget;
+  targets(): string;
 }
 
 const platform = `${process.platform}-${process.arch}`;

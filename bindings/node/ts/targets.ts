@@ -12,7 +12,7 @@ export interface Condition<Param> {
   params: Param[];
 }
 
-/** A filter in Qdrant's REST API. To add conditions, put it whole into your own `must`. */
+/** A filter in Qdrant's REST API. A compiled one has only `must`, so it can be nested or merged. */
 export interface QdrantFilter {
   must?: Record<string, unknown>[];
   should?: Record<string, unknown>[];
@@ -60,7 +60,24 @@ export interface QdrantNativeOptions {
   payloadKey?: string | undefined;
 }
 
-abstract class Target<Query> {
+/** A target as `filterc targets --json` describes it. */
+export interface TargetInfo {
+  name: string;
+  engine: string;
+  about: string;
+  /** Whether it runs the whole language. */
+  complete: boolean;
+  stores: { kind: string; format?: string };
+  options: { name: string; kind: string; help: string }[];
+  needs: string[];
+}
+
+/** Every target of this package. */
+export function targets(): TargetInfo[] {
+  return readJson(call(() => native.targets()));
+}
+
+abstract class Compiler<Query> {
   /** @internal */
   protected readonly native: NativeTarget;
 
@@ -72,14 +89,41 @@ abstract class Target<Query> {
   /**
    * The query that selects the matching documents.
    *
-   * @throws {FilterError} `not_expressible`, for Qdrant only
+   * @throws {FilterError} `not_expressible`
    */
   compile(filter: Filter): Query {
     return readJson(call(() => this.native.compile(Filter.unwrap(filter))));
   }
 }
 
-abstract class SqlTarget<Param> extends Target<Condition<Param>> {
+/** Any target by its name. The options are the command's flags, in camel case. */
+export class Target<Query = Record<string, unknown>> extends Compiler<Query> {
+  constructor(name: string, options: object = {}) {
+    super(name, options);
+  }
+
+  /** The statements on `table`, or the requests, that make indexes for the filter. */
+  indexes(filter: Filter, table = "documents"): (string | Record<string, unknown>)[] {
+    return readJson(call(() => this.native.indexes(Filter.unwrap(filter), table)));
+  }
+
+  /**
+   * The derived data or, if there is none, the document to store.
+   *
+   * @throws {DocumentError}
+   */
+  encode(document: object): Record<string, unknown> {
+    const json = documentJson(document);
+    return readJson(call(() => this.native.encode(json)));
+  }
+
+  /** A query for the records that lack the derived data. Its count should be zero. */
+  unencoded(): Query {
+    return readJson(call(() => this.native.unencoded()));
+  }
+}
+
+abstract class SqlTarget<Param> extends Compiler<Condition<Param>> {
   /** The CREATE INDEX statements on `table` that can serve the filter. */
   indexes(table: string, filter: Filter): string[] {
     return readJson(call(() => this.native.indexes(Filter.unwrap(filter), table)));
@@ -110,7 +154,7 @@ export class Postgres extends SqlTarget<string> {
   }
 }
 
-abstract class QdrantTarget extends Target<QdrantFilter> {
+abstract class QdrantTarget extends Compiler<QdrantFilter> {
   /** The payload indexes that serve the filter. */
   indexes(filter: Filter): PayloadIndex[] {
     return readJson(call(() => this.native.indexes(Filter.unwrap(filter), "")));

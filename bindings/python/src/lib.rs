@@ -89,10 +89,15 @@ impl Target {
     }
 }
 
+#[pyfunction]
+fn targets() -> PyResult<String> {
+    shared::targets().map_err(raise)
+}
+
 #[pymodule]
 mod _native {
     #[pymodule_export]
-    use super::{Failure, Filter, Target};
+    use super::{Failure, Filter, Target, targets};
 
     #[pymodule_export]
     const DOCUMENT_DEPTH: usize = super::shared::DOCUMENT_DEPTH;

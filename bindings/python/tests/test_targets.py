@@ -4,7 +4,17 @@ import sqlite3
 import subprocess
 
 import pytest
-from filterc import DocumentError, Filter, FilterError, Postgres, Qdrant, QdrantNative, Sqlite
+from filterc import (
+    DocumentError,
+    Filter,
+    FilterError,
+    Postgres,
+    Qdrant,
+    QdrantNative,
+    Sqlite,
+    Target,
+    targets,
+)
 from qdrant_client import models
 
 SCHEMA = {"version": 1, "fields": {"type": {"type": "string"}, "page": {"type": "integer"}}}
@@ -40,6 +50,25 @@ def test_compiling_gives_what_the_command_gives(name, target, options, tmp_path)
     compiled = target(**options).compile(FILTER)
     as_json = compiled if isinstance(compiled, dict) else compiled._asdict()
     assert as_json == command("compile", name, options, FILTER.to_json(), tmp_path)
+
+
+@pytest.mark.parametrize("name", [target["name"] for target in targets()])
+def test_every_target_opens_by_name(name, tmp_path):
+    options, document = {"schema": SCHEMA}, {"type": "memo", "page": 3}
+    target = Target(name, options)
+    assert target.compile(FILTER) == command("compile", name, options, FILTER.to_json(), tmp_path)
+    stored = command("encode", name, options, "-", tmp_path, json.dumps(document))
+    assert target.encode(document).items() <= stored.items()
+    with pytest.raises(ValueError, match="no option `colum`"):
+        Target(name, {**options, "colum": "meta"})
+
+
+def test_the_package_has_the_commands_targets_but_tantivy():
+    listed = json.loads(subprocess.check_output([os.environ["FILTERC"], "targets", "--json"]))
+    assert targets() == [target for target in listed if target["name"] != "tantivy"]
+    assert Target("sqlite").indexes(FILTER, "chunks") == Sqlite().indexes("chunks", FILTER)
+    with pytest.raises(ValueError, match="no target `oracle`; there are sqlite"):
+        Target("oracle")
 
 
 @pytest.mark.parametrize("options", [{}, {"max_bound_bytes": 5}])

@@ -1,36 +1,32 @@
 //! A filter's meaning, warnings and counts.
 
 use filterc::explain::{self, Analysis, Findings, Language, Statement};
-use serde::Deserialize;
+use filterc_targets::options::{Kind, OptionSpec, SCHEMA};
 use serde_json::json;
 
 use crate::failure::report_all;
-use crate::options::Options;
-use crate::{Failure, Filter, document};
+use crate::{Failure, Filter, document, options};
 
-#[derive(Deserialize)]
-#[serde(rename_all = "lowercase")]
-enum LanguageCode {
-    En,
-    De,
-}
+const LANGUAGE: OptionSpec = OptionSpec::new(
+    "language",
+    Kind::Choice { words: &["en", "de"] },
+    "The language of the meaning",
+);
 
 impl Filter {
     /// Gives `{"meaning", "warnings", "counts"}`. The options are `language` and `schema`.
     pub fn explain(&self, options: &str, documents: Option<&[String]>) -> Result<String, Failure> {
-        let mut options = Options::read(options)?;
-        let language = match options.take("language")? {
-            None | Some(LanguageCode::En) => Language::English,
-            Some(LanguageCode::De) => Language::German,
+        let options = options::read(options)?.check(&[LANGUAGE, SCHEMA])?;
+        let language = match options.text(&LANGUAGE) {
+            Some("de") => Language::German,
+            _ => Language::English,
         };
-        let schema = options.take_schema()?;
-        options.finish()?;
 
         let filter = self.core();
         let counts = documents.map(|documents| analyse(filter, documents)).transpose()?;
-        let warnings = match (&counts, schema) {
+        let warnings = match (&counts, options.schema()) {
             (Some(findings), _) => findings.warnings.clone(),
-            (None, Some(schema)) => explain::warnings_with_schema(filter, &schema),
+            (None, Some(schema)) => explain::warnings_with_schema(filter, schema),
             (None, None) => explain::warnings(filter),
         };
         let (meaning, warnings) = (words(filter, language), report_all(&warnings, filter.source()));

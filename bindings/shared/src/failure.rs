@@ -3,6 +3,7 @@
 use std::fmt;
 
 use filterc::{Code, Diagnostic, DocumentError};
+use filterc_targets::OptionError;
 use serde_json::{Value, json};
 
 /// Why a call failed. `Display` prints JSON whose `kind` is `filter`, `document` or `argument`.
@@ -40,6 +41,12 @@ impl Failure {
 impl From<filterc::Error> for Failure {
     fn from(error: filterc::Error) -> Self {
         Self(Kind::Filter(error))
+    }
+}
+
+impl From<OptionError> for Failure {
+    fn from(error: OptionError) -> Self {
+        Self::in_argument(error)
     }
 }
 

@@ -14,4 +14,4 @@ pub use document::DOCUMENT_DEPTH;
 pub use failure::Failure;
 pub use filter::Filter;
 pub use filterc::limits::{BRACKET_DEPTH as FILTER_DEPTH, FILTER_BYTES};
-pub use target::Target;
+pub use target::{Target, targets};

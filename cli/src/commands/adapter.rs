@@ -1,18 +1,27 @@
 use std::io::{stdin, stdout};
+use std::path::Path;
 
-use crate::arguments::{EngineOptions, engine_names};
+use filterc_conformance::engines::Engine;
+
+use crate::engine::{self, EngineFlags};
 use crate::exit::Result;
+use crate::input;
 
 #[derive(clap::Args)]
 pub struct Arguments {
     /// The engine that answers
-    #[arg(long, default_value = "memory", value_parser = engine_names())]
+    #[arg(long, default_value = "memory", value_parser = engine::names())]
     engine: String,
     #[command(flatten)]
-    options: EngineOptions,
+    flags: EngineFlags,
 }
 
 pub fn run(arguments: &Arguments) -> Result {
-    let mut engine = arguments.options.open(&arguments.engine)?;
+    input::check_one_stdin(
+        None,
+        arguments.flags.schema_file().into_iter().chain([Path::new("-")]),
+    )?;
+    arguments.flags.check_use(&[&arguments.engine])?;
+    let mut engine = Engine::open(&arguments.engine, &arguments.flags.read()?)?;
     Ok(filterc_conformance::adapter::serve(&mut engine, stdin().lock(), stdout().lock())?)
 }

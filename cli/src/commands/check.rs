@@ -1,10 +1,10 @@
 use std::ffi::OsString;
+use std::path::PathBuf;
 
 use filterc::schema::Schema;
 use filterc::{Diagnostic, Filter, explain};
 use serde::Serialize;
 
-use crate::arguments::SchemaOption;
 use crate::exit::{Result, Stop};
 use crate::input;
 use crate::output::{self, Page};
@@ -22,8 +22,9 @@ pub struct Arguments {
     /// Exit with status 1 if there are warnings
     #[arg(long)]
     deny_warnings: bool,
-    #[command(flatten)]
-    schema: SchemaOption,
+    /// What the documents' fields hold, as `filterc schema` prints it
+    #[arg(long, value_name = "FILE")]
+    schema: Option<PathBuf>,
 }
 
 #[derive(Serialize)]
@@ -33,7 +34,8 @@ pub struct Verdict<'a> {
 }
 
 pub fn run(arguments: &Arguments) -> Result {
-    let schema = arguments.schema.read()?;
+    input::check_one_stdin(Some(&arguments.filter), arguments.schema.as_deref())?;
+    let schema = arguments.schema.as_deref().map(input::schema).transpose()?;
     let filter = read_filter(&arguments.filter, arguments.json)?;
     let warnings = warnings(&filter, schema.as_ref());
     let is_denied = arguments.deny_warnings && !warnings.is_empty();

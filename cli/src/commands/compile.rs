@@ -1,7 +1,7 @@
 use std::ffi::OsString;
 
 use crate::exit::Result;
-use crate::target::{Target, TargetOptions};
+use crate::target::{self, TargetFlags};
 use crate::{input, output};
 
 #[derive(clap::Args)]
@@ -12,16 +12,14 @@ pub struct Arguments {
     /// JSON, the text form, @FILE, or - for standard input
     filter: OsString,
     /// What to compile for
-    #[arg(long)]
-    target: Target,
+    #[arg(long, value_parser = target::names())]
+    target: String,
     #[command(flatten)]
-    options: TargetOptions,
+    flags: TargetFlags,
 }
 
-pub fn run(arguments: &Arguments) -> Result {
-    let schema = arguments.options.layout.schema.read()?;
-    let filter = input::filter(&arguments.filter)?;
-    output::print_json(
-        &arguments.options.compile(arguments.target, &filter, schema.as_ref())?.query,
-    )
+pub fn run(Arguments { filter, target, flags }: &Arguments) -> Result {
+    input::check_one_stdin(Some(filter), flags.files().map(|(_, path)| path))?;
+    let (options, filter) = (flags.read(&[target])?, input::filter(filter)?);
+    output::print_json(&options.open(target)?.compile(&filter)?)
 }

@@ -3,10 +3,11 @@ use std::time::{Duration, SystemTime};
 
 use clap::ValueEnum;
 use filterc_conformance::adapter::Adapter;
+use filterc_conformance::engines::{self, Engine};
 use filterc_conformance::mcp::{self, McpServer};
-use filterc_conformance::{Backend, KnownFailures, Level, Report, Runner, Suite, engines, report};
+use filterc_conformance::{Backend, KnownFailures, Level, Report, Runner, Suite, report};
 
-use crate::arguments::{EngineOptions, engine_names};
+use crate::engine::{self, EngineFlags};
 use crate::exit::{Result, Stop};
 use crate::input;
 use crate::output::{self, PLAIN, Page};
@@ -20,7 +21,7 @@ const EXAMPLES: &str = "Examples:
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
     /// One of our engines [default: all that are at hand, unless --adapter or --mcp is given]
-    #[arg(long, value_parser = engine_names())]
+    #[arg(long, value_parser = engine::names())]
     engine: Vec<String>,
     /// A shell command that speaks the adapter protocol
     #[arg(long, value_name = "CMD")]
@@ -51,13 +52,16 @@ pub struct Arguments {
     /// Cases that may fail, one pattern a line; one that passes fails the run
     #[arg(long, value_name = "FILE")]
     known_failures: Option<PathBuf>,
+    /// Count a `not_expressible` and go on; refusing more than nine in ten filters still fails
+    #[arg(long)]
+    may_refuse: bool,
     /// Also run N generated filters, and shrink the first that fails
     #[arg(long, value_name = "N", default_value_t = 0)]
     random: usize,
     /// The seed for --random [default: a new one, which is printed]
     #[arg(long, value_name = "S")]
     seed: Option<u64>,
-    /// Seconds that an adapter has for each request
+    /// Seconds that an adapter or a driver has for each request
     #[arg(long, value_name = "SECONDS", default_value_t = 60, value_parser = clap::value_parser!(u32).range(1..))]
     timeout: u32,
     /// Write a JSON report to FILE, or print it instead of the text
@@ -67,7 +71,7 @@ pub struct Arguments {
     #[arg(long, value_name = "FILE", num_args = 0..=1, default_missing_value = "-")]
     junit: Option<PathBuf>,
     #[command(flatten)]
-    options: EngineOptions,
+    flags: EngineFlags,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -81,6 +85,12 @@ enum Levels {
 }
 
 pub fn run(arguments: &Arguments) -> Result {
+    let files = [
+        arguments.cases.as_deref(),
+        arguments.known_failures.as_deref(),
+        arguments.flags.schema_file(),
+    ];
+    input::check_one_stdin(None, files.into_iter().flatten())?;
     let whole = match &arguments.cases {
         Some(path) => {
             Suite::from_json(&input::text(path)?).map_err(|error| Stop::in_file(path, error))?
@@ -108,10 +118,13 @@ pub fn run(arguments: &Arguments) -> Result {
         SystemTime::UNIX_EPOCH.elapsed().map_or(0, |time| time.subsec_micros().into())
     });
     if arguments.random > 0 && arguments.seed.is_none() {
-        note(&format!("generating with --seed {seed}"));
+        output::note(&format!("generating with --seed {seed}"));
     }
-    let runner =
+    let mut runner =
         Runner::with_suite(suite).known_failures(known_failures).random(arguments.random, seed);
+    if arguments.may_refuse {
+        runner = runner.may_refuse();
+    }
     let reports: Vec<_> =
         backends(arguments)?.into_iter().map(|mut backend| runner.run(&mut *backend)).collect();
     match write(arguments, &reports) {
@@ -147,25 +160,25 @@ fn select(arguments: &Arguments, suite: Suite) -> Result<Suite> {
 }
 
 fn backends(arguments: &Arguments) -> Result<Vec<Box<dyn Backend>>> {
+    let timeout = Duration::from_secs(arguments.timeout.into());
+    let mut settings = arguments.flags.read()?;
+    settings.timeout = Some(timeout);
     let mut names: Vec<&str> = arguments.engine.iter().map(String::as_str).collect();
     if names.is_empty() && arguments.adapter.is_none() && arguments.mcp.is_none() {
-        for &name in engines::COMPLETE {
-            match name {
-                "postgres" if arguments.options.url.as_ref().is_none_or(String::is_empty) => {
-                    note("postgres is not tested: it needs --url or FILTERC_POSTGRES_URL")
-                }
-                "qdrant" if !cfg!(feature = "qdrant") => {
-                    note("qdrant is not tested: it needs a build with --features qdrant")
-                }
-                _ => names.push(name),
+        for name in
+            engines::names().filter(|name| arguments.may_refuse || engines::is_complete(name))
+        {
+            match engines::lacks(name, &settings) {
+                Some(lack) => output::note(&format!("{name} is not tested: it needs {lack}")),
+                None => names.push(name),
             }
         }
     }
+    arguments.flags.check_use(&names)?;
     let mut backends: Vec<Box<dyn Backend>> = Vec::new();
     for name in names {
-        backends.push(Box::new(arguments.options.open(name)?));
+        backends.push(Box::new(Engine::open(name, &settings)?));
     }
-    let timeout = Duration::from_secs(arguments.timeout.into());
     if let Some(command) = &arguments.adapter {
         let adapter = Adapter::start(command, timeout);
         backends.push(Box::new(adapter.map_err(|failure| {
@@ -203,10 +216,4 @@ fn write(arguments: &Arguments, reports: &[Report]) -> Result {
         printed.extend(reports.iter().map(|report| report.summary() + "\n"));
     }
     output::print(&printed)
-}
-
-fn note(text: &str) {
-    let mut page = Page::new();
-    page.line([(output::BOLD, "note"), (PLAIN, ": "), (PLAIN, text)]);
-    page.to_stderr();
 }

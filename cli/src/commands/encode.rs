@@ -1,15 +1,9 @@
 use std::io::{BufWriter, Write, stdout};
 use std::path::PathBuf;
 
-use base64::prelude::{BASE64_STANDARD, Engine};
-use filterc::{Canonical, DocumentError};
-use filterc_sql::SideTable;
-use filterc_tantivy::FilterField;
-use serde_json::json;
-
 use crate::exit::Result;
-use crate::input::Documents;
-use crate::target::{LayoutOptions, Target, needs_schema};
+use crate::input::{self, Documents};
+use crate::target::{self, TargetFlags};
 
 #[derive(clap::Args)]
 #[command(
@@ -20,43 +14,21 @@ pub struct Arguments {
     #[arg(default_value = "-")]
     file: PathBuf,
     /// The layout to write for; each document gives one line
-    #[arg(long)]
-    target: Target,
+    #[arg(long, value_parser = target::names())]
+    target: String,
     #[command(flatten)]
-    layout: LayoutOptions,
+    flags: TargetFlags,
 }
 
-pub fn run(arguments: &Arguments) -> Result {
-    let schema = arguments.layout.schema.read()?;
-    if arguments.target == Target::QdrantNative && schema.is_none() {
-        return Err(needs_schema());
-    }
-    let (mut documents, mut out) =
-        (Documents::open(&arguments.file)?, BufWriter::new(stdout().lock()));
-    while let Some(record) = documents.next()? {
-        let (metadata, line) = (record.metadata, record.line);
-        let encoded = schema
-            .iter()
-            .try_for_each(|schema| schema.check(&metadata))
-            .and_then(|()| encode(arguments, &metadata));
-        writeln!(out, "{}", encoded.map_err(|error| documents.fault(line, error))?)?;
+pub fn run(Arguments { file, target, flags }: &Arguments) -> Result {
+    input::check_one_stdin(None, flags.files().map(|(_, path)| path).chain([file.as_path()]))?;
+    let target = flags.read(&[target])?.open(target)?;
+    let (mut documents, mut out) = (Documents::open(file)?, BufWriter::new(stdout().lock()));
+    while let Some(document) = documents.next()? {
+        let (record, line) = (target.record(&document.metadata), document.line);
+        let mut record = record.map_err(|error| documents.fault(line, error))?;
+        record.sort_all_objects();
+        writeln!(out, "{record}")?;
     }
     Ok(out.flush()?)
-}
-
-fn encode(
-    arguments: &Arguments,
-    metadata: &Canonical,
-) -> std::result::Result<String, DocumentError> {
-    let mut encoded = match arguments.target {
-        Target::Sqlite | Target::Postgres | Target::QdrantNative => return Ok(metadata.to_string()),
-        Target::SqliteIndexed => json!({"version": 1, "rows": SideTable::rows(metadata)}),
-        // Base64 is how Tantivy's JSON documents spell bytes.
-        Target::Tantivy => {
-            json!({FilterField::NAME: FilterField::terms(metadata).iter().map(|term| BASE64_STANDARD.encode(term)).collect::<Vec<_>>()})
-        }
-        Target::Qdrant => arguments.layout.derived().payload(metadata)?,
-    };
-    encoded.sort_all_objects();
-    Ok(encoded.to_string())
 }

@@ -3,15 +3,21 @@ use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 use filterc::explain::{self, Analysis, Findings, Language, Meaning, Trace};
+use filterc::schema::Schema;
 use filterc::{Code, Diagnostic, Filter};
+use filterc_targets::{Query, Setup};
 use serde::Serialize;
+use serde::ser::{SerializeStruct, Serializer};
 use serde_json::json;
 
 use super::check::{self, Verdict};
 use crate::exit::{Result, Stop};
 use crate::input::{self, Documents};
 use crate::output::{self, FAINT, PLAIN, Page};
-use crate::target::{Compiled, Target, TargetOptions};
+use crate::target::{self, TargetFlags};
+
+/// Shown if nothing else is asked for.
+const USUAL_TARGETS: [&str; 2] = ["sqlite", "postgres"];
 
 const EXAMPLES: &str = r#"Examples:
   filterc explain '{"date": {"$gte": "2024-01-01", "$lte": "2024-12-31"}}'
@@ -30,8 +36,8 @@ pub struct Arguments {
     #[arg(long, value_name = "N", requires = "docs", value_parser = clap::value_parser!(u64).range(1..))]
     why: Option<u64>,
     /// Show what this target runs [default: sqlite and postgres, or none with --docs]
-    #[arg(long)]
-    target: Vec<Target>,
+    #[arg(long, value_parser = target::names())]
+    target: Vec<String>,
     /// The language of the meaning
     #[arg(long, default_value = "en")]
     lang: Lang,
@@ -39,7 +45,7 @@ pub struct Arguments {
     #[arg(long)]
     json: bool,
     #[command(flatten)]
-    options: TargetOptions,
+    flags: TargetFlags,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -67,24 +73,42 @@ struct Why {
     trace: Trace,
 }
 
-#[derive(Serialize)]
 struct ForTarget {
-    target: Target,
-    #[serde(flatten)]
-    compiled: Compiled,
+    name: &'static str,
+    query: Query,
+    setup: Setup,
+}
+
+impl Serialize for ForTarget {
+    fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+        let steps: Vec<_> = self.setup.steps.iter().map(ToString::to_string).collect();
+        let mut out = serializer.serialize_struct("ForTarget", 4)?;
+        out.serialize_field("target", self.name)?;
+        out.serialize_field("query", &self.query)?;
+        out.serialize_field("setup", &steps)?;
+        out.serialize_field("note", &self.setup.caveat)?;
+        out.end()
+    }
 }
 
 pub fn run(arguments: &Arguments) -> Result {
     if let Some(code) = arguments.filter.to_str().and_then(Code::from_name) {
         return describe(code, arguments.json);
     }
-    arguments.docs.iter().try_for_each(|docs| input::check_one_stdin(&arguments.filter, docs))?;
-    let schema = arguments.options.layout.schema.read()?;
+    let files = arguments.flags.files().map(|(_, path)| path).chain(arguments.docs.as_deref());
+    input::check_one_stdin(Some(&arguments.filter), files)?;
+    let uses_defaults = arguments.target.is_empty() && arguments.docs.is_none();
+    let names: Vec<&str> = match uses_defaults {
+        true => USUAL_TARGETS.into(),
+        false => arguments.target.iter().map(String::as_str).collect(),
+    };
+    let options = arguments.flags.read(&names)?;
+    let schema = options.schema()?;
     let filter = check::read_filter(&arguments.filter, arguments.json)?;
     let (documents, why) = arguments
         .docs
         .as_ref()
-        .map(|docs| analyse(&filter, docs, arguments.why))
+        .map(|docs| analyse(&filter, docs, schema.as_ref(), arguments.why))
         .transpose()?
         .unzip();
     let mut diagnostics = documents.as_ref().map_or_else(
@@ -92,15 +116,15 @@ pub fn run(arguments: &Arguments) -> Result {
         |findings| findings.warnings.clone(),
     );
 
-    let uses_defaults = arguments.target.is_empty() && arguments.docs.is_none();
-    let (mut targets, mut refusals) = (Vec::new(), Vec::<Diagnostic>::new());
-    for &target in
-        if uses_defaults { &[Target::Sqlite, Target::Postgres] } else { &arguments.target[..] }
-    {
-        match arguments.options.compile(target, &filter, schema.as_ref()) {
-            Ok(compiled) => targets.push(ForTarget { target, compiled }),
-            Err(Stop::Filter(error)) => refusals.push(error.first().clone()),
-            Err(other) => return Err(other),
+    let (mut targets, mut refusals) = (Vec::new(), Vec::new());
+    for name in names {
+        let target = options.open(name)?;
+        match target.compile(&filter) {
+            Ok(query) => {
+                let setup = target.setup(options.table(), &filter);
+                targets.push(ForTarget { name: target.spec().name, query, setup });
+            }
+            Err(error) => refusals.push(error.first().clone()),
         }
     }
 
@@ -130,12 +154,22 @@ pub fn run(arguments: &Arguments) -> Result {
     if diagnostics.len() > warnings { Err(Stop::Failed) } else { Ok(()) }
 }
 
-fn analyse(filter: &Filter, path: &Path, why: Option<u64>) -> Result<(Findings, Option<Why>)> {
+fn analyse(
+    filter: &Filter,
+    path: &Path,
+    mut schema: Option<&Schema>,
+    why: Option<u64>,
+) -> Result<(Findings, Option<Why>)> {
     let (mut documents, mut analysis) = (Documents::open(path)?, Analysis::new(filter));
     let (mut number, mut traced) = (0, None);
     while let Some(record) = documents.next()? {
         number += 1;
         analysis.add(record.metadata.as_value());
+        // The first breach is enough, and the counts hold whatever the schema says.
+        if let Some(Err(breach)) = schema.map(|schema| schema.check(&record.metadata)) {
+            output::warn(&format!("{}: line {}: {breach}", path.display(), record.line));
+            schema = None;
+        }
         if why == Some(number) {
             traced = Some(Why {
                 document: number,
@@ -157,17 +191,12 @@ fn analyse(filter: &Filter, path: &Path, why: Option<u64>) -> Result<(Findings, 
 fn page(explanation: &Explanation<'_>, warnings: &[Diagnostic], names_other_targets: bool) -> Page {
     let mut page = Page::new();
     output::meaning(&mut page, &explanation.meaning);
-    for ForTarget { target, compiled } in &explanation.targets {
-        output::target(&mut page, &target.name(), compiled);
+    for ForTarget { name, query, setup } in &explanation.targets {
+        output::target(&mut page, name, query, setup);
     }
     if names_other_targets {
         page.gap();
-        page.wrapped(
-            (PLAIN, ""),
-            0,
-            FAINT,
-            "More with --target sqlite-indexed, tantivy, qdrant or qdrant-native.",
-        );
+        page.wrapped((PLAIN, ""), 0, FAINT, "More with --target; `filterc targets` lists them.");
     }
     explanation.documents.iter().for_each(|findings| output::counts(&mut page, findings));
     explanation

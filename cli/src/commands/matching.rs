@@ -6,7 +6,7 @@ use filterc::schema::Schema;
 use filterc::{Canonical, Filter};
 use filterc_conformance::engines::{Engine, EngineError};
 
-use crate::arguments::{EngineOptions, engine_names};
+use crate::engine::{self, EngineFlags};
 use crate::exit::{Result, Stop};
 use crate::input::{self, Documents};
 
@@ -24,20 +24,25 @@ pub struct Arguments {
     #[arg(default_value = "-")]
     file: PathBuf,
     /// The engine that runs the filter
-    #[arg(long, default_value = "memory", value_parser = engine_names())]
+    #[arg(long, default_value = "memory", value_parser = engine::names())]
     engine: String,
     /// Print only the number of matches
     #[arg(long)]
     count: bool,
     #[command(flatten)]
-    options: EngineOptions,
+    flags: EngineFlags,
 }
 
 pub fn run(arguments: &Arguments) -> Result {
-    input::check_one_stdin(&arguments.filter, &arguments.file)?;
+    let Arguments { engine, flags, file, .. } = arguments;
+    input::check_one_stdin(
+        Some(&arguments.filter),
+        flags.schema_file().into_iter().chain([&**file]),
+    )?;
+    flags.check_use(&[engine])?;
     let filter = input::filter(&arguments.filter)?;
-    let schema = arguments.options.schema.read()?;
-    let documents = Documents::open(&arguments.file)?;
+    let settings = flags.read()?;
+    let documents = Documents::open(file)?;
 
     let (mut out, mut matches) = (BufWriter::with_capacity(256 << 10, stdout().lock()), 0_u64);
     let mut emit = |line: &[u8]| {
@@ -48,21 +53,13 @@ pub fn run(arguments: &Arguments) -> Result {
             Ok(out.write_all(line).and_then(|()| out.write_all(b"\n"))?)
         }
     };
-    if arguments.engine == "memory" {
+    // The quick way reads only the filter's fields, so it cannot check a schema.
+    if engine == "memory" && settings.schema.is_none() {
         documents.filter(&filter, &mut emit)?;
     } else {
-        // A schema inferred from one batch would not hold for the next.
-        let batch_bytes = if arguments.engine == "qdrant-native" && schema.is_none() {
-            usize::MAX
-        } else {
-            BATCH_BYTES
-        };
-        let mut batch = Batch {
-            engine: arguments.options.open(&arguments.engine)?,
-            metadata: Vec::new(),
-            lines: Vec::new(),
-        };
-        batch.run(&filter, documents, schema.as_ref(), batch_bytes, &mut emit)?;
+        let engine = Engine::open(engine, &settings)?;
+        let mut batch = Batch { engine, metadata: Vec::new(), lines: Vec::new() };
+        batch.run(&filter, documents, settings.schema.as_ref(), &mut emit)?;
     }
     if arguments.count {
         writeln!(out, "{matches}")?;
@@ -84,7 +81,6 @@ impl Batch {
         filter: &Filter,
         mut documents: Documents,
         schema: Option<&Schema>,
-        limit: usize,
         emit: &mut Emit<'_>,
     ) -> Result {
         let mut bytes = 0;
@@ -99,7 +95,8 @@ impl Batch {
             bytes += written.len() + 64;
             self.metadata.push(metadata);
             self.lines.push(written);
-            if bytes >= limit {
+            // A schema inferred from one batch would not hold for the next.
+            if bytes >= BATCH_BYTES && !self.engine.infers_schema() {
                 self.flush(filter, emit)?;
                 bytes = 0;
             }

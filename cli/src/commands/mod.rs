@@ -8,3 +8,4 @@ pub mod encode;
 pub mod explain;
 pub mod matching;
 pub mod schema;
+pub mod targets;

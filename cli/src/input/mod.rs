@@ -8,6 +8,7 @@ use std::ffi::OsStr;
 use std::io::Read;
 use std::path::Path;
 
+use filterc::schema::Schema;
 use filterc::{Filter, limits};
 
 use crate::exit::{Result, Stop};
@@ -36,14 +37,21 @@ pub fn filter(argument: &OsStr) -> Result<Filter> {
     Ok(Filter::parse(bytes(path, limits::FILTER_BYTES + 1)?)?)
 }
 
-/// Refuses to read both the filter and the documents from standard input.
-pub fn check_one_stdin(filter: &OsStr, documents: &Path) -> Result {
-    if (filter == "-" || filter == "@-") && documents == Path::new("-") {
-        return Err(Stop::Input(
-            "the filter and the documents cannot both come from standard input".into(),
-        ));
+/// Refuses to read more than one of a command's inputs from standard input.
+pub fn check_one_stdin<'a>(
+    filter: Option<&OsStr>,
+    files: impl IntoIterator<Item = &'a Path>,
+) -> Result {
+    let filters = usize::from(filter.is_some_and(|filter| filter == "-" || filter == "@-"));
+    let is_stdin = |path: &&Path| *path == Path::new("-") || *path == Path::new("/dev/stdin");
+    if filters + files.into_iter().filter(is_stdin).count() > 1 {
+        return Err(Stop::Input("two inputs cannot both come from standard input".into()));
     }
     Ok(())
+}
+
+pub fn schema(path: &Path) -> Result<Schema> {
+    Schema::from_json(&text(path)?).map_err(|error| Stop::in_file(path, error))
 }
 
 pub fn text(path: &Path) -> Result<String> {

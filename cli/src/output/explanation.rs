@@ -1,10 +1,10 @@
 //! The sections of `filterc explain`.
 
 use filterc::explain::{Clause, Findings, Meaning, Statement, Trace};
+use filterc_targets::{Query, Setup, Step};
 use serde::Serialize;
 
 use super::{BOLD, ERROR, FAINT, GOOD, PLAIN, Page, json};
-use crate::target::{Compiled, Query};
 
 /// Characters shown of a query; `filterc compile` prints it whole.
 const MAX_QUERY_CHARS: usize = 4_000;
@@ -90,25 +90,25 @@ pub fn trace(page: &mut Page, number: u64, line: usize, root: &Trace) {
     clause(page, root, 0);
 }
 
-pub fn target(page: &mut Page, name: &str, compiled: &Compiled) {
+pub fn target(page: &mut Page, name: &str, query: &Query, setup: &Setup) {
     page.heading(name);
-    match &compiled.query {
-        Query::Sqlite(condition) => sql(page, condition.sql(), condition.params()),
-        Query::Postgres(condition) => sql(page, condition.sql(), condition.params()),
-        other => page.paragraph(2, &shortened(&spaced(&json(other)))),
+    match query {
+        Query::Sql(condition) => sql(page, condition.sql(), condition.params()),
+        other => page.paragraph(2, &shortened(&spaced(&other.to_string()))),
     }
-    if !compiled.setup.is_empty() {
+    if !setup.steps.is_empty() {
         page.line([(FAINT, "  served by:")]);
     }
-    for step in &compiled.setup {
-        let step = if matches!(compiled.query, Query::Qdrant(_)) {
-            spaced(step)
-        } else {
-            format!("{step};")
+    for step in &setup.steps {
+        let step = match step {
+            Step::Statement(sql) => format!("{sql};"),
+            request => spaced(&request.to_string()),
         };
         page.wrapped((PLAIN, "    "), 6, PLAIN, &step);
     }
-    compiled.note.into_iter().for_each(|note| page.wrapped((PLAIN, "  "), 2, FAINT, note));
+    if let Some(caveat) = setup.caveat {
+        page.wrapped((PLAIN, "  "), 2, FAINT, caveat);
+    }
 }
 
 fn sql(page: &mut Page, sql: &str, params: &[impl Serialize]) {

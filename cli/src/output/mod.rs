@@ -26,6 +26,20 @@ pub fn print(text: &str) -> Result {
     Ok(stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush())?)
 }
 
+pub fn note(text: &str) {
+    aside(BOLD, "note", text);
+}
+
+pub fn warn(text: &str) {
+    aside(WARNING, "warning", text);
+}
+
+fn aside(style: Style, label: &str, text: &str) {
+    let mut page = Page::new();
+    page.line([(style, label), (PLAIN, ": "), (PLAIN, text)]);
+    page.to_stderr();
+}
+
 /// Our types always serialise.
 pub fn json(value: &impl Serialize) -> String {
     serde_json::to_string(value).unwrap_or_default()

@@ -85,7 +85,7 @@ fn compile_takes_the_options_of_its_target() {
 
     let long = format!("a > \"{}\"", "x".repeat(41));
     filterc(&["compile", &long, "--target", "qdrant"]).fails(1, "error[not_expressible]");
-    assert!(filterc(&["compile", &long, "--target", "qdrant", "--max-bound-bytes", "41"]).json()["should"].is_array());
+    assert!(filterc(&["compile", &long, "--target", "qdrant", "--max-bound-bytes", "41"]).json()["must"][0]["should"].is_array());
 }
 
 #[test]
@@ -111,8 +111,60 @@ fn an_inferred_schema_drives_the_native_layout() {
     let broken = "{}\n{\"amount\": \"5\"}\n";
     with_input(&["encode", "--target", "qdrant-native", "--schema", schema.path()], broken)
         .fails(2, "line 2: the field `amount`");
-    with_input(&["match", "true", "--engine", "sqlite", "--schema", schema.path()], broken)
-        .fails(2, "line 2: the field `amount`");
+    for engine in ["memory", "memory-json", "sqlite", "tantivy"] {
+        with_input(&["match", "true", "--engine", engine, "--schema", schema.path()], broken)
+            .fails(2, "line 2: the field `amount`");
+    }
+    with_input(&["explain", "true", "--docs", "-", "--schema", schema.path()], broken)
+        .fails(0, "line 2: the field `amount`");
+}
+
+#[test]
+fn any_input_may_be_a_pipe() {
+    let (schema, documents) = (format!("<($0 schema {DOCUMENTS})"), format!("<(cat {DOCUMENTS})"));
+    for arguments in [
+        format!("match @<(echo true) {documents} --schema {schema}"),
+        format!("match true {documents} --engine sqlite --schema {schema}"),
+        format!("explain true --docs {documents} --schema {schema} --target sqlite --target qdrant-native"),
+        format!("compile true --target qdrant-native --schema {schema}"),
+        format!("encode {documents} --target qdrant-native --schema {schema}"),
+        format!("check true --schema {schema}"),
+        r#"conformance --engine memory --engine sqlite --case eq --known-failures <(echo) --schema <(echo '{"version": 1, "fields": {}}')"#.into(),
+    ] {
+        let mut shell = std::process::Command::new("bash");
+        shell.args(["-c", &format!("$0 {arguments}"), env!("CARGO_BIN_EXE_filterc")]);
+        assert!(!finish(crate::piped(shell), b"").success().is_empty(), "{arguments}");
+    }
+    filterc(&["match", "true", "--schema", "-"]).fails(2, "both come from standard input");
+}
+
+#[test]
+fn a_flag_of_another_target_or_engine_is_pointed_out() {
+    let stray = filterc(&["compile", "a = 1", "--target", "tantivy", "--column", "m"]);
+    stray.fails(0, "warning: --column is only for --target sqlite, postgres");
+    assert_eq!(stray.json(), filterc(&["compile", "a = 1", "--target", "tantivy"]).json());
+    filterc(&["encode", "--target", "sqlite", "--max-bound-bytes", "40"]).fails(0, "is ignored");
+    filterc(&["explain", "a = 1", "--payload-key", "m"]).fails(0, "--payload-key is only for");
+    assert_eq!(filterc(&["explain", "a = 1", "--placeholders", "percent"]).stderr, "");
+    filterc(&["compile", "a = 1", "--target", "sqlite", "--few-candidates"]).fails(2, "only for");
+    filterc(&["match", "true", "--url", "postgres://x"]).fails(0, "--url is only for");
+    filterc(&["match", "true", "--engine", "memory", "--driver", "true"])
+        .fails(2, "--driver is for");
+}
+
+#[test]
+fn every_listed_target_compiles_and_encodes() {
+    let schema = Scratch::new(filterc(&["schema", DOCUMENTS]).success());
+    let (listed, text) = (filterc(&["targets", "--json"]).json(), filterc(&["targets"]).success());
+    assert!(listed.as_array().unwrap().len() >= 6);
+    for target in listed.as_array().unwrap() {
+        let name = target["name"].as_str().unwrap();
+        assert!(target["complete"].is_boolean() && text.contains(name));
+        for [verb, input] in [["compile", "amount > 5"], ["encode", DOCUMENTS]] {
+            let run = filterc(&[verb, input, "--target", name, "--schema", schema.path()]);
+            assert_eq!((run.status, &*run.stderr), (0, ""), "{verb} for {name}");
+        }
+    }
 }
 
 #[test]

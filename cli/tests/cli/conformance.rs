@@ -118,6 +118,65 @@ fn known_failures_must_fail_and_must_exist() {
 }
 
 #[test]
+fn a_partial_backend_may_refuse_but_not_be_wrong_or_refuse_everything() {
+    let partial = |refused: &str, otherwise: &str, options: &[&str]| {
+        let script = format!(
+            r#"while IFS= read -r line; do case $line in
+                {refused}) printf '%s\n' '{{"op": "match", "filter": "refuse"}}';;
+                *) printf '%s\n' "$line";;
+            esac; done | '{}' adapter | sed -u 's/"syntax"/"not_expressible"/; {otherwise}'"#,
+            env!("CARGO_BIN_EXE_filterc")
+        );
+        let run = ["conformance", "--adapter", &script, "--random", "100", "--seed", "1"];
+        filterc(&[&run[..], &["--case", "reported-faults/*"], options].concat())
+    };
+    let (ranges, all) = (r#"*'$gt'*"#, r#"*'"match"'*"#);
+    partial(ranges, "", &[]).fails(1, "refused");
+    let report = partial(ranges, "", &["--may-refuse", "--json"]);
+    let backend = &report.json()["backends"][0];
+    let counts =
+        ["generated_passed", "generated_refused"].map(|key| backend[key].as_u64().unwrap());
+    assert!(report.status == 0 && counts[0] + counts[1] == 100 && counts[1] > 10, "{counts:?}");
+    assert!(outcomes(&report).contains(&"not_expressible".to_owned()));
+
+    partial(ranges, r"s/\[0,/[/", &["--may-refuse"]).fails(1, "wrong");
+    partial(all, "", &["--may-refuse"]).fails(1, "more than nine in ten");
+    partial(all, "", &["--may-refuse", "--junit"]).fails(1, "<failure message=\"failed, since");
+}
+
+#[test]
+fn a_driver_runs_a_target_and_its_faults_are_no_refusals() {
+    let qdrant = "target/tools/drivers/bin/python conformance/drivers/qdrant_driver.py";
+    let count = ["match", "amount > 2000", crate::DOCUMENTS, "--count", "--engine"];
+    let expected = filterc(&[&count[..], &["memory"]].concat()).success();
+    for target in ["qdrant", "qdrant-native"] {
+        assert_eq!(
+            filterc(&[&count[..], &[target, "--driver", qdrant]].concat()).success(),
+            expected
+        );
+    }
+
+    let failing = r#"while read -r line; do case $line in
+        *'"hello"'*) echo '{"driver": 1, "engine": "fake"}';;
+        *'"query"'*) echo '{"error": {"code": "not_expressible", "message": "no"}}';;
+        *) echo '{"ok": true}';;
+    esac; done"#;
+    filterc(&[
+        "conformance",
+        "--engine",
+        "sqlite",
+        "--driver",
+        failing,
+        "--may-refuse",
+        "--case",
+        "eq",
+    ])
+    .fails(1, "8 crashed");
+    filterc(&["match", "true", "--engine", "sqlite", "--driver", "exit 0"])
+        .fails(2, "the driver did not answer `hello`");
+}
+
+#[test]
 fn the_junit_report_is_well_formed_xml() {
     let report = Scratch::new("");
     fake(r#"echo '{"matches": [1]}'"#, &["--junit", report.path()]).fails(1, "wrong");

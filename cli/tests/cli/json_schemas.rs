@@ -16,7 +16,7 @@ fn read(path: impl AsRef<std::path::Path>) -> Value {
 fn the_filter_schema_agrees_with_the_validator() {
     let schema = Validator::new(&read("grammar/filter.schema.json")).unwrap();
     let suite = Suite::builtin();
-    let faulty = std::fs::read_to_string(root().join("tests/faulty-filters.txt")).unwrap();
+    let faulty = std::fs::read_to_string(root().join("tests/core/faulty-filters.txt")).unwrap();
     let generated: Vec<_> = Scenario::stream(1)
         .take(50)
         .flat_map(|scenario| scenario.filters)

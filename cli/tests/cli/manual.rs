@@ -64,6 +64,10 @@ fn the_manual_names_every_code_and_rule_and_its_links_lead_somewhere() {
     for name in filterc::Code::ALL.iter().map(|code| code.as_str()).chain(rules) {
         assert!(all.contains(&format!("`{name}`")), "{name}");
     }
+    let table = std::fs::read_to_string(root().join("docs/targets.md")).unwrap();
+    for target in filterc_targets::ALL {
+        assert!(table.contains(&format!("| [`{}`](", target.name)), "{}", target.name);
+    }
     for (page, text) in &pages {
         for link in text
             .split("](")

@@ -9,6 +9,7 @@
 //! ```
 
 mod client;
+pub(crate) mod peer;
 pub(crate) mod process;
 mod server;
 

@@ -15,6 +15,7 @@ const GRACE: Duration = Duration::from_secs(2);
 
 #[derive(Debug)]
 pub(crate) struct Process {
+    role: &'static str,
     child: Child,
     requests: Option<Sender<String>>,
     replies: Receiver<Vec<u8>>,
@@ -22,10 +23,10 @@ pub(crate) struct Process {
 }
 
 impl Process {
-    pub(crate) fn spawn(command: &str) -> io::Result<Self> {
+    pub(crate) fn spawn(role: &'static str, command: &str) -> io::Result<Self> {
         let mut child = shell(command).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
         let (Some(mut input), Some(output)) = (child.stdin.take(), child.stdout.take()) else {
-            return Err(io::Error::other("the adapter has no pipes"));
+            return Err(io::Error::other("the process has no pipes"));
         };
         let (requests, to_write) = channel::<String>();
         thread::spawn(move || {
@@ -44,7 +45,7 @@ impl Process {
                 }
             }
         });
-        Ok(Self { child, requests: Some(requests), replies, timed_out: false })
+        Ok(Self { role, child, requests: Some(requests), replies, timed_out: false })
     }
 
     pub(crate) fn send(&self, request: String) {
@@ -59,8 +60,8 @@ impl Process {
                 Failure::TimedOut
             }
             RecvTimeoutError::Disconnected => Failure::Crashed(match self.wait_briefly() {
-                Some(status) => format!("the adapter ended ({status})"),
-                None => "the adapter closed its standard output".to_owned(),
+                Some(status) => format!("the {} ended ({status})", self.role),
+                None => format!("the {} closed its standard output", self.role),
             }),
         })
     }

@@ -20,12 +20,12 @@ impl<D> Evaluator<D> {
 }
 
 impl<D: Document + Send> Store for Evaluator<D> {
-    fn load(&mut self, documents: Vec<Canonical>) -> Result<(), Failure> {
+    fn load(&mut self, documents: Vec<Canonical>, _: &Schema) -> Result<(), Failure> {
         self.documents = documents.into_iter().map(self.convert).collect();
         Ok(())
     }
 
-    fn select(&mut self, filter: &Filter, _: &Schema) -> Result<Vec<usize>, EngineError> {
+    fn select(&mut self, filter: &Filter) -> Result<Vec<usize>, EngineError> {
         let matcher = filter.matcher();
         Ok((0..self.documents.len()).filter(|&at| matcher.matches(&self.documents[at])).collect())
     }
@@ -34,12 +34,12 @@ impl<D: Document + Send> Store for Evaluator<D> {
 pub struct Json(pub Vec<String>);
 
 impl Store for Json {
-    fn load(&mut self, documents: Vec<Canonical>) -> Result<(), Failure> {
+    fn load(&mut self, documents: Vec<Canonical>, _: &Schema) -> Result<(), Failure> {
         self.0 = documents.iter().map(Canonical::to_string).collect();
         Ok(())
     }
 
-    fn select(&mut self, filter: &Filter, _: &Schema) -> Result<Vec<usize>, EngineError> {
+    fn select(&mut self, filter: &Filter) -> Result<Vec<usize>, EngineError> {
         let (mut matcher, mut passing) = (JsonMatcher::new(filter), Vec::new());
         for (at, text) in self.0.iter().enumerate() {
             passing.extend(
@@ -71,7 +71,7 @@ impl Indexed {
 }
 
 impl Store for Indexed {
-    fn load(&mut self, documents: Vec<Canonical>) -> Result<(), Failure> {
+    fn load(&mut self, documents: Vec<Canonical>, _: &Schema) -> Result<(), Failure> {
         (self.index, self.documents) = (Index::new(), documents.len());
         let all = documents.iter().cycle().take(documents.len() + COPIES);
         let ids: Vec<_> = all.map(|document| self.index.insert(document)).collect();
@@ -81,7 +81,7 @@ impl Store for Indexed {
         Ok(())
     }
 
-    fn select(&mut self, filter: &Filter, _: &Schema) -> Result<Vec<usize>, EngineError> {
+    fn select(&mut self, filter: &Filter) -> Result<Vec<usize>, EngineError> {
         let is_reported = |id: &usize| !self.keeps_copies || *id < self.documents;
         Ok(self.index.select(filter).iter().filter(is_reported).collect())
     }

@@ -1,6 +1,9 @@
 //! Our compilers on their real engines, each as a throwaway store. An engine answers alone: no
 //! result passes through the evaluator afterwards.
 
+mod built_in;
+mod compiled;
+mod driver;
 mod memory;
 #[cfg(feature = "postgres")]
 mod postgres;
@@ -11,18 +14,24 @@ mod sqlite;
 #[cfg(feature = "tantivy")]
 mod tantivy;
 
+use std::time::Duration;
+
 use filterc::schema::{Inference, Schema};
 use filterc::{Canonical, Filter};
-use filterc_memory::Prepared;
+use filterc_targets::Spec;
 use serde_json::Value;
 
 use crate::{Backend, Failure};
+use compiled::Compiled;
+use driver::Driver;
 #[cfg(feature = "qdrant")]
 #[doc(hidden)]
 pub use qdrant::Shard;
 
-/// The engines that run the whole language. `qdrant-native` can be opened too, but refuses much of
-/// the suite by design.
+/// How long a driver has for each request, unless the settings say.
+const DRIVER_TIMEOUT: Duration = Duration::from_secs(60);
+
+/// The engines that run the whole language and need no driver. [`names`] has all engines.
 pub const COMPLETE: &[&str] = &[
     "memory",
     "memory-prepared",
@@ -43,17 +52,38 @@ pub struct Settings {
     pub postgres_url: Option<String>,
     /// Hand the compilers this schema, and refuse documents that break it.
     pub schema: Option<Schema>,
-    /// Without a schema, infer one from each load. `qdrant-native` always does.
+    /// Without a schema, infer one from each load. A target that needs one always does.
     pub infer_schema: bool,
     /// Create the indexes that the compiler suggests for each filter, and make the engine use them.
     pub indexes: bool,
+    /// A shell command that speaks the driver protocol, to run the target in place of any client
+    /// that is built in.
+    pub driver: Option<String>,
+    /// How long the driver has for each request; by default a minute.
+    pub timeout: Option<Duration>,
+}
+
+/// The forms of the evaluator, and every target of the registry.
+pub fn names() -> impl Iterator<Item = &'static str> {
+    built_in::IN_MEMORY.into_iter().chain(filterc_targets::ALL.iter().map(|spec| spec.name))
+}
+
+/// Whether the engine must answer every valid filter.
+pub fn is_complete(name: &str) -> bool {
+    Spec::find(name).is_none_or(|spec| spec.complete)
+}
+
+/// What the engine needs before it can be opened with these settings, if anything.
+pub fn lacks(name: &str, settings: &Settings) -> Option<String> {
+    let spec = Spec::find(name).filter(|_| settings.driver.is_none())?;
+    built_in::client(spec.engine, settings).err()
 }
 
 /// One of our engines.
 pub struct Engine {
     name: String,
-    settings: Settings,
-    schema: Schema,
+    /// `None` if it is inferred from each load.
+    schema: Option<Schema>,
     store: Box<dyn Store>,
 }
 
@@ -79,67 +109,56 @@ impl From<Failure> for EngineError {
 }
 
 trait Store: Send {
-    fn load(&mut self, documents: Vec<Canonical>) -> Result<(), Failure>;
-    fn select(&mut self, filter: &Filter, schema: &Schema) -> Result<Vec<usize>, EngineError>;
+    fn load(&mut self, documents: Vec<Canonical>, schema: &Schema) -> Result<(), Failure>;
+    fn select(&mut self, filter: &Filter) -> Result<Vec<usize>, EngineError>;
 }
 
 impl Engine {
     /// Opens an engine with no documents. Fails, saying how to get it, if the engine is not there.
     pub fn open(name: &str, settings: &Settings) -> Result<Self, Failure> {
-        let store: Box<dyn Store> = match name {
-            "memory" => Box::new(memory::Evaluator::new(|document| document)),
-            "memory-prepared" => {
-                Box::new(memory::Evaluator::new(|document| Prepared::new(&document)))
+        let spec = Spec::find(name);
+        let store = match (spec, &settings.driver) {
+            (Some(spec), Some(command)) => {
+                let driver =
+                    Driver::start(spec, command, settings.timeout.unwrap_or(DRIVER_TIMEOUT))?;
+                Box::new(Compiled::new(spec, Box::new(driver), settings.indexes)?)
             }
-            "memory-json" => Box::new(memory::Json(Vec::new())),
-            "memory-indexed" => Box::new(memory::Indexed::new(settings)),
-            #[cfg(feature = "sqlite")]
-            "sqlite" => Box::new(sqlite::JsonColumn::open(settings)?),
-            #[cfg(feature = "sqlite")]
-            "sqlite-indexed" => Box::new(sqlite::Indexed::open(settings)?),
-            #[cfg(feature = "postgres")]
-            "postgres" => Box::new(postgres::Jsonb::open(settings)?),
-            #[cfg(feature = "tantivy")]
-            "tantivy" => Box::new(tantivy::InRam::open()?),
-            #[cfg(feature = "qdrant")]
-            "qdrant" | "qdrant-native" => {
-                Box::new(qdrant::Collection::open(settings, name == "qdrant-native")?)
-            }
-            _ if COMPLETE.contains(&name) || name == "qdrant-native" => {
-                let feature = name.split('-').next().unwrap_or(name);
-                let message =
-                    format!("this build has no {name} engine; build with `--features {feature}`");
-                return Err(Failure::Crashed(message));
-            }
-            _ => return Err(Failure::Crashed(format!("there is no engine {name:?}"))),
+            (Some(spec), None) => match built_in::client(spec.engine, settings) {
+                Ok(open) => open(spec, settings)?,
+                Err(lack) => return Err(Failure::Crashed(format!("{name} needs {lack}"))),
+            },
+            (None, _) => built_in::in_memory(name, settings).ok_or_else(|| {
+                Failure::Crashed(match COMPLETE.contains(&name) {
+                    true => format!("{name} needs a build with `--features {name}`"),
+                    false => format!("there is no engine {name:?}"),
+                })
+            })?,
         };
-        let settings = Settings {
-            infer_schema: settings.infer_schema || name == "qdrant-native",
-            ..settings.clone()
-        };
-        Ok(Self {
-            name: name.to_owned(),
-            schema: settings.schema.clone().unwrap_or_default(),
-            settings,
-            store,
-        })
+        let infers =
+            settings.infer_schema || spec.is_some_and(|spec| spec.needs.contains(&"schema"));
+        let schema = settings.schema.clone().or((!infers).then(Schema::default));
+        Ok(Self { name: name.to_owned(), schema, store })
+    }
+
+    /// Whether its answers rest on a schema that it infers from all documents of a load.
+    pub fn infers_schema(&self) -> bool {
+        self.schema.is_none()
     }
 
     /// Replaces all documents with these.
     pub fn store(&mut self, documents: Vec<Canonical>) -> Result<(), Failure> {
-        if let Some(schema) = &self.settings.schema {
+        if let Some(schema) = &self.schema {
             documents.iter().try_for_each(|document| schema.check(document))?;
-        } else if self.settings.infer_schema {
-            let mut inference = Inference::default();
-            documents.iter().for_each(|document| inference.add(document));
-            self.schema = inference.schema();
+            return self.store.load(documents, schema);
         }
-        self.store.load(documents)
+        let mut inference = Inference::default();
+        documents.iter().for_each(|document| inference.add(document));
+        self.store.load(documents, &inference.schema())
     }
 
     /// The indexes of the stored documents that pass the filter, ascending.
     pub fn select(&mut self, filter: &Filter) -> Result<Vec<usize>, EngineError> {
-        let mut indexes = self.store.select(filter, &self.schema)?;
+        let mut indexes = self.store.select(filter)?;
         indexes.sort_unstable();
         Ok(indexes)
     }

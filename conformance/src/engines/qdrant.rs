@@ -2,9 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use filterc::schema::Schema;
-use filterc::{Canonical, Filter, limits};
-use filterc_qdrant::{Derived, Native, PayloadIndex};
+use filterc::limits;
+use filterc_targets::{Options, Query, Spec, Step, Stores};
 use qdrant_edge::{
     CountRequest, EdgeShard, FieldIndexOperations, PointId, PointInsertOperations, PointOperations,
     PointStructPersisted, ScrollRequest, UpdateOperation, VectorStructPersisted,
@@ -13,7 +12,8 @@ use qdrant_edge::{
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use super::{EngineError, Settings, Store};
+use super::compiled::{Compiled, Harness, Row};
+use super::{Settings, Store};
 use crate::Failure;
 
 /// Deleted points and old indexes pile up, so a shard is replaced after so many loads.
@@ -104,67 +104,60 @@ fn read(filter: &str) -> Result<qdrant_edge::Filter, Failure> {
     serde_json::from_str(filter).map_err(Failure::crashed)
 }
 
-pub(super) struct Collection {
+struct Collection {
     shard: Shard,
     loads: usize,
-    native: bool,
-    /// The indexes that exist by key, if any are wanted.
-    indexes: Option<BTreeMap<String, PayloadIndex>>,
+    options: Options,
+    /// The requests that made the existing indexes, by key.
+    indexes: BTreeMap<String, Value>,
 }
 
-fn layout() -> Derived {
-    Derived::new().max_bound_bytes(limits::BOUND_BYTES)
+pub fn open(spec: &'static Spec, settings: &Settings) -> Result<Box<dyn Store>, Failure> {
+    let options = match spec.stores {
+        Stores::AsIs => Options::new().with("payload_key", "metadata"),
+        _ => Options::new().with("max_bound_bytes", limits::BOUND_BYTES),
+    };
+    let harness = Collection { shard: Shard::new()?, loads: 0, options, indexes: BTreeMap::new() };
+    Ok(Box::new(Compiled::new(spec, Box::new(harness), settings.indexes)?))
 }
 
-impl Collection {
-    pub(super) fn open(settings: &Settings, native: bool) -> Result<Self, Failure> {
-        Ok(Self {
-            shard: Shard::new()?,
-            loads: 0,
-            native,
-            indexes: settings.indexes.then(BTreeMap::new),
-        })
+impl Harness for Collection {
+    fn options(&self) -> Options {
+        self.options.clone()
     }
-}
 
-impl Store for Collection {
-    fn load(&mut self, documents: Vec<Canonical>) -> Result<(), Failure> {
+    fn store(&mut self, rows: Vec<Row>) -> Result<(), Failure> {
         self.loads += 1;
         if self.loads.is_multiple_of(LOADS_PER_SHARD) {
             self.shard = Shard::new()?;
-            self.indexes.iter_mut().for_each(BTreeMap::clear);
+            self.indexes.clear();
         }
-        self.shard.load(documents.into_iter().map(|document| match self.native {
-            true => json!({"metadata": document.into_value()}),
-            false => {
-                json!({Derived::KEY: layout().encode(&document), "metadata": document.into_value()})
-            }
+        self.shard.load(rows.into_iter().map(|Row { document, derived }| {
+            let mut payload = derived.unwrap_or_else(|| json!({}));
+            payload["metadata"] = document;
+            payload
         }))
     }
 
-    fn select(&mut self, filter: &Filter, schema: &Schema) -> Result<Vec<usize>, EngineError> {
-        let (compiled, wanted) = if self.native {
-            let native = Native::new(schema.clone()).under("metadata");
-            (native.compile(filter)?, native.indexes(filter.fields()))
-        } else {
-            (layout().schema(schema.clone()).compile(filter)?, layout().indexes_for(filter))
-        };
-        let compiled = compiled.to_string();
-        let Some(existing) = &mut self.indexes else { return Ok(self.shard.ids(&compiled)?) };
-
-        for (position, index) in wanted.into_iter().enumerate() {
+    fn query(&mut self, setup: &[Step], query: &Query) -> Result<Vec<usize>, Failure> {
+        for (position, step) in setup.iter().enumerate() {
+            let request = json!(step);
+            let key = request["field_name"].to_string();
             // An index of the wrong type, left from an earlier load, must be replaced in any case.
-            if existing.get(&index.field_name).map_or(position < MAX_INDEXES, |old| *old != index) {
-                self.shard.create_index(json!(index))?;
-                existing.insert(index.field_name.clone(), index);
+            if self.indexes.get(&key).map_or(position < MAX_INDEXES, |old| *old != request) {
+                self.shard.create_index(request.clone())?;
+                self.indexes.insert(key, request);
             }
         }
+        let filter = query.to_string();
+        let ids = self.shard.ids(&filter)?;
+        if self.indexes.is_empty() {
+            return Ok(ids);
+        }
         // Counting always goes through the indexes; scrolling may test point by point.
-        let (ids, count) = (self.shard.ids(&compiled)?, self.shard.count(&compiled)?);
-        if ids.len() == count {
-            Ok(ids)
-        } else {
-            Err(Failure::Crashed(format!("Qdrant counts {count} but lists {ids:?}")).into())
+        match self.shard.count(&filter)? {
+            count if count == ids.len() => Ok(ids),
+            count => Err(Failure::Crashed(format!("Qdrant counts {count} but lists {ids:?}"))),
         }
     }
 }

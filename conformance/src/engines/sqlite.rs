@@ -1,109 +1,85 @@
-use filterc::schema::Schema;
-use filterc::{Canonical, Filter};
-use filterc_sql::{Condition, Param, SideTable, Sqlite};
-use rusqlite::{Connection, Transaction, params_from_iter};
+use filterc_sql::SideTable;
+use filterc_targets::{Options, Query, Spec, Step, Stores};
+use rusqlite::{Connection, params_from_iter};
 
-use super::{EngineError, Settings, Store};
+use super::compiled::{Compiled, Harness, Row, TABLE, sql};
+use super::{Settings, Store};
 use crate::Failure;
 
 /// More indexes than this take longer to build than they could show.
 const MAX_INDEXES: usize = 16;
+const SIDE_TABLE: &str = "metadata_index";
 
-pub(super) struct JsonColumn {
+struct InMemory {
     connection: Connection,
-    indexes: bool,
+    options: Options,
 }
 
-pub(super) struct Indexed {
-    connection: Connection,
-    side: SideTable,
+pub fn open(spec: &'static Spec, settings: &Settings) -> Result<Box<dyn Store>, Failure> {
+    let options = match spec.stores {
+        Stores::AsIs => Options::new(),
+        // The side table is always an index, so the setting picks its other way to query instead.
+        _ => Options::new().with("side_table", SIDE_TABLE).with("few_candidates", settings.indexes),
+    };
+    let harness = InMemory { connection: connect().map_err(Failure::crashed)?, options };
+    Ok(Box::new(Compiled::new(spec, Box::new(harness), settings.indexes)?))
 }
 
 fn connect() -> rusqlite::Result<Connection> {
     let connection = Connection::open_in_memory()?;
-    connection.execute_batch("CREATE TABLE documents (id INTEGER PRIMARY KEY, metadata TEXT)")?;
+    connection
+        .execute_batch(&format!("CREATE TABLE {TABLE} (id INTEGER PRIMARY KEY, metadata TEXT)"))?;
+    SideTable::new(SIDE_TABLE).create(&connection)?;
     Ok(connection)
 }
 
-fn replace_all(
-    connection: &mut Connection,
-    clear: &str,
-    documents: Vec<Canonical>,
-    write: impl Fn(&Transaction<'_>, i64, &Canonical) -> rusqlite::Result<()>,
-) -> rusqlite::Result<()> {
-    let transaction = connection.transaction()?;
-    transaction.execute_batch(clear)?;
-    (0..).zip(&documents).try_for_each(|(id, document)| write(&transaction, id, document))?;
-    transaction.commit()
-}
-
-fn ids(connection: &Connection, condition: &Condition<Param>) -> rusqlite::Result<Vec<usize>> {
-    let mut statement =
-        connection.prepare(&format!("SELECT id FROM documents WHERE {}", condition.sql()))?;
-    statement
-        .query_map(params_from_iter(condition.params()), |row| Ok(row.get::<_, u32>(0)? as usize))?
-        .collect()
-}
-
-impl JsonColumn {
-    pub(super) fn open(settings: &Settings) -> Result<Self, Failure> {
-        Ok(Self { connection: connect().map_err(Failure::crashed)?, indexes: settings.indexes })
-    }
-}
-
-impl Store for JsonColumn {
-    fn load(&mut self, documents: Vec<Canonical>) -> Result<(), Failure> {
-        replace_all(
-            &mut self.connection,
-            "DELETE FROM documents",
-            documents,
-            |transaction, id, document| {
-                transaction
-                    .prepare_cached("INSERT INTO documents VALUES (?1, ?2)")?
-                    .execute((id, document.to_string()))
-                    .map(drop)
-            },
-        )
-        .map_err(Failure::crashed)
-    }
-
-    fn select(&mut self, filter: &Filter, schema: &Schema) -> Result<Vec<usize>, EngineError> {
-        let compiler = Sqlite::new("metadata").schema(schema.clone());
-        // Rolled back when dropped, and the indexes with it.
-        let transaction = self.connection.transaction().map_err(Failure::crashed)?;
-        if self.indexes {
-            for statement in compiler.indexes("documents", filter).iter().take(MAX_INDEXES) {
-                transaction.execute(statement, []).map_err(Failure::crashed)?;
+impl InMemory {
+    fn replace(&mut self, rows: Vec<Row>) -> rusqlite::Result<()> {
+        let transaction = self.connection.transaction()?;
+        transaction.execute_batch(&format!("DELETE FROM {TABLE}; DELETE FROM {SIDE_TABLE}"))?;
+        let mut insert = transaction.prepare(&format!("INSERT INTO {TABLE} VALUES (?1, ?2)"))?;
+        let mut index = transaction.prepare(&SideTable::new(SIDE_TABLE).insert_sql())?;
+        for (id, Row { document, derived }) in (0_i64..).zip(rows) {
+            insert.execute((id, document.to_string()))?;
+            for side in derived.iter().filter_map(|derived| derived["rows"].as_array()).flatten() {
+                index.execute((
+                    id,
+                    side["field"].as_str(),
+                    side["kind"].as_i64(),
+                    side["value"].as_str(),
+                ))?;
             }
         }
-        Ok(ids(&transaction, &compiler.compile(filter)).map_err(Failure::crashed)?)
+        drop((insert, index));
+        transaction.commit()
     }
 }
 
-impl Indexed {
-    /// This table is always an index, so the setting picks its other way to query instead.
-    pub(super) fn open(settings: &Settings) -> Result<Self, Failure> {
-        let side = SideTable::new("metadata_index");
-        let connection =
-            connect().and_then(|connection| side.create(&connection).map(|()| connection));
-        Ok(Self {
-            connection: connection.map_err(Failure::crashed)?,
-            side: if settings.indexes { side.few_candidates() } else { side },
-        })
-    }
-}
-
-impl Store for Indexed {
-    fn load(&mut self, documents: Vec<Canonical>) -> Result<(), Failure> {
-        let clear = "DELETE FROM documents; DELETE FROM metadata_index";
-        replace_all(&mut self.connection, clear, documents, |transaction, id, document| {
-            transaction.prepare_cached("INSERT INTO documents (id) VALUES (?1)")?.execute([id])?;
-            self.side.put(transaction, id, document)
-        })
-        .map_err(Failure::crashed)
+impl Harness for InMemory {
+    fn options(&self) -> Options {
+        self.options.clone()
     }
 
-    fn select(&mut self, filter: &Filter, _: &Schema) -> Result<Vec<usize>, EngineError> {
-        Ok(ids(&self.connection, &self.side.compile(filter)).map_err(Failure::crashed)?)
+    fn store(&mut self, rows: Vec<Row>) -> Result<(), Failure> {
+        self.replace(rows).map_err(Failure::crashed)
+    }
+
+    fn query(&mut self, setup: &[Step], query: &Query) -> Result<Vec<usize>, Failure> {
+        let condition = sql(query)?;
+        let mut run = || -> rusqlite::Result<Vec<usize>> {
+            // Rolled back when dropped, and the indexes with it.
+            let transaction = self.connection.transaction()?;
+            for step in setup.iter().take(MAX_INDEXES) {
+                transaction.execute(&step.to_string(), [])?;
+            }
+            let mut select = transaction
+                .prepare(&format!("SELECT id FROM {TABLE} WHERE {}", condition.sql()))?;
+            select
+                .query_map(params_from_iter(condition.params()), |row| {
+                    Ok(row.get::<_, u32>(0)? as usize)
+                })?
+                .collect()
+        };
+        run().map_err(Failure::crashed)
     }
 }

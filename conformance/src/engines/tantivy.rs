@@ -1,24 +1,26 @@
 use filterc::schema::Schema;
 use filterc::{Canonical, Filter};
 use filterc_tantivy::FilterField;
+use filterc_targets::Spec;
 use tantivy::collector::DocSetCollector;
 use tantivy::directory::RamDirectory;
 use tantivy::{Index, ReloadPolicy, Searcher, TantivyDocument};
 
-use super::{EngineError, Store};
+use super::{EngineError, Settings, Store};
 use crate::Failure;
 
 /// One segment, so a document's id is its position.
-pub(super) struct InRam {
+struct InRam {
     field: FilterField,
     searcher: Searcher,
 }
 
-impl InRam {
-    pub(super) fn open() -> Result<Self, Failure> {
-        Self::build(&[]).map_err(Failure::crashed)
-    }
+/// Tantivy's queries are Rust values, so this harness calls the compiler itself.
+pub fn open(_: &'static Spec, _: &Settings) -> Result<Box<dyn Store>, Failure> {
+    Ok(Box::new(InRam::build(&[]).map_err(Failure::crashed)?))
+}
 
+impl InRam {
     fn build(documents: &[Canonical]) -> tantivy::Result<Self> {
         let mut schema = tantivy::schema::Schema::builder();
         let field = FilterField::add_to(&mut schema);
@@ -37,12 +39,12 @@ impl InRam {
 }
 
 impl Store for InRam {
-    fn load(&mut self, documents: Vec<Canonical>) -> Result<(), Failure> {
+    fn load(&mut self, documents: Vec<Canonical>, _: &Schema) -> Result<(), Failure> {
         *self = Self::build(&documents).map_err(Failure::crashed)?;
         Ok(())
     }
 
-    fn select(&mut self, filter: &Filter, _: &Schema) -> Result<Vec<usize>, EngineError> {
+    fn select(&mut self, filter: &Filter) -> Result<Vec<usize>, EngineError> {
         let found = self
             .searcher
             .search(&self.field.compile(filter), &DocSetCollector)

@@ -4,7 +4,7 @@ use std::fmt::Write as _;
 
 use serde_json::{Value, json};
 
-use super::text::shown;
+use super::text::{REFUSES_TOO_MUCH, shown};
 use super::{CaseResult, Outcome, Report};
 use crate::{Expected, Failure};
 
@@ -15,6 +15,7 @@ pub fn json(reports: &[Report]) -> String {
             "name": report.backend,
             "passed": report.passed(),
             "generated_passed": report.random_passed,
+            "generated_refused": report.random_refused,
             "results": report.all_results().map(result).collect::<Value>(),
         })
     };
@@ -37,6 +38,7 @@ fn result(result: &CaseResult) -> Value {
         Outcome::Passed | Outcome::NotRun => return entry,
         Outcome::WrongMatches(indexes) => json!({"matches": indexes}),
         Outcome::WrongCode(code) => json!({"error": code}),
+        Outcome::NotExpressible(message) => json!({"error": "not_expressible", "message": message}),
         Outcome::Failed(Failure::Refused { code, message }) => {
             json!({"error": code, "message": message})
         }
@@ -54,14 +56,16 @@ fn result(result: &CaseResult) -> Value {
     entry
 }
 
-/// JUnit XML with one test suite per backend. A known failure counts as skipped.
+/// JUnit XML with one test suite per backend. A known failure or an allowed refusal counts as skipped.
 pub fn junit(reports: &[Report]) -> String {
     let mut xml = String::from("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n");
     for report in reports {
         let count =
             |wanted| report.all_results().filter(|result| element(result) == Some(wanted)).count();
-        let (name, tests) = (escape(&shown(&report.backend)), report.all_results().count());
-        let [failures, errors, skipped] = ["failure", "error", "skipped"].map(count);
+        let (name, extra) =
+            (escape(&shown(&report.backend)), usize::from(report.refuses_too_much()));
+        let (tests, failures) = (report.all_results().count() + extra, count("failure") + extra);
+        let [errors, skipped] = ["error", "skipped"].map(count);
         let _ = writeln!(
             xml,
             r#"  <testsuite name="{name}" tests="{tests}" failures="{failures}" errors="{errors}" skipped="{skipped}">"#
@@ -81,6 +85,12 @@ pub fn junit(reports: &[Report]) -> String {
                 body.unwrap_or_default()
             );
         }
+        if report.refuses_too_much() {
+            let _ = writeln!(
+                xml,
+                r#"    <testcase classname="{name}" name="refusals"><failure message="{REFUSES_TOO_MUCH}"/></testcase>"#
+            );
+        }
         xml.push_str("  </testsuite>\n");
     }
     xml + "</testsuites>\n"
@@ -88,6 +98,7 @@ pub fn junit(reports: &[Report]) -> String {
 
 fn element(result: &CaseResult) -> Option<&'static str> {
     match result.outcome {
+        Outcome::NotExpressible(_) => Some("skipped"),
         _ if result.is_acceptable() => result.known_failure.then_some("skipped"),
         Outcome::Failed(Failure::Crashed(_) | Failure::TimedOut) | Outcome::NotRun => Some("error"),
         _ => Some("failure"),

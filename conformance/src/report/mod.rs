@@ -17,6 +17,8 @@ pub struct Report {
     pub results: Vec<CaseResult>,
     /// How many generated filters passed.
     pub random_passed: usize,
+    /// How many were refused, where the run [allows that](crate::Runner::may_refuse).
+    pub random_refused: usize,
     /// The first generated filter that failed, shrunk.
     pub random_failure: Option<CaseResult>,
 }
@@ -47,12 +49,15 @@ pub enum Outcome {
     Failed(Failure),
     /// The backend had timed out too often to go on.
     NotRun,
+    /// The backend refused with this message, and the run [allows that](crate::Runner::may_refuse).
+    NotExpressible(String),
 }
 
 impl Outcome {
     pub(crate) const TIMED_OUT: &str = "timed out";
+    pub(crate) const NOT_EXPRESSIBLE: &str = "not expressible";
 
-    /// `passed`, `wrong`, `refused`, `crashed`, `timed out` or `not run`.
+    /// `passed`, `wrong`, `refused`, `crashed`, `timed out`, `not run` or `not expressible`.
     pub fn label(&self) -> &'static str {
         match self {
             Self::Passed => "passed",
@@ -61,14 +66,20 @@ impl Outcome {
             Self::Failed(Failure::Crashed(_)) => "crashed",
             Self::Failed(Failure::TimedOut) => Self::TIMED_OUT,
             Self::NotRun => "not run",
+            Self::NotExpressible(_) => Self::NOT_EXPRESSIBLE,
         }
     }
 }
 
 impl CaseResult {
-    /// Whether the case passed, or failed as listed.
+    /// Whether the case passed, failed as listed, or was refused as the run allows.
     pub fn is_acceptable(&self) -> bool {
-        self.outcome != Outcome::NotRun && (self.outcome == Outcome::Passed) != self.known_failure
+        match self.outcome {
+            Outcome::Passed => !self.known_failure,
+            Outcome::NotExpressible(_) => true,
+            Outcome::NotRun => false,
+            _ => self.known_failure,
+        }
     }
 
     /// The first document on which the backend and the case disagree, and whether it should match.
@@ -85,9 +96,23 @@ impl CaseResult {
 }
 
 impl Report {
-    /// Whether every result is [acceptable](CaseResult::is_acceptable).
+    /// Whether every result is [acceptable](CaseResult::is_acceptable), and the backend did not get
+    /// there by refusing nearly everything.
     pub fn passed(&self) -> bool {
-        self.all_results().all(CaseResult::is_acceptable)
+        self.all_results().all(CaseResult::is_acceptable) && !self.refuses_too_much()
+    }
+
+    /// More than nine in ten of the valid cases, or of the generated filters.
+    fn refuses_too_much(&self) -> bool {
+        /// A few generated filters may all be refused by chance.
+        const CHANCE: usize = 10;
+        let valid = self
+            .results
+            .iter()
+            .filter(|result| matches!(result.case.expected, Expected::Matches(_)));
+        let (refused, answered): (Vec<_>, Vec<_>) =
+            valid.partition(|result| matches!(result.outcome, Outcome::NotExpressible(_)));
+        refused.len() > 9 * answered.len() || self.random_refused > 9 * self.random_passed + CHANCE
     }
 
     fn all_results(&self) -> impl Iterator<Item = &CaseResult> {

@@ -21,7 +21,10 @@ pub fn matrix(reports: &[Report]) -> String {
                 results().filter(|result| result.outcome == Outcome::Passed).count(),
                 results().count(),
             );
-            (all > 0).then(|| format!("{}{passed}/{all}", if passed == all { "" } else { "✗ " }))
+            let is_exact = results().all(|result| {
+                matches!(result.outcome, Outcome::Passed | Outcome::NotExpressible(_))
+            });
+            (all > 0).then(|| format!("{}{passed}/{all}", if is_exact { "" } else { "✗ " }))
         };
         [Some(shown(name))].into_iter().chain(reports.iter().map(cell)).collect::<Option<Vec<_>>>()
     };
@@ -86,6 +89,7 @@ impl Display for CaseResult {
                 Outcome::WrongMatches(indexes) => format!("matches {indexes:?}"),
                 Outcome::WrongCode(code) => format!("error {code}"),
                 Outcome::Failed(failure) => failure.to_string(),
+                Outcome::NotExpressible(message) => message.clone(),
                 Outcome::NotRun => "not run after repeated time-outs".to_owned(),
             },
         )?;
@@ -125,6 +129,7 @@ impl Report {
             "crashed",
             Outcome::TIMED_OUT,
             "not run",
+            Outcome::NOT_EXPRESSIBLE,
             FAILED_AS_KNOWN,
             PASSED_UNEXPECTEDLY,
         ];
@@ -133,17 +138,23 @@ impl Report {
             .filter(|other| count(other) > 0)
             .map(|other| format!(", {} {other}", count(other)))
             .collect();
-        let generated = match &self.random_failure {
-            Some(_) => format!("; generated filter {} failed", self.random_passed + 1),
-            None if self.random_passed > 0 => {
-                format!("; {} generated filters passed", self.random_passed)
-            }
-            None => String::new(),
-        };
-        format!("{}: {} passed{others}{generated}", shown(&self.backend), count("passed"))
+        let (passed, refused) = (self.random_passed, self.random_refused);
+        let mut line = format!("{}: {} passed{others}", shown(&self.backend), count("passed"));
+        if self.random_failure.is_some() {
+            line += &format!("; generated filter {} failed", passed + refused + 1);
+        } else if refused > 0 {
+            line += &format!("; {passed} generated filters passed, {refused} not expressible");
+        } else if passed > 0 {
+            line += &format!("; {passed} generated filters passed");
+        }
+        if self.refuses_too_much() {
+            line += &format!("; {REFUSES_TOO_MUCH}");
+        }
+        line
     }
 }
 
+pub(super) const REFUSES_TOO_MUCH: &str = "failed, since it refuses more than nine in ten filters";
 const FAILED_AS_KNOWN: &str = "failed as known";
 const PASSED_UNEXPECTEDLY: &str = "passed unexpectedly";
 

@@ -23,6 +23,7 @@ pub struct Runner {
     known_failures: KnownFailures,
     random: usize,
     seed: u64,
+    may_refuse: bool,
 }
 
 impl Default for Runner {
@@ -39,7 +40,13 @@ impl Runner {
 
     /// Runs these cases instead.
     pub fn with_suite(suite: Suite) -> Self {
-        Self { suite, known_failures: KnownFailures::default(), random: 0, seed: 0 }
+        Self {
+            suite,
+            known_failures: KnownFailures::default(),
+            random: 0,
+            seed: 0,
+            may_refuse: false,
+        }
     }
 
     /// Lets these cases fail. One that passes then fails the run, so the list stays true.
@@ -54,15 +61,24 @@ impl Runner {
         Self { random: filters, seed, ..self }
     }
 
+    /// Counts a `not_expressible` and goes on. A wrong answer still fails the run, and so does a
+    /// backend that refuses more than nine in ten valid filters.
+    #[must_use]
+    pub fn may_refuse(self) -> Self {
+        Self { may_refuse: true, ..self }
+    }
+
     /// Runs the cases.
     pub fn run(&self, backend: &mut dyn Backend) -> Report {
         let mut report = Report {
             backend: backend.name(),
             results: Vec::new(),
             random_passed: 0,
+            random_refused: 0,
             random_failure: None,
         };
-        let mut session = Session { backend, loaded: None, timeouts: 0 };
+        let mut session =
+            Session { backend, may_refuse: self.may_refuse, loaded: None, timeouts: 0 };
         for case in self.suite.cases() {
             let known_failure = self.known_failures.covers(&report.backend, case);
             report.results.push(CaseResult {
@@ -76,11 +92,12 @@ impl Runner {
             let documents: Arc<[Value]> = scenario.documents.into();
             scenario.filters.into_iter().map(move |filter| (filter, Arc::clone(&documents)))
         });
-        for (filter, documents) in generated.take(self.random) {
-            let id = format!("generated/seed-{}-{}", self.seed, report.random_passed);
+        for (number, (filter, documents)) in generated.take(self.random).enumerate() {
+            let id = format!("generated/seed-{}-{number}", self.seed);
             let case = generated_case(id, &filter, documents);
             match session.run(&case) {
                 Outcome::Passed => report.random_passed += 1,
+                Outcome::NotExpressible(_) => report.random_refused += 1,
                 Outcome::NotRun => break,
                 outcome => {
                     report.random_failure =
@@ -107,6 +124,7 @@ fn generated_case(id: String, filter: &Value, documents: Arc<[Value]>) -> Case {
 
 struct Session<'a> {
     backend: &'a mut dyn Backend,
+    may_refuse: bool,
     loaded: Option<Arc<[Value]>>,
     timeouts: usize,
 }
@@ -119,7 +137,7 @@ impl Session<'_> {
         if !self.loaded.as_ref().is_some_and(|loaded| Arc::ptr_eq(loaded, &case.documents)) {
             self.loaded = None;
             if let Err(failure) = self.call(|backend| backend.load(&case.documents)) {
-                return Outcome::Failed(failure);
+                return self.unanswered(failure);
             }
             self.loaded = Some(Arc::clone(&case.documents));
         }
@@ -133,7 +151,15 @@ impl Session<'_> {
                 Outcome::Passed
             }
             (Err(Failure::Refused { code, .. }), Expected::Error(_)) => Outcome::WrongCode(code),
-            (Err(failure), _) => Outcome::Failed(failure),
+            (Err(failure), _) => self.unanswered(failure),
+        }
+    }
+
+    fn unanswered(&self, failure: Failure) -> Outcome {
+        if self.may_refuse && failure.is_not_expressible() {
+            Outcome::NotExpressible(failure.to_string())
+        } else {
+            Outcome::Failed(failure)
         }
     }
 

@@ -3,7 +3,7 @@
 from ._errors import Diagnostic, DocumentError, FilterError, Fix
 from ._explanation import Clause, Counts, Explanation
 from ._filter import Filter
-from ._targets import Condition, Postgres, Qdrant, QdrantNative, Sqlite
+from ._targets import Condition, Postgres, Qdrant, QdrantNative, Sqlite, Target, targets
 
 __all__ = [
     "Clause",
@@ -19,4 +19,6 @@ __all__ = [
     "Qdrant",
     "QdrantNative",
     "Sqlite",
+    "Target",
+    "targets",
 ]

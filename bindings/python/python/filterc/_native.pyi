@@ -1,6 +1,14 @@
 from typing import final
 
-__all__ = ["DOCUMENT_DEPTH", "FILTER_BYTES", "FILTER_DEPTH", "Failure", "Filter", "Target"]
+__all__ = [
+    "DOCUMENT_DEPTH",
+    "FILTER_BYTES",
+    "FILTER_DEPTH",
+    "Failure",
+    "Filter",
+    "Target",
+    "targets",
+]
 
 DOCUMENT_DEPTH: int
 FILTER_BYTES: int
@@ -30,3 +38,5 @@ class Target:
     def indexes(self, filter: Filter, table: str) -> str: ...
     def encode(self, document: str) -> str: ...
     def unencoded(self) -> str: ...
+
+def targets() -> str: ...

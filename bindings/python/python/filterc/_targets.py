@@ -17,23 +17,52 @@ class Condition(NamedTuple):
     params: list[str | int | float]
 
 
+def targets() -> list[dict[str, Any]]:
+    """Every target of this package, as `filterc targets --json` describes it."""
+    described: list[dict[str, Any]] = json.loads(call(_native.targets))
+    return described
+
+
+class Target:
+    """Any target by its name. The options are the command's flags, with `_` for `-`."""
+
+    def __init__(self, name: str, options: Mapping[str, object] | None = None) -> None:
+        self._native = call(_native.Target, name, options_json(**(options or {})))
+
+    def compile(self, filter: Filter) -> Any:
+        """What `filterc compile` prints, parsed. Raises `FilterError` with `not_expressible`."""
+        return json.loads(call(self._native.compile, unwrap(filter)))
+
+    def indexes(self, filter: Filter, table: str = "documents") -> list[Any]:
+        """The statements on `table`, or the requests, that make indexes for the filter."""
+        steps: list[Any] = json.loads(call(self._native.indexes, unwrap(filter), table))
+        return steps
+
+    def encode(self, document: Mapping[str, object]) -> dict[str, Any]:
+        """The derived data or, if there is none, the document to store. Raises `DocumentError`."""
+        encoded: dict[str, Any] = json.loads(call(self._native.encode, document_json(document)))
+        return encoded
+
+    def unencoded(self) -> Any:
+        """A query for the records that lack the derived data. Its count should be zero."""
+        return json.loads(call(self._native.unencoded))
+
+
 class _SqlTarget:
     def __init__(self, name: str, **options: object) -> None:
-        self._native = call(_native.Target, name, options_json(**options))
+        self._target = Target(name, options)
 
     def compile(self, filter: Filter) -> Condition:
         """The condition that selects the matching rows."""
-        compiled = json.loads(call(self._native.compile, unwrap(filter)))
-        return Condition(compiled["sql"], compiled["params"])
+        return Condition(**self._target.compile(filter))
 
     def indexes(self, table: str, filter: Filter) -> list[str]:
         """The CREATE INDEX statements on `table` that can serve the filter."""
-        statements: list[str] = json.loads(call(self._native.indexes, unwrap(filter), table))
-        return statements
+        return self._target.indexes(filter, table)
 
     def encode(self, document: Mapping[str, object]) -> str:
         """The JSON text to store in the column. Raises `DocumentError`."""
-        return call(self._native.encode, document_json(document))
+        return call(self._target._native.encode, document_json(document))
 
 
 class Sqlite(_SqlTarget):
@@ -76,16 +105,16 @@ class Postgres(_SqlTarget):
 
 class _QdrantTarget:
     def __init__(self, name: str, **options: object) -> None:
-        self._native = call(_native.Target, name, options_json(**options))
+        self._target = Target(name, options)
 
     def compile(self, filter: Filter) -> dict[str, Any]:
         """The filter as Qdrant's REST JSON. Raises `FilterError` with `not_expressible`."""
-        return _read_object(call(self._native.compile, unwrap(filter)))
+        query: dict[str, Any] = self._target.compile(filter)
+        return query
 
     def indexes(self, filter: Filter) -> list[dict[str, Any]]:
         """The payload indexes that serve the filter, each with `field_name` and `field_schema`."""
-        requests: list[dict[str, Any]] = json.loads(call(self._native.indexes, unwrap(filter), ""))
-        return requests
+        return self._target.indexes(filter)
 
 
 class Qdrant(_QdrantTarget):
@@ -98,11 +127,12 @@ class Qdrant(_QdrantTarget):
 
     def encode(self, document: Mapping[str, object]) -> dict[str, Any]:
         """The derived data, to merge into the top level of your payload. Raises `DocumentError`."""
-        return _read_object(call(self._native.encode, document_json(document)))
+        return self._target.encode(document)
 
     def unencoded(self) -> dict[str, Any]:
         """A Qdrant filter for points without the derived data. Its count should be zero."""
-        return _read_object(call(self._native.unencoded))
+        query: dict[str, Any] = self._target.unencoded()
+        return query
 
 
 class QdrantNative(_QdrantTarget):
@@ -113,9 +143,4 @@ class QdrantNative(_QdrantTarget):
 
     def encode(self, document: Mapping[str, object]) -> dict[str, Any]:
         """The metadata to store, checked against the schema. Raises `DocumentError`."""
-        return _read_object(call(self._native.encode, document_json(document)))
-
-
-def _read_object(text: str) -> dict[str, Any]:
-    result: dict[str, Any] = json.loads(text)
-    return result
+        return self._target.encode(document)

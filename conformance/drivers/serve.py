@@ -1,0 +1,57 @@
+"""Speaks the protocol of `filterc … --driver` for the drivers beside it."""
+
+import json
+import sys
+from collections.abc import Callable
+from typing import Any, Protocol
+
+# The table that set-up statements name.
+TABLE = "filterc_documents"
+
+
+class Driver(Protocol):
+    """One engine behind its own client. It decides no meaning, and never imports filterc."""
+
+    engine: str
+    """Its name and version."""
+
+    options: dict[str, Any]
+    """What the target must know of how this driver stores and binds."""
+
+    def store(self, request: dict[str, Any]) -> None:
+        """Replaces all rows with `request["rows"]`. Each one's id is its position."""
+
+    def query(self, setup: list[Any], query: Any) -> list[int]:
+        """The ids that the query selects, on the indexes that `setup` makes."""
+
+    def close(self) -> None:
+        """Removes what was stored."""
+
+
+def serve(open_driver: Callable[[str], Driver]) -> None:
+    """`open_driver` gets the name of the target."""
+    requests = (json.loads(line) for line in sys.stdin.buffer)
+    driver = open_driver(next(requests)["target"])
+    reply({"driver": 1, "engine": driver.engine, "options": driver.options})
+    try:
+        for request in requests:
+            if request["op"] == "close":
+                break
+            reply(answer(driver, request))
+    finally:
+        driver.close()
+    reply({"ok": True})
+
+
+def answer(driver: Driver, request: dict[str, Any]) -> dict[str, Any]:
+    try:
+        if request["op"] == "store":
+            driver.store(request)
+            return {"ok": True}
+        return {"matches": driver.query(request["setup"], request["query"])}
+    except Exception as error:
+        return {"error": {"code": "engine_error", "message": repr(error)}}
+
+
+def reply(message: dict[str, Any]) -> None:
+    print(json.dumps(message), flush=True)

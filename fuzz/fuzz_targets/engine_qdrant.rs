@@ -1,5 +1,0 @@
-#![no_main]
-
-use filterc_conformance::properties::engine;
-
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| engine("qdrant", bytes));

@@ -1,0 +1,36 @@
+//! Every [`filterc`] compiler behind one interface, for programs that choose a target by name.
+//!
+//! ```
+//! use filterc_targets::{Options, Target};
+//!
+//! let target = Target::open("postgres", Options::new().with("column", "cmetadata"))?;
+//! let query = target.compile(&filterc::Filter::parse("title exists")?)?;
+//! assert_eq!(query.to_string(), r#"{"sql":"\"cmetadata\" ? 'title'","params":[]}"#);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+pub mod options;
+mod output;
+mod postgres;
+mod qdrant;
+mod spec;
+mod sqlite;
+#[cfg(feature = "tantivy")]
+mod tantivy;
+mod target;
+
+pub use options::{OptionError, Options};
+pub use output::{Query, Setup, Step};
+pub use spec::{Spec, Stores};
+pub use target::Target;
+
+/// The only list of targets.
+pub const ALL: &[Spec] = &[
+    sqlite::JSON_COLUMN,
+    sqlite::SIDE_TABLE,
+    postgres::JSON_COLUMN,
+    #[cfg(feature = "tantivy")]
+    tantivy::FIELD,
+    qdrant::DERIVED,
+    qdrant::NATIVE,
+];

@@ -1,0 +1,97 @@
+//! A target that is set up.
+
+use std::fmt;
+
+use filterc::schema::Schema;
+use filterc::{Canonical, DocumentError, Error, Filter};
+use serde_json::Value;
+
+use crate::{OptionError, Options, Query, Setup, Spec, Stores};
+
+/// What each entry of the registry implements.
+pub(crate) trait Compiler: Send + Sync {
+    fn query(&self, filter: &Filter) -> Result<Query, Error>;
+
+    fn setup(&self, _table: &str, _filter: &Filter) -> Setup {
+        Setup::default()
+    }
+
+    /// An object, unless the target stores documents as they are.
+    fn derive(&self, _document: &Canonical) -> Result<Option<Value>, DocumentError> {
+        Ok(None)
+    }
+
+    fn find_unencoded(&self) -> Option<Query> {
+        None
+    }
+}
+
+/// A compiler, and the writer of the documents that it runs on.
+pub struct Target {
+    spec: &'static Spec,
+    schema: Schema,
+    compiler: Box<dyn Compiler>,
+}
+
+impl Target {
+    /// Sets up the target with this name. An option that it does not take is an error.
+    pub fn open(name: &str, options: Options) -> Result<Self, OptionError> {
+        let spec = Spec::find(name).ok_or_else(|| OptionError::NoTarget(name.to_owned()))?;
+        let values = options.check(spec.options)?;
+        if let Some(option) = spec.needs.iter().find(|option| !values.has(option)) {
+            return Err(OptionError::Missing { target: spec.name, option });
+        }
+        let schema = values.schema().cloned().unwrap_or_default();
+        Ok(Self { spec, schema, compiler: (spec.open)(&values)? })
+    }
+
+    /// Its entry in the registry.
+    pub fn spec(&self) -> &'static Spec {
+        self.spec
+    }
+
+    /// Compiles a filter, or fails with `not_expressible`.
+    pub fn compile(&self, filter: &Filter) -> Result<Query, Error> {
+        self.compiler.query(filter)
+    }
+
+    /// What makes the store answer the filter from indexes. Only SQL has a use for `table`.
+    pub fn setup(&self, table: &str, filter: &Filter) -> Setup {
+        self.compiler.setup(table, filter)
+    }
+
+    /// Checks that a document obeys the schema and can be stored. Gives the data derived from it,
+    /// unless the target stores documents [as they are](Stores::AsIs).
+    pub fn encode(&self, document: &Canonical) -> Result<Option<Value>, DocumentError> {
+        self.schema.check(document)?;
+        self.compiler.derive(document)
+    }
+
+    /// All that is written for a document, as `filterc encode` prints it.
+    pub fn record(&self, document: &Canonical) -> Result<Value, DocumentError> {
+        let Some(mut record) = self.encode(document)? else {
+            return Ok(document.as_value().clone());
+        };
+        if let (Stores::Beside(_), Value::Object(keys), Value::Object(own)) =
+            (self.spec.stores, &mut record, document.as_value())
+        {
+            for (key, value) in own {
+                if keys.insert(key.clone(), value.clone()).is_some() {
+                    return Err(DocumentError::new(key, "is reserved for the derived data"));
+                }
+            }
+        }
+        Ok(record)
+    }
+
+    /// A query for the records that lack the derived data, if the target can tell.
+    pub fn unencoded(&self) -> Option<Query> {
+        self.compiler.find_unencoded()
+    }
+}
+
+impl fmt::Debug for Target {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Target({})", self.spec.name)
+    }
+}
