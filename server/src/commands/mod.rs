@@ -15,10 +15,13 @@ use anyhow::{Context, Result, bail};
 use clap::{Args, Parser, Subcommand};
 
 use crate::access::Identity;
+use crate::ingest::formats::Format;
 use crate::model::Collection;
+use crate::sandbox::{self, Job};
 use crate::store::{Address, Store};
+use crate::tables::query::Query;
+use crate::terminal;
 use crate::transport::auth::api_keys;
-use crate::{sandbox, terminal};
 
 const EXAMPLES: &str = "Examples:
   filterc-server start examples/handbuch
@@ -68,7 +71,7 @@ enum Command {
         who: Identity,
     },
     #[command(name = sandbox::COMMAND, hide = true)]
-    Sandbox { job: String },
+    Sandbox { name: String, job: String },
 }
 
 #[derive(Args, Clone)]
@@ -140,7 +143,11 @@ pub fn run() -> Result<ExitCode> {
         Command::Reindex(named) => manage::reindex(&named),
         Command::Skill(arguments) => skill::run(&arguments),
         Command::Key { api_keys, who } => Ok(terminal::print(&api_keys::issue(&api_keys, who)?)?),
-        Command::Sandbox { job } => sandbox::serve(&job),
+        Command::Sandbox { name, job } => match name.as_str() {
+            Format::NAME => sandbox::serve::<Format>(&job),
+            Query::NAME => sandbox::serve::<Query>(&job),
+            _ => bail!("there is no job {name:?}"),
+        },
     }?;
     Ok(ExitCode::SUCCESS)
 }

@@ -10,9 +10,8 @@ use crate::access::Identity;
 use crate::embedding::Embedders;
 use crate::log;
 use crate::store::Store;
-use crate::tools::{Settings, Tools};
+use crate::tools::{Links, Settings, Tools};
 use crate::transport::auth::{self, Authenticator};
-use crate::transport::links::Links;
 use crate::transport::{Server, http, stdio};
 
 /// For each user, where users are told apart.

@@ -19,7 +19,7 @@ use sha2::{Digest, Sha256};
 
 use crate::access::Readers;
 use crate::model::{Chunk, Content, Document, Entry, Grant};
-use crate::sandbox::{self, Job};
+use crate::sandbox;
 use crate::store::{Store, Writer};
 use crate::terminal;
 pub use batch::{Batch, Embedding};
@@ -188,7 +188,7 @@ impl Run<'_> {
         }
 
         let extracted = if format.is_risky() {
-            sandbox::run(&Job::Extract(format), &bytes)?
+            sandbox::run(&format, &bytes)?
         } else {
             formats::extract(format, bytes.clone())
         };

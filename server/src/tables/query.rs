@@ -32,7 +32,22 @@ pub struct Answer {
     pub has_more: bool,
 }
 
-pub fn run(request: &Request) -> Result<Answer> {
+/// Runs the [`Request`] that comes as the payload.
+#[derive(Serialize, Deserialize)]
+pub struct Query;
+
+impl crate::sandbox::Job for Query {
+    const NAME: &str = "query";
+    const SECONDS: u64 = 30;
+    const MEBIBYTES: u64 = 2048;
+    type Output = Answer;
+
+    fn work(self, request: Vec<u8>) -> Result<Answer> {
+        run(&serde_json::from_slice(&request)?)
+    }
+}
+
+fn run(request: &Request) -> Result<Answer> {
     let mut connection = load(&request.tables)?;
     // Otherwise a misspelt "column" would silently be a string.
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_DQS_DML, false)?;

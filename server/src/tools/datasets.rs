@@ -5,7 +5,7 @@ use std::fmt::Write as _;
 use serde_json::json;
 
 use super::{Answer, Call, one_line, refuse};
-use crate::sandbox::{self, Job};
+use crate::sandbox;
 use crate::store::View;
 use crate::tables::query::{self, Request};
 use crate::tables::{self, Dataset, Kind, quoted};
@@ -93,7 +93,7 @@ pub fn execute(call: &Call<'_>) -> Answer {
 
     let request =
         serde_json::to_vec(&Request { tables, sql, limit }).map_err(anyhow::Error::from)?;
-    let answer: query::Answer = match sandbox::run(&Job::Query, &request)? {
+    let answer = match sandbox::run(&query::Query, &request)? {
         Ok(answer) => answer,
         Err(cause) => return refuse(format!("The query failed: {}", one_line(&cause.to_string()))),
     };

@@ -5,6 +5,7 @@ mod blocks;
 mod datasets;
 mod definitions;
 mod filter_help;
+mod links;
 mod search;
 
 use std::sync::Arc;
@@ -15,10 +16,10 @@ use crate::access::Identity;
 use crate::embedding::Embedders;
 use crate::model::Collection;
 use crate::store::{Store, Unavailable, View};
-use crate::transport::links::Links;
 use arguments::Arguments;
 pub use blocks::one_line;
 pub use definitions::definitions;
+pub use links::Links;
 
 /// The words by which an agent knows not to repeat a call.
 const NO_RETRY: &str = "Nicht erneut versuchen";

@@ -2,7 +2,6 @@
 
 pub mod auth;
 pub mod http;
-pub mod links;
 mod mcp;
 mod rate;
 mod raw_filter;

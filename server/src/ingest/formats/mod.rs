@@ -17,6 +17,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::decode::{Text, decode};
+use crate::sandbox::Job;
 use crate::tables::Table;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -86,6 +87,17 @@ impl Format {
     /// Whether its text comes out as Markdown.
     pub fn is_markdown(self) -> bool {
         !matches!(self, Self::Text | Self::Pdf)
+    }
+}
+
+impl Job for Format {
+    const NAME: &str = "extract";
+    const SECONDS: u64 = 120;
+    const MEBIBYTES: u64 = 4096;
+    type Output = Extracted;
+
+    fn work(self, file: Vec<u8>) -> Result<Extracted> {
+        extract(self, file)
     }
 }
 
