@@ -11,6 +11,7 @@ mod ingest;
 mod operation;
 mod permissions;
 mod postgres;
+mod released;
 mod stores;
 mod tables;
 mod tools;

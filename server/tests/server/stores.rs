@@ -17,6 +17,7 @@ macro_rules! on_both_stores {
 
 on_both_stores! {
     permissions::{a_forbidden_document_answers_like_an_absent_one, readers_change_only_on_purpose}
+    released::{a_released_store_opens_whole_with_its_readers_and_keys}
     stores::{a_collection_can_be_reindexed_and_deleted, awkward_text_is_stored_and_found}
     tables::{sql_only_reads_within_limits_and_only_what_the_user_may}
     tools::{
