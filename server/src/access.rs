@@ -20,6 +20,10 @@ pub struct Identity {
     #[arg(long = "group", value_name = "NAME")]
     #[serde(default)]
     pub groups: Vec<String>,
+    /// The API key that they came with, by the start of its hash.
+    #[arg(skip)]
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub key: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -45,6 +49,21 @@ impl Identity {
 }
 
 impl Readers {
+    pub const NONE: Self = Self::Only(BTreeSet::new());
+
+    /// Those whom both name. That may leave out someone whom both admit, but never adds anyone.
+    pub fn and(&self, other: &Self) -> Self {
+        match (self, other) {
+            (Self::Everyone, only) | (only, Self::Everyone) => only.clone(),
+            (Self::Only(a), Self::Only(b)) => Self::Only(a & b),
+        }
+    }
+
+    /// Whether `other` admits all whom these do.
+    pub fn is_within(&self, other: &Self) -> bool {
+        self.and(other) == *self
+    }
+
     pub fn principals(&self) -> Vec<&str> {
         match self {
             Self::Everyone => vec![EVERYONE],
@@ -86,7 +105,7 @@ impl FromStr for Readers {
     fn from_str(text: &str) -> Result<Self> {
         match text {
             EVERYONE => Ok(Self::Everyone),
-            "none" => Ok(Self::Only(BTreeSet::new())),
+            "none" => Ok(Self::NONE),
             list => Self::only(list.split(',').map(str::trim)),
         }
     }

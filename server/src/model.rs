@@ -19,7 +19,7 @@ pub struct Collection {
 pub struct Entry {
     pub source: String,
     pub grant: Grant,
-    /// The folder or file that was ingested, which is what `--prune` goes by.
+    /// The folder or file that it was ingested from.
     pub origin: String,
     /// A hash of everything that the content was made from.
     pub fingerprint: String,
@@ -28,7 +28,7 @@ pub struct Entry {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Grant {
     pub readers: Readers,
-    /// The document named its readers itself, so a flag for a whole run does not change them.
+    /// They were set for this very document, not for a folder.
     pub is_own: bool,
 }
 

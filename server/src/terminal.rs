@@ -15,6 +15,13 @@ pub fn print(text: &str) -> io::Result<()> {
     writeln!(io::stdout(), "{}", visible(text))
 }
 
+/// JSON escapes the control codes of ASCII itself, but not the others.
+pub fn print_json(value: &serde_json::Value) -> io::Result<()> {
+    let escape =
+        |c: char| if c.is_control() { format!("\\u{:04x}", u32::from(c)) } else { c.to_string() };
+    writeln!(io::stdout(), "{}", value.to_string().chars().map(escape).collect::<String>())
+}
+
 /// To standard error, which is also the only safe place while serving on standard output.
 pub fn note(text: &str) {
     let _ = writeln!(io::stderr(), "{}", visible(text));

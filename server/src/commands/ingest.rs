@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::Named;
 use crate::access::Readers;
 use crate::embedding::{Embedder, Model};
-use crate::ingest::{self, Embedding, Options};
+use crate::ingest::{self, Embedding, Exclusions, Given, Options, Report};
 use crate::model::Collection;
 use crate::terminal;
 
@@ -22,13 +22,19 @@ pub struct Arguments {
     /// Remove documents that came from these paths and are no longer there
     #[arg(long)]
     pub prune: bool,
+    /// Show what would be added, removed, opened and closed, and write nothing
+    #[arg(long)]
+    pub dry_run: bool,
+    /// Print the whole report as JSON
+    #[arg(long)]
+    pub json: bool,
     #[command(flatten)]
     pub settings: Settings,
 }
 
 #[derive(Args)]
 pub struct Settings {
-    /// Who may read these documents, unless they say so themselves: user:NAME,group:NAME, everyone or none
+    /// Who may read these paths, unless a nearer sidecar says otherwise; later runs remember it: user:NAME,group:NAME, everyone or none
     #[arg(long, value_name = "LIST")]
     readers: Option<Readers>,
     /// Who may read the collection at all
@@ -37,6 +43,15 @@ pub struct Settings {
     /// A field for every chunk; the value is JSON if it parses as such; may be repeated
     #[arg(long, value_name = "NAME=VALUE", value_parser = field)]
     metadata: Vec<(String, Value)>,
+    /// Leave out the files and folders that fit this pattern; may be repeated
+    #[arg(long, value_name = "GLOB")]
+    exclude: Vec<String>,
+    /// Put NAME/ before the sources; later runs remember it
+    #[arg(long, value_name = "NAME")]
+    prefix: Option<String>,
+    /// Prune even if that takes more than half of a path's documents
+    #[arg(long)]
+    force_prune: bool,
     /// Larger files are rejected
     #[arg(long, value_name = "N", default_value_t = 100, value_parser = clap::value_parser!(u64).range(1..=900))]
     max_file_mib: u64,
@@ -71,7 +86,8 @@ fn field(text: &str) -> Result<(String, Value)> {
     Ok((name.to_owned(), serde_json::from_str(value).unwrap_or_else(|_| value.into())))
 }
 
-pub fn run(Arguments { target, paths, prune, settings }: Arguments) -> Result<ExitCode> {
+pub fn run(arguments: Arguments) -> Result<ExitCode> {
+    let Arguments { target, paths, prune, dry_run, json, settings } = arguments;
     let name = target.collection;
     let is_plain = |c: char| c.is_alphanumeric() || "-_. ".contains(c);
     ensure!(
@@ -79,36 +95,43 @@ pub fn run(Arguments { target, paths, prune, settings }: Arguments) -> Result<Ex
         "a collection's name has up to 128 letters, digits, spaces and -_."
     );
     let address = target.location.address()?;
-    let inputs = ingest::discover(&paths, address.folder(), prune)?;
-
-    let store = address.create()?;
-    let mut writer = store.writer()?;
-    let before = store.collections()?.into_iter().find(|collection| collection.name == name);
-    let embedding = settings.embedding(before.as_ref())?;
-    let readers = settings
-        .collection_readers
-        .or(before.map(|collection| collection.readers))
-        .unwrap_or_default();
-    writer.save_collection(&Collection {
-        name: name.clone(),
-        readers,
-        model: embedding.model.clone(),
-    })?;
-
-    let metadata = settings.metadata.into_iter().collect();
-    let options = Options {
+    let prefix = settings.prefix.as_ref().map(|name| match name.trim_matches('/') {
+        "" => String::new(),
+        name => format!("{name}/"),
+    });
+    let mut options = Options {
         collection: name,
-        readers: settings.readers,
-        metadata,
+        paths: paths.iter().map(|path| Given::new(path)).collect::<Result<_>>()?,
+        readers: settings.readers.clone(),
+        collection_readers: settings.collection_readers.clone(),
+        prefix,
+        metadata: settings.metadata.iter().cloned().collect(),
+        exclusions: Exclusions::new(&settings.exclude)?,
         prune,
+        force_prune: settings.force_prune,
         max_file_bytes: settings.max_file_mib << 20,
+        store_folder: None,
     };
-    let report = ingest::run(&*store, &mut *writer, embedding, inputs, &options)
-        .and_then(|report| writer.finish().map(|()| report));
-    let report = report
-        .context("the ingest stopped; every document is whole, and a rerun goes on from here")?;
-    terminal::print(&report.to_string())?;
-    Ok(u8::from(!report.rejected.is_empty()).into())
+    let store = match dry_run {
+        true => address.has_store()?.then(|| address.open()).transpose()?,
+        false => Some(address.create()?),
+    };
+    options.store_folder = address.folder().and_then(|folder| folder.canonicalize().ok());
+
+    let mut report = Report::new(dry_run);
+    let outcome = match &store {
+        Some(store) if !dry_run => {
+            ingest::run(&**store, &options, &|before| settings.embedding(before), &mut report)
+        }
+        _ => ingest::dry_run(store.as_deref(), &options, &mut report),
+    };
+    let printed = match json {
+        true => terminal::print_json(&report.to_json(outcome.as_ref().err())),
+        false => terminal::print(&report.to_string()),
+    };
+    outcome?;
+    printed?;
+    Ok(u8::from(report.has_rejections()).into())
 }
 
 impl Settings {

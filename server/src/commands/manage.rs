@@ -1,19 +1,10 @@
-//! `list`, `delete` and `reindex`.
+//! `delete`, `forget` and `reindex`. They do not wait for a running ingest.
 
-use anyhow::{Result, bail};
+use anyhow::{Result, ensure};
 
-use super::{Location, Named, existing};
+use super::{Named, existing};
+use crate::ingest::State;
 use crate::terminal;
-use crate::tools::one_line;
-
-#[derive(clap::Args)]
-pub struct ListArguments {
-    #[command(flatten)]
-    location: Location,
-    /// List this collection's documents with their readers
-    #[arg(long, value_name = "NAME")]
-    collection: Option<String>,
-}
 
 #[derive(clap::Args)]
 pub struct DeleteArguments {
@@ -27,54 +18,56 @@ pub struct DeleteArguments {
     all: bool,
 }
 
-pub fn list(arguments: &ListArguments) -> Result<()> {
-    let store = arguments.location.open()?;
-    if let Some(name) = &arguments.collection {
-        for entry in store.entries(&existing(&*store, name)?.name)? {
-            terminal::print(&format!(
-                "{}\treaders: {}",
-                one_line(&entry.source),
-                entry.grant.readers
-            ))?;
-        }
-        return Ok(());
-    }
-    for collection in store.collections()? {
-        let model =
-            collection.model.map_or("keyword search only".to_owned(), |model| model.to_string());
-        let documents = store.entries(&collection.name)?.len();
-        terminal::print(&format!(
-            "{}\t{documents} documents\t{model}\treaders: {}",
-            collection.name, collection.readers
-        ))?;
-    }
-    Ok(())
+#[derive(clap::Args)]
+pub struct ForgetArguments {
+    #[command(flatten)]
+    target: Named,
+    /// The documents to forget; one that is still there is deleted first
+    #[arg(value_name = "SOURCE", required_unless_present = "removed")]
+    sources: Vec<String>,
+    /// Forget all documents that were deleted or pruned
+    #[arg(long, conflicts_with = "sources")]
+    removed: bool,
 }
 
 pub fn delete(DeleteArguments { target, sources, all }: &DeleteArguments) -> Result<()> {
     let store = target.location.open()?;
-    let mut writer = store.writer()?;
-    let entries = store.entries(&existing(&*store, &target.collection)?.name)?;
-    if let Some(unknown) =
-        sources.iter().find(|source| entries.iter().all(|entry| entry.source != **source))
-    {
-        bail!("there is no document {unknown:?}; nothing was deleted");
-    }
-    if *all {
-        writer.delete_collection(&target.collection)
+    let name = existing(&*store, &target.collection)?.name;
+    let deleted = if *all {
+        let documents = store.entries(&name)?.len();
+        store.writer()?.delete_collection(&name)?;
+        documents
     } else {
-        writer.commit(&target.collection, &[], sources)
-    }?;
-    writer.finish()?;
-    Ok(terminal::print(&format!(
-        "{} documents deleted",
-        if *all { entries.len() } else { sources.len() }
-    ))?)
+        let remove = |state: &mut State| {
+            for source in sources {
+                ensure!(
+                    state.entries.contains_key(source),
+                    "there is no document {source:?}; nothing was deleted"
+                );
+            }
+            Ok(sources.iter().filter(|source| state.remove(source)).count())
+        };
+        State::update(&*store, &name, remove)?.0
+    };
+    store.tidy(&name)?;
+    Ok(terminal::print(&format!("{deleted} documents deleted"))?)
+}
+
+pub fn forget(ForgetArguments { target, sources, removed }: &ForgetArguments) -> Result<()> {
+    let store = target.location.open()?;
+    let name = existing(&*store, &target.collection)?.name;
+    let forget = |state: &mut State| {
+        let sources = if *removed { state.memory.removed_sources() } else { sources.clone() };
+        Ok((sources.iter().filter(|source| state.forget(source)).count(), sources.len()))
+    };
+    let ((known, asked), _) = State::update(&*store, &name, forget)?;
+    store.tidy(&name)?;
+    Ok(terminal::print(&format!("{known} names forgotten; {} were not known", asked - known))?)
 }
 
 pub fn reindex(target: &Named) -> Result<()> {
     let store = target.location.open()?;
-    let mut writer = store.writer()?;
-    writer.reindex(&existing(&*store, &target.collection)?.name)?;
-    writer.finish()
+    let name = existing(&*store, &target.collection)?.name;
+    store.writer()?.reindex(&name)?;
+    store.tidy(&name)
 }

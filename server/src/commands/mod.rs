@@ -2,6 +2,7 @@
 
 mod copy;
 mod ingest;
+mod list;
 mod manage;
 mod search;
 mod serve;
@@ -52,9 +53,11 @@ enum Command {
     /// Try a query, or a filter alone, and see what an agent would
     Search(search::Arguments),
     /// List the collections, or the documents of one
-    List(manage::ListArguments),
+    List(list::Arguments),
     /// Delete documents, or a whole collection
     Delete(manage::DeleteArguments),
+    /// Drop the name of a deleted document, and with it the readers that it would come back to
+    Forget(manage::ForgetArguments),
     /// Copy a collection into another store, without embedding it again
     Copy(copy::Arguments),
     /// Rebuild a collection's search index from its stored documents
@@ -137,8 +140,9 @@ pub fn run() -> Result<ExitCode> {
         Command::Search(arguments) => return search::run(arguments),
         Command::Start(arguments) => serve::start(arguments),
         Command::Serve(arguments) => serve::run(*arguments),
-        Command::List(arguments) => manage::list(&arguments),
+        Command::List(arguments) => list::run(&arguments),
         Command::Delete(arguments) => manage::delete(&arguments),
+        Command::Forget(arguments) => manage::forget(&arguments),
         Command::Copy(arguments) => copy::run(arguments),
         Command::Reindex(named) => manage::reindex(&named),
         Command::Skill(arguments) => skill::run(&arguments),

@@ -48,6 +48,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         store: arguments.location.open()?.into(),
         embedders: Embedders::new(arguments.model_dir),
         links: None,
+        audit: None,
         settings,
     };
     // The tool takes JSON only, and explains what is wrong with anything else.

@@ -10,7 +10,7 @@ use crate::access::Identity;
 use crate::embedding::Embedders;
 use crate::log;
 use crate::store::Store;
-use crate::tools::{Links, Settings, Tools};
+use crate::tools::{AuditLog, Links, Settings, Tools};
 use crate::transport::auth::{self, Authenticator};
 use crate::transport::{Server, http, stdio};
 
@@ -47,6 +47,9 @@ pub struct Arguments {
     /// How long a link works
     #[arg(long, value_name = "N", default_value_t = 3600)]
     link_seconds: u32,
+    /// Append a line of JSON to this file for each answer and download: who was given which sources
+    #[arg(long, value_name = "FILE")]
+    audit_log: Option<PathBuf>,
     /// How the log on standard error is written
     #[arg(long, value_name = "FORMAT", default_value = "text", env = "FILTERC_LOG_FORMAT")]
     log_format: log::Format,
@@ -88,6 +91,8 @@ pub fn start(StartArguments { folder, data, listen, settings }: StartArguments) 
         target: Named { location: Location { data: Some(data), store: None }, collection },
         paths: vec![folder],
         prune: true,
+        dry_run: false,
+        json: false,
         settings,
     })?;
     run(Arguments::try_parse_from(serving)?)
@@ -104,8 +109,14 @@ pub fn run(arguments: Arguments) -> Result<()> {
     for name in settings.pin_collection.iter().chain(&settings.default_collection) {
         existing(&*store, name)?;
     }
-    let mut tools =
-        Tools { store, embedders: Embedders::new(arguments.model_dir), links: None, settings };
+    let audit = arguments.audit_log.map(AuditLog::new).transpose()?;
+    let mut tools = Tools {
+        store,
+        embedders: Embedders::new(arguments.model_dir),
+        links: None,
+        audit,
+        settings,
+    };
     let runtime = tokio::runtime::Runtime::new()?;
 
     let served = if let Some(address) = &arguments.listen {

@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 
 use crate::embedding::{Embedder, Model};
 use crate::model::{Content, Document, Entry};
-use crate::store::{Store, Writer};
+use crate::store::Store;
 
 /// A batch ends at the first of these. Each is some seconds of work, which is all a crash loses.
 const MAX_TO_EMBED: usize = 256;
@@ -22,33 +22,40 @@ pub struct Embedding {
 
 pub struct Batch<'a> {
     store: &'a dyn Store,
-    writer: &'a mut dyn Writer,
     collection: &'a str,
     embedding: Embedding,
     waiting: Vec<Document>,
-    /// Of the waiting documents: chunks without a vector, all chunks, and bytes.
-    load: [usize; 3],
-    pub chunks: usize,
+    load: Load,
     pub embedded: usize,
 }
 
+/// Of the waiting documents.
+#[derive(Default)]
+struct Load {
+    to_embed: usize,
+    chunks: usize,
+    bytes: usize,
+}
+
 impl<'a> Batch<'a> {
-    pub fn new(
-        store: &'a dyn Store,
-        writer: &'a mut dyn Writer,
-        collection: &'a str,
-        embedding: Embedding,
-    ) -> Self {
+    pub fn new(store: &'a dyn Store, collection: &'a str, embedding: Embedding) -> Self {
         Self {
             store,
-            writer,
             collection,
             embedding,
             waiting: Vec::new(),
-            load: [0; 3],
-            chunks: 0,
+            load: Load::default(),
             embedded: 0,
         }
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.waiting.is_empty()
+    }
+
+    pub fn is_full(&self) -> bool {
+        let Load { to_embed, chunks, bytes } = self.load;
+        to_embed >= MAX_TO_EMBED || chunks >= MAX_CHUNKS || bytes >= MAX_BYTES
     }
 
     pub fn dimensions(&self) -> Option<usize> {
@@ -66,43 +73,37 @@ impl<'a> Batch<'a> {
     pub fn add(&mut self, mut document: Document) -> Result<()> {
         let chunks = &mut document.content.chunks;
         if self.embedding.model.is_some() && chunks.iter().any(|chunk| chunk.vector.is_none()) {
-            let before = self.stored(&document.entry.source)?.chunks;
+            let before = self.stored(&document.entry.source)?.unwrap_or_default().chunks;
             let vectors: HashMap<_, _> =
                 before.into_iter().filter_map(|chunk| Some((chunk.text, chunk.vector?))).collect();
             for chunk in chunks.iter_mut().filter(|chunk| chunk.vector.is_none()) {
                 chunk.vector = vectors.get(&chunk.text).cloned();
-                self.load[0] += usize::from(chunk.vector.is_none());
+                self.load.to_embed += usize::from(chunk.vector.is_none());
             }
         }
-        self.load[1] += chunks.len();
-        self.load[2] += chunks.iter().map(|chunk| chunk.text.len()).sum::<usize>()
+        self.load.chunks += chunks.len();
+        self.load.bytes += chunks.iter().map(|chunk| chunk.text.len()).sum::<usize>()
             + document.content.original.as_ref().map_or(0, Vec::len);
         self.waiting.push(document);
-        if self
-            .load
-            .iter()
-            .zip([MAX_TO_EMBED, MAX_CHUNKS, MAX_BYTES])
-            .any(|(load, limit)| *load >= limit)
-        {
-            self.flush(&[])?;
-        }
         Ok(())
     }
 
-    /// Gives a stored document a new entry.
-    pub fn keep_content(&mut self, entry: Entry) -> Result<()> {
-        let content = self.stored(&entry.source)?;
-        self.add(Document { entry, content })
+    /// Gives a stored document a new entry. Says whether it is still there.
+    pub fn keep_content(&mut self, entry: Entry) -> Result<bool> {
+        match self.stored(&entry.source)? {
+            Some(content) => self.add(Document { entry, content }).map(|()| true),
+            None => Ok(false),
+        }
     }
 
-    fn stored(&self, source: &str) -> Result<Content> {
-        let document = self.store.document(self.collection, source)?;
-        Ok(document.map(|document| document.content).unwrap_or_default())
+    fn stored(&self, source: &str) -> Result<Option<Content>> {
+        Ok(self.store.document(self.collection, source)?.map(|document| document.content))
     }
 
-    pub fn flush(&mut self, removed: &[String]) -> Result<()> {
-        let (mut documents, [to_embed, chunks, _]) =
-            (std::mem::take(&mut self.waiting), std::mem::take(&mut self.load));
+    /// The waiting documents in their order, embedded.
+    pub fn take(&mut self) -> Result<Vec<Document>> {
+        let mut documents = std::mem::take(&mut self.waiting);
+        let Load { to_embed, .. } = std::mem::take(&mut self.load);
         let dimensions = self.dimensions();
         if to_embed > 0
             && let Some(embedder) = self.embedder()?
@@ -123,11 +124,7 @@ impl<'a> Batch<'a> {
                 chunk.vector = Some(vector);
             }
         }
-        if !documents.is_empty() || !removed.is_empty() {
-            self.writer.commit(self.collection, &documents, removed)?;
-        }
-        self.chunks += chunks;
         self.embedded += to_embed;
-        Ok(())
+        Ok(documents)
     }
 }

@@ -1,251 +1,251 @@
-//! Files into a collection: find them, skip the unchanged, read, split, embed, and commit in batches.
+//! Files into a collection, so that no one ever reads a text that was not meant for them.
+//!
+//! A run narrows first and widens last:
+//!
+//! 1. It saves its flags and what known sidecars say, and closes what that closes.
+//! 2. It surveys the `share`, and makes a `plan`, which closes and removes the rest.
+//! 3. It waits for its turn, and `load`s new text and wider readers in batches.
+//! 4. It widens the collection's readers.
+//!
+//! The store is held only for short steps, so another run's first two overtake a long third.
 
 mod batch;
 mod chunking;
-mod discover;
+mod content;
+mod copy;
 pub mod formats;
-mod ready_chunks;
+mod load;
+mod memory;
+mod plan;
 mod report;
-mod sidecar;
+mod share;
+mod state;
 
-use std::collections::{BTreeMap, BTreeSet};
-use std::io::Read;
-use std::path::Path;
+use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
-use filterc::Canonical;
-use serde_json::{Map, Value, json};
-use sha2::{Digest, Sha256};
+use anyhow::{Context, Result};
+use serde_json::{Map, Value};
 
 use crate::access::Readers;
-use crate::model::{Chunk, Content, Document, Entry, Grant};
-use crate::sandbox;
-use crate::store::{Store, Writer};
+use crate::model::Collection;
+use crate::store::{self, Store};
 use crate::terminal;
-pub use batch::{Batch, Embedding};
-use discover::{Input, Kind};
-pub use discover::{Inputs, discover};
-use formats::{Extracted, Format};
+pub use batch::Embedding;
+pub use copy::copy;
+use load::{Loader, load};
 pub use report::Report;
+pub use share::{Exclusions, Given};
+use share::{Scope, Survey};
+pub use state::State;
+use state::change_collection;
 
-/// Raise it when files would now be read or split differently, so that a rerun redoes them.
-const PIPELINE: u32 = 1;
+const STOPPED: &str = "the ingest stopped; every document is whole, and a rerun goes on from here";
 
 pub struct Options {
     pub collection: String,
-    /// For documents that name none of their own. `None` leaves them as they are.
+    pub paths: Vec<Given>,
+    /// For the given paths. `None` leaves them as they are, and so for the next two.
     pub readers: Option<Readers>,
+    pub collection_readers: Option<Readers>,
+    /// Empty, or a name and a slash.
+    pub prefix: Option<String>,
     pub metadata: Map<String, Value>,
+    pub exclusions: Exclusions,
     pub prune: bool,
+    pub force_prune: bool,
     pub max_file_bytes: u64,
+    /// The embedded store's folder, which may lie inside an ingested one.
+    pub store_folder: Option<PathBuf>,
 }
 
+/// Chooses the model, given the collection if it exists. It may call an endpoint, and so may fail.
+pub type ChooseEmbedding<'a> = &'a dyn Fn(Option<&Collection>) -> Result<Embedding>;
+
+/// The report tells what was done even if the run fails.
 pub fn run(
     store: &dyn Store,
-    writer: &mut dyn Writer,
-    embedding: Embedding,
-    inputs: Inputs,
     options: &Options,
-) -> Result<Report> {
-    let Inputs { documents, origins, unreadable, report } = inputs;
-    let known = store.entries(&options.collection)?;
-    let mut run = Run {
-        former: store.former_grants(&options.collection)?,
-        known: known.into_iter().map(|entry| (entry.source.clone(), entry)).collect(),
-        batch: Batch::new(store, writer, &options.collection, embedding),
-        options,
-        report,
-    };
-    let progress = terminal::progress(documents.len() as u64, terminal::DOCUMENTS_DONE);
-    for input in progress.wrap_iter(documents.iter()) {
-        run.document(input)?;
-    }
-    run.batch.flush(&[])?;
+    choose: ChooseEmbedding<'_>,
+    report: &mut Report,
+) -> Result<()> {
+    let chosen = create_collection(store, options, choose)?;
+    let outcome = Run { store, options, report }.sync(chosen, choose);
+    // What was removed is erased whatever else went wrong.
+    outcome.and(store.tidy(&options.collection).context(STOPPED))
+}
 
-    let present: BTreeSet<_> = documents.iter().map(|input| &input.source).collect();
-    let is_gone = |entry: &&Entry| {
-        let was_seen =
-            !unreadable.iter().any(|folder| Path::new(&entry.source).starts_with(folder));
-        origins.contains(&entry.origin) && was_seen && !present.contains(&entry.source)
-    };
-    let gone: Vec<_> =
-        run.known.values().filter(is_gone).map(|entry| entry.source.clone()).collect();
-    if options.prune {
-        run.batch.flush(&gone)?;
-        run.report.removed = gone.len();
-    } else {
-        run.report.gone = gone.len();
+/// Reports what [`run`] would do, and writes nothing.
+pub fn dry_run(store: Option<&dyn Store>, options: &Options, report: &mut Report) -> Result<()> {
+    let mut state = State::default();
+    if let Some(store) = store
+        && let Some(collection) = find(store, &options.collection)?
+    {
+        state = State::load(store, &collection.name)?;
+        report.regrant_collection(collection.readers, options.collection_readers.as_ref());
     }
-    Ok(Report { chunks: run.batch.chunks, embedded: run.batch.embedded, ..run.report })
+    let scopes = take_flags(&mut state, options, report);
+    let survey = Survey::take(&scopes, options, report)?;
+    let tasks = plan::plan(&mut state, &scopes, &survey, options, report);
+    let (outdated, outcome) = load(&tasks, None, options, report);
+    conclude(&mut state, &scopes, &outdated, outcome.is_ok(), report);
+    outcome.and(report.refusal())
+}
+
+fn find(store: &dyn Store, name: &str) -> Result<Option<Collection>> {
+    Ok(store.collections()?.into_iter().find(|collection| collection.name == name))
+}
+
+/// Gives the embedding that it chose for a new collection.
+fn create_collection(
+    store: &dyn Store,
+    options: &Options,
+    choose: ChooseEmbedding<'_>,
+) -> Result<Option<Embedding>> {
+    if find(store, &options.collection)?.is_some() {
+        return Ok(None);
+    }
+    let embedding = choose(None)?;
+    let mut writer = store.writer()?;
+    if find(store, &options.collection)?.is_some() {
+        return Ok(None);
+    }
+    writer.save_collection(&Collection {
+        name: options.collection.clone(),
+        readers: options.collection_readers.clone().unwrap_or_default(),
+        model: embedding.model.clone(),
+    })?;
+    Ok(Some(embedding))
+}
+
+fn take_flags(state: &mut State, options: &Options, report: &mut Report) -> Vec<Scope> {
+    let mut scopes = Vec::new();
+    for given in &options.paths {
+        scopes.push(state.memory.locate(given, options.prefix.as_deref(), options.max_file_bytes));
+        if let Some(readers) = &options.readers {
+            state.memory.rules.set_flag(&given.place, readers);
+        }
+    }
+    if options.collection_readers.is_some() {
+        state.memory.collection_readers.clone_from(&options.collection_readers);
+    }
+    plan::revoke(state, &scopes, &Survey::default(), report);
+    for given in &options.paths {
+        let verdict = state.memory.rules.verdict(&given.place);
+        if verdict.hold.is_none()
+            && options.readers.as_ref().is_some_and(|flag| *flag != verdict.readers)
+        {
+            let warning = format!("its sidecar overrules --readers with {}", verdict.readers);
+            report.warn(&given.typed.to_string_lossy(), warning);
+        }
+    }
+    scopes
+}
+
+/// Removes the outdated texts, and remembers the failures for the next report.
+fn conclude(
+    state: &mut State,
+    scopes: &[Scope],
+    outdated: &[String],
+    is_complete: bool,
+    report: &mut Report,
+) {
+    for source in outdated {
+        if state.remove(source) {
+            report.remove(source);
+        }
+    }
+    let failures = &mut state.memory.failures;
+    report.mark_known(failures);
+    if is_complete {
+        failures.retain(|_, failure| {
+            !scopes.iter().any(|scope| failure.place.starts_with(&scope.given.place))
+        });
+    }
+    failures.extend(report.failures());
 }
 
 struct Run<'a> {
-    batch: Batch<'a>,
+    store: &'a dyn Store,
     options: &'a Options,
-    known: BTreeMap<String, Entry>,
-    former: BTreeMap<String, Grant>,
-    report: Report,
+    report: &'a mut Report,
 }
-
-/// What is wrong with one document. Any other error ends the run.
-type Rejection = anyhow::Error;
 
 impl Run<'_> {
-    fn document(&mut self, input: &Input) -> Result<()> {
-        let old = self.known.get(&input.source).cloned();
-        let extras = match &input.kind {
-            Kind::File(path, _) => sidecar::read(path),
-            Kind::Lines(lines) => {
-                lines.readers().map(|readers| sidecar::Sidecar { readers, metadata: Map::new() })
+    fn sync(mut self, chosen: Option<Embedding>, choose: ChooseEmbedding<'_>) -> Result<()> {
+        let Self { store, options, .. } = self;
+        let name = &options.collection;
+        let before = find(store, name)?.map(|collection| collection.readers).unwrap_or_default();
+        let (scopes, mut revision) =
+            self.update(|state, report| take_flags(state, options, report))?;
+        let mut turn = store.try_turn()?;
+        loop {
+            self.report.look_again();
+            let survey = Survey::take(&scopes, options, self.report)?;
+            // What another run has saved meanwhile may be newer than what the survey saw.
+            let (tasks, saved) = self.update(|state, report| {
+                (state.memory.revision == revision)
+                    .then(|| plan::plan(state, &scopes, &survey, options, report))
+            })?;
+            revision = saved;
+            let Some(tasks) = tasks else { continue };
+            if turn.is_none() {
+                turn = Some(store::wait_for_turn(store, &terminal::note)?);
+                revision = store.note(name, memory::REVISION)?;
+                continue;
             }
-        };
-        let extras = match extras {
-            Ok(extras) => extras,
-            Err(cause) => {
-                self.report.reject(&input.source, &cause, old.is_some());
-                return Ok(());
-            }
-        };
-        let grant = self.grant(&input.source, extras.readers);
-        let metadata: Map<_, _> =
-            self.options.metadata.clone().into_iter().chain(extras.metadata).collect();
 
-        let read = match &input.kind {
-            Kind::File(path, format) => self.file(input, path, *format, metadata)?,
-            Kind::Lines(lines) => {
-                let fingerprint = fingerprint(lines.texts().map(str::as_bytes), &metadata);
-                let content = || {
-                    lines
-                        .chunks(&input.source, &metadata, self.batch.dimensions())
-                        .map(|chunks| Content { chunks, ..Content::default() })
-                };
-                self.is_changed(input, &fingerprint)
-                    .then(|| Ok((fingerprint, content()?)))
-                    .transpose()
-            }
-        };
-        let (source, origin) = (input.source.clone(), input.origin.clone());
-        match read {
-            Ok(Some((fingerprint, content))) => {
-                if let Some(old) = old.as_ref().filter(|old| {
-                    old.origin != origin && Path::new(&old.origin).join(&source).exists()
-                }) {
-                    self.report.warn(
-                        &source,
-                        format!("it replaces the file of the same name from {}", old.origin),
-                    );
-                }
-                *if old.is_some() { &mut self.report.updated } else { &mut self.report.added } += 1;
-                return self.batch.add(Document {
-                    entry: Entry { source, grant, origin, fingerprint },
-                    content,
-                });
-            }
-            Ok(None) if old.as_ref().is_some_and(|old| old.grant != grant) => {
-                self.report.updated += 1
-            }
-            Ok(None) => self.report.unchanged += 1,
-            Err(cause) => self.report.reject(&source, &cause, old.is_some()),
-        }
-        // New readers count at once, even for the earlier version of a file that is broken now.
-        match old.filter(|old| old.grant != grant || old.origin != origin) {
-            Some(old) => self.batch.keep_content(Entry { grant, origin, ..old }),
-            None => Ok(()),
+            let embedding = chosen.map_or_else(|| self.rechoose(choose), Ok);
+            let loader = embedding.map(|embedding| Loader::new(store, name, embedding, revision));
+            let (outdated, loaded) = load(&tasks, Some(loader), options, self.report);
+            let concluded = self.update(|state, report| {
+                conclude(state, &scopes, &outdated, loaded.is_ok(), report)
+            });
+            loaded.context(STOPPED).and(concluded)?;
+            store.finish_loading(name, &terminal::note).context(STOPPED)?;
+            self.report.refusal()?;
+            return self.widen_collection(before);
         }
     }
 
-    /// Readers change only on purpose: without any word on them, they stay.
-    fn grant(&self, source: &str, own: Option<Readers>) -> Grant {
-        let earlier = self.known.get(source).map(|entry| &entry.grant).or(self.former.get(source));
-        match (own, earlier, &self.options.readers) {
-            (Some(readers), ..) => Grant { readers, is_own: true },
-            (_, Some(earlier), flag) if earlier.is_own || flag.is_none() => earlier.clone(),
-            (_, _, flag) => Grant { readers: flag.clone().unwrap_or_default(), is_own: false },
-        }
-    }
-
-    fn is_changed(&self, input: &Input, fingerprint: &str) -> bool {
-        self.known.get(&input.source).is_none_or(|old| old.fingerprint != fingerprint)
-    }
-
-    /// `None` if the file is as it was.
-    fn file(
+    fn update<T>(
         &mut self,
-        input: &Input,
-        path: &Path,
-        format: Format,
-        mut given: Map<String, Value>,
-    ) -> Result<Result<Option<(String, Content)>, Rejection>> {
-        let (bytes, modified) = match read_file(path, self.options.max_file_bytes) {
-            Ok(file) => file,
-            Err(cause) => return Ok(Err(cause)),
-        };
-        given.entry("last_modified").or_insert(modified.into());
-        given.insert("source".into(), input.source.clone().into());
-        let fingerprint = fingerprint([&bytes[..]], &given);
-        if !self.is_changed(input, &fingerprint) {
-            return Ok(Ok(None));
-        }
-
-        let extracted = if format.is_risky() {
-            sandbox::run(&format, &bytes)?
-        } else {
-            formats::extract(format, bytes.clone())
-        };
-        let Extracted { pages, mut metadata, tables, warnings } = match extracted {
-            Ok(extracted) => extracted,
-            Err(cause) => return Ok(Err(cause)),
-        };
-        warnings.into_iter().for_each(|warning| self.report.warn(&input.source, warning));
-        metadata
-            .entry("title")
-            .or_insert(path.file_stem().unwrap_or_default().to_string_lossy().into());
-        metadata.extend(given);
-
-        let mut chunks = Vec::new();
-        for page in &pages {
-            metadata.extend(page.number.map(|number| ("pageNumber".to_owned(), number.into())));
-            let metadata = match Canonical::new(metadata.clone().into()) {
-                Ok(metadata) => metadata,
-                Err(cause) => return Ok(Err(cause.into())),
-            };
-            let texts = chunking::split(&page.text, format.is_markdown(), self.batch.embedder()?);
-            chunks.extend(texts.into_iter().map(|text| Chunk {
-                text,
-                metadata: metadata.clone(),
-                vector: None,
-            }));
-        }
-        Ok(Ok(Some((fingerprint, Content { chunks, tables, original: Some(bytes) }))))
+        change: impl FnOnce(&mut State, &mut Report) -> T,
+    ) -> Result<(T, Option<String>)> {
+        let update = State::update(self.store, &self.options.collection, |state| {
+            Ok(change(state, self.report))
+        });
+        update.context(STOPPED)
     }
-}
 
-/// The bytes, and the time of the last change.
-fn read_file(path: &Path, max_bytes: u64) -> Result<(Vec<u8>, String), Rejection> {
-    let file = std::fs::File::open(path)?;
-    let (facts, mut bytes) = (file.metadata()?, Vec::new());
-    ensure!(
-        facts.len() <= max_bytes,
-        "it has {} bytes, and the limit is {} MiB (--max-file-mib)",
-        facts.len(),
-        max_bytes >> 20
-    );
-    file.take(max_bytes).read_to_end(&mut bytes)?;
-    let modified = jiff::Timestamp::try_from(facts.modified()?)
-        .context("its time of change is out of range")?;
-    Ok((bytes, formats::utc(modified)))
-}
+    /// The model must be the same, but may lie elsewhere now.
+    fn rechoose(&self, choose: ChooseEmbedding<'_>) -> Result<Embedding> {
+        let name = &self.options.collection;
+        let collection = find(self.store, name)?;
+        let embedding = choose(collection.as_ref())?;
+        if collection.is_some_and(|collection| collection.model != embedding.model) {
+            let model = embedding.model.clone();
+            change_collection(self.store, &mut *self.store.writer()?, name, |collection| {
+                collection.model = model
+            })?;
+        }
+        Ok(embedding)
+    }
 
-fn fingerprint<'a>(
-    parts: impl IntoIterator<Item = &'a [u8]>,
-    metadata: &Map<String, Value>,
-) -> String {
-    let mut settings = json!([PIPELINE, metadata]);
-    settings.sort_all_objects();
-    hex::encode(
-        parts
-            .into_iter()
-            .fold(Sha256::new_with_prefix(settings.to_string()), Digest::chain_update)
-            .finalize(),
-    )
+    fn widen_collection(&mut self, before: Readers) -> Result<()> {
+        let (name, Some(wanted)) = (&self.options.collection, &self.options.collection_readers)
+        else {
+            return Ok(());
+        };
+        let mut writer = self.store.writer()?;
+        // Unless a later run has asked for others.
+        if self.store.note(name, memory::COLLECTION_READERS)?
+            == Some(serde_json::to_string(wanted)?)
+        {
+            change_collection(self.store, &mut *writer, name, |collection| {
+                collection.readers = wanted.clone()
+            })?;
+            self.report.regrant_collection(before, Some(wanted));
+        }
+        Ok(())
+    }
 }

@@ -1,68 +1,312 @@
-use std::collections::BTreeMap;
+//! What a run did, or would do: as text, and whole as JSON.
+
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-/// Files named for each reason to pass them over; a drive may have thousands of pictures.
+use anyhow::{Result, bail};
+use serde_json::{Value, json};
+
+use super::memory::{Failure, Hold, Verdict};
+use crate::access::Readers;
+
+/// Sources named in one line of text; a drive may have thousands of pictures.
 const EXAMPLES: usize = 10;
 
 #[derive(Default)]
 pub struct Report {
-    pub added: usize,
-    pub updated: usize,
-    pub unchanged: usize,
-    pub removed: usize,
-    /// Documents whose file is gone, but that were not pruned.
-    pub gone: usize,
+    is_dry_run: bool,
     pub chunks: usize,
     pub embedded: usize,
-    pub rejected: Vec<String>,
-    pub(super) warnings: Vec<String>,
-    pub(super) passed_over: BTreeMap<&'static str, Vec<String>>,
+    added: BTreeMap<String, Readers>,
+    rewritten: BTreeSet<String>,
+    removed: BTreeSet<String>,
+    /// The readers before the run, and now.
+    regranted: BTreeMap<String, (Readers, Readers)>,
+    collection: Option<(Readers, Readers)>,
+    /// Of a survey that is taken again, these are replaced.
+    seen: Seen,
+    /// How many warnings came before the first survey.
+    early_warnings: Option<usize>,
+    warnings: Vec<(String, String)>,
+}
+
+#[derive(Default)]
+struct Seen {
+    kept: BTreeSet<String>,
+    /// Documents whose file is gone, but that were not pruned.
+    missing: BTreeSet<String>,
+    held: BTreeMap<String, (Hold, Readers)>,
+    rejected: BTreeMap<String, Rejection>,
+    passed_over: BTreeMap<&'static str, Vec<String>>,
+    refusals: Vec<String>,
+}
+
+struct Rejection {
+    cause: String,
+    failure: Option<Failure>,
+    keeps_earlier: bool,
+    /// The run before rejected the same bytes for the same cause.
+    is_known: bool,
 }
 
 impl Report {
-    pub(super) fn reject(&mut self, source: &str, cause: &anyhow::Error, has_earlier: bool) {
-        let kept = if has_earlier { "; its earlier version stays" } else { "" };
-        self.rejected.push(format!("{source}: {cause:#}{kept}"));
+    pub fn new(is_dry_run: bool) -> Self {
+        Self { is_dry_run, ..Self::default() }
+    }
+
+    pub fn has_rejections(&self) -> bool {
+        !self.seen.rejected.is_empty()
+    }
+
+    pub(super) fn look_again(&mut self) {
+        self.seen = Seen::default();
+        let early = *self.early_warnings.get_or_insert(self.warnings.len());
+        self.warnings.truncate(early);
     }
 
     pub(super) fn warn(&mut self, source: &str, warning: String) {
-        self.warnings.push(format!("{source}: {warning}"));
+        self.warnings.push((source.to_owned(), warning));
     }
 
     pub(super) fn pass_over(&mut self, source: &str, reason: &'static str) {
-        self.passed_over.entry(reason).or_default().push(source.to_owned());
+        self.seen.passed_over.entry(reason).or_default().push(source.to_owned());
+    }
+
+    /// For what could not even become a document.
+    pub(super) fn reject(&mut self, name: &str, cause: String) {
+        let rejection = Rejection { cause, failure: None, keeps_earlier: false, is_known: false };
+        self.seen.rejected.insert(name.to_owned(), rejection);
+    }
+
+    pub(super) fn fail(&mut self, source: &str, failure: Failure, keeps_earlier: bool) {
+        let rejection = Rejection {
+            cause: failure.cause.clone(),
+            failure: Some(failure),
+            keeps_earlier,
+            is_known: false,
+        };
+        self.seen.rejected.insert(source.to_owned(), rejection);
+    }
+
+    pub(super) fn mark_known(&mut self, before: &BTreeMap<String, Failure>) {
+        for (source, rejection) in &mut self.seen.rejected {
+            rejection.is_known =
+                rejection.failure.is_some() && rejection.failure.as_ref() == before.get(source);
+        }
+    }
+
+    pub(super) fn failures(&self) -> impl Iterator<Item = (String, Failure)> {
+        self.seen
+            .rejected
+            .iter()
+            .filter_map(|(source, rejection)| Some((source.clone(), rejection.failure.clone()?)))
+    }
+
+    pub(super) fn hold(&mut self, source: &str, Verdict { readers, hold }: &Verdict) {
+        self.seen.held.extend(hold.map(|hold| (source.to_owned(), (hold, readers.clone()))));
+    }
+
+    pub(super) fn keep(&mut self, source: &str) {
+        self.seen.kept.insert(source.to_owned());
+    }
+
+    pub(super) fn miss(&mut self, source: &str) {
+        self.seen.missing.insert(source.to_owned());
+    }
+
+    pub(super) fn remove(&mut self, source: &str) {
+        self.regranted.remove(source);
+        self.removed.insert(source.to_owned());
+    }
+
+    pub(super) fn write(&mut self, source: &str, old_readers: Option<&Readers>, readers: &Readers) {
+        match old_readers {
+            None => drop(self.added.insert(source.to_owned(), readers.clone())),
+            Some(old) => {
+                self.rewritten.insert(source.to_owned());
+                self.regrant(source, Some((old.clone(), readers.clone())));
+            }
+        }
+    }
+
+    pub(super) fn regrant(&mut self, source: &str, change: Option<(Readers, Readers)>) {
+        if let Some((from, to)) = change {
+            self.regranted.entry(source.to_owned()).or_insert((from, Readers::NONE)).1 = to;
+        }
+    }
+
+    pub(super) fn regrant_collection(&mut self, from: Readers, to: Option<&Readers>) {
+        self.collection = to.filter(|to| **to != from).map(|to| (from, to.clone()));
+    }
+
+    pub(super) fn refuse(&mut self, reason: String) {
+        self.seen.refusals.push(reason);
+    }
+
+    /// Fails if a part of the run was refused.
+    pub(super) fn refusal(&self) -> Result<()> {
+        if self.seen.refusals.is_empty() { Ok(()) } else { bail!(self.seen.refusals.join("; ")) }
+    }
+
+    /// The documents with a new text, and those that were found with new readers.
+    fn updated(&self) -> BTreeSet<&String> {
+        let regranted = self.seen.kept.iter().filter(|source| self.regranted.contains_key(*source));
+        self.rewritten.iter().chain(regranted).collect()
+    }
+
+    fn unchanged(&self) -> usize {
+        self.seen.kept.iter().filter(|source| !self.regranted.contains_key(*source)).count()
+    }
+
+    /// The documents that lost a reader, or with `opened` those that gained one.
+    fn changes(&self, opened: bool) -> impl Iterator<Item = (&String, &Readers, &Readers)> {
+        let all = self.regranted.iter().map(|(source, (from, to))| (source, from, to));
+        all.filter(
+            move |(_, from, to)| if opened { !to.is_within(from) } else { !from.is_within(to) },
+        )
+    }
+
+    pub fn to_json(&self, error: Option<&anyhow::Error>) -> Value {
+        let Seen { missing, held, rejected, passed_over, .. } = &self.seen;
+        let changes = |opened| -> Value {
+            self.changes(opened)
+                .map(|(source, from, to)| json!({"source": source, "from": from, "to": to}))
+                .collect()
+        };
+        let added: Value = self
+            .added
+            .iter()
+            .map(|(source, readers)| json!({"source": source, "readers": readers}))
+            .collect();
+        let held: Value = (held.iter())
+            .map(|(source, (hold, readers))| json!({"source": source, "readers": readers, "reason": hold}))
+            .collect();
+        let rejected: Value = (rejected.iter())
+            .map(|(source, Rejection { cause, is_known, keeps_earlier, .. })| {
+                json!({"source": source, "cause": cause, "known": is_known, "earlier_version_stays": keeps_earlier})
+            })
+            .collect();
+        let warnings: Value = self
+            .warnings
+            .iter()
+            .map(|(source, warning)| json!({"source": source, "message": warning}))
+            .collect();
+        let passed_over: Value = (passed_over.iter())
+            .flat_map(|(reason, sources)| {
+                sources.iter().map(move |source| json!({"source": source, "reason": reason}))
+            })
+            .collect();
+        json!({
+            "version": 1,
+            "dry_run": self.is_dry_run,
+            "error": error.map(|error| format!("{error:#}")),
+            "added": added,
+            "updated": self.updated(),
+            "unchanged": self.unchanged(),
+            "removed": self.removed,
+            "gone": missing,
+            "closed": changes(false),
+            "opened": changes(true),
+            "collection_readers": self.collection.as_ref().map(|(from, to)| json!({"from": from, "to": to})),
+            "held": held,
+            "rejected": rejected,
+            "warnings": warnings,
+            "passed_over": passed_over,
+            "chunks": self.chunks,
+            "embedded": self.embedded,
+        })
+    }
+
+    /// Sources under their headings.
+    fn groups(&self) -> Vec<(String, &String)> {
+        let mut groups = Vec::new();
+        if self.is_dry_run {
+            groups.extend(
+                self.added.iter().map(|(source, readers)| (format!("added for {readers}"), source)),
+            );
+            groups.extend(self.rewritten.iter().map(|source| ("updated".to_owned(), source)));
+        }
+        groups.extend(self.removed.iter().map(|source| ("removed".to_owned(), source)));
+        for (word, opened) in [("closed", false), ("opened", true)] {
+            groups.extend(
+                self.changes(opened)
+                    .map(|(source, from, to)| (format!("{word} from {from} to {to}"), source)),
+            );
+        }
+        for (source, (hold, readers)) in &self.seen.held {
+            let reason = match hold {
+                Hold::SidecarLost => "a sidecar is lost",
+                Hold::SidecarUnreadable => "a sidecar could not be read",
+                Hold::RestrictedElsewhere => "it was restricted under another name",
+            };
+            groups.push((format!("warning: closed to all but {readers}, since {reason}"), source));
+        }
+        groups
     }
 }
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (reason, sources) in &self.passed_over {
-            let more = if sources.len() > EXAMPLES {
-                format!(" and {} more", sources.len() - EXAMPLES)
-            } else {
-                String::new()
-            };
+        let Seen { missing, held, rejected, passed_over, .. } = &self.seen;
+        for (reason, sources) in passed_over {
             writeln!(
                 f,
-                "passed over, since {reason}: {}{more}",
-                sources[..sources.len().min(EXAMPLES)].join(", ")
+                "passed over, since {reason}: {}",
+                list(&Vec::from_iter(sources), EXAMPLES)
             )?;
         }
-        self.warnings.iter().try_for_each(|warning| writeln!(f, "warning: {warning}"))?;
-        self.rejected.iter().try_for_each(|rejection| writeln!(f, "rejected: {rejection}"))?;
-        if self.gone > 0 {
+        for (source, warning) in &self.warnings {
+            writeln!(f, "warning: {source}: {warning}")?;
+        }
+        let mut groups = BTreeMap::<_, Vec<_>>::new();
+        self.groups()
+            .into_iter()
+            .for_each(|(heading, source)| groups.entry(heading).or_default().push(source));
+        for (heading, sources) in groups {
             writeln!(
                 f,
-                "note: the files of {} documents are gone; --prune removes those",
-                self.gone
+                "{heading}: {}",
+                list(&sources, if self.is_dry_run { usize::MAX } else { EXAMPLES })
             )?;
         }
-        let Self { added, updated, unchanged, removed, chunks, embedded, .. } = self;
+        if !held.is_empty() {
+            writeln!(
+                f,
+                "note: to set other readers, write a sidecar, or ingest that very path with --readers"
+            )?;
+        }
+        if let Some((from, to)) = &self.collection {
+            writeln!(f, "the collection's readers go from {from} to {to}")?;
+        }
+        for (source, Rejection { cause, keeps_earlier, .. }) in rejected {
+            let kept = if *keeps_earlier { "; its earlier version stays" } else { "" };
+            writeln!(f, "rejected: {source}: {cause}{kept}")?;
+        }
+        if !missing.is_empty() {
+            writeln!(
+                f,
+                "note: the files of {} documents are gone or excluded; --prune removes those",
+                missing.len()
+            )?;
+        }
+        let (added, updated, unchanged) =
+            (self.added.len(), self.updated().len(), self.unchanged());
+        let (removed, rejected) = (self.removed.len(), rejected.len());
         write!(
             f,
-            "{added} added, {updated} updated, {unchanged} unchanged, {removed} removed, {} rejected; ",
-            self.rejected.len()
+            "{added} added, {updated} updated, {unchanged} unchanged, {removed} removed, {rejected} rejected; "
         )?;
-        write!(f, "{chunks} chunks written, {embedded} embedded")
+        match self.is_dry_run {
+            true => f.write_str("this was a dry run, which wrote nothing"),
+            false => write!(f, "{} chunks written, {} embedded", self.chunks, self.embedded),
+        }
+    }
+}
+
+fn list(sources: &[&String], most: usize) -> String {
+    let shown: Vec<_> = sources.iter().take(most).map(|source| source.as_str()).collect();
+    match sources.len() - shown.len() {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
     }
 }

@@ -38,6 +38,13 @@ impl Address {
         })
     }
 
+    pub fn has_store(&self) -> Result<bool> {
+        match self {
+            Self::Folder(folder) => Ok(Embedded::is_in(folder)),
+            Self::Database(url) => Postgres::is_at(url),
+        }
+    }
+
     /// Opens the store, making it first if there is none.
     pub fn create(&self) -> Result<Box<dyn Store>> {
         Ok(match self {

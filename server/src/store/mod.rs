@@ -13,11 +13,36 @@ use filterc::Filter;
 use serde_json::Value;
 
 use crate::access::Identity;
-use crate::model::{ChunkId, Collection, Document, Entry, Grant, Hit};
+use crate::model::{ChunkId, Collection, Document, Entry, Hit};
 use crate::tables::{Dataset, Table};
 pub use address::Address;
 
-const WAITING: &str = "Waiting for another ingest into this store to finish.";
+/// What ingests remember of a collection between runs. To a store, keys and values are only text.
+pub type Notes = BTreeMap<String, String>;
+
+/// Notes to set, or with `None` to drop.
+pub type NoteChanges = BTreeMap<String, Option<String>>;
+
+/// The right to add content, for as long as it is kept. It orders long runs, and does not stand in
+/// the way of a [`Writer`].
+pub type Turn<'a> = Box<dyn Lock + 'a>;
+
+/// What holds a lock until it is dropped.
+pub trait Lock {}
+
+impl<T> Lock for T {}
+
+/// What a [`Writer`] does all at once.
+#[derive(Default)]
+pub struct Commit {
+    /// To add or replace.
+    pub documents: Vec<Document>,
+    /// The sources to remove.
+    pub removed: Vec<String>,
+    pub notes: NoteChanges,
+    /// What it removes, of documents or of notes, must leave no trace after [`Store::tidy`].
+    pub erases: bool,
+}
 
 /// In the chain of an error that may pass by itself, as when the database restarts.
 #[derive(Debug)]
@@ -49,11 +74,24 @@ pub trait Store: Send + Sync {
     /// One version of a document, whoever may read it.
     fn document(&self, collection: &str, source: &str) -> Result<Option<Document>>;
 
-    /// The readers of documents that were removed, which hold again if one comes back.
-    fn former_grants(&self, collection: &str) -> Result<BTreeMap<String, Grant>>;
+    fn notes(&self, collection: &str) -> Result<Notes>;
+    fn note(&self, collection: &str, key: &str) -> Result<Option<String>>;
 
-    /// Waits until no one else writes.
+    /// Waits until no one else writes, and migrates an older store. Keep it briefly, since a
+    /// revocation may be waiting.
     fn writer(&self) -> Result<Box<dyn Writer + '_>>;
+
+    /// `None` while another run has it.
+    fn try_turn(&self) -> Result<Option<Turn<'_>>>;
+
+    /// Clears away what changes to the collection have left behind, even if it is deleted. Call it
+    /// without a writer.
+    fn tidy(&self, collection: &str) -> Result<()>;
+
+    /// Builds the indexes that pay only after a whole load. `announce` is called before a long wait.
+    fn finish_loading(&self, _collection: &str, _announce: &dyn Fn(&str)) -> Result<()> {
+        Ok(())
+    }
 
     /// The random key that signs download links.
     fn link_key(&self) -> Result<Vec<u8>>;
@@ -85,21 +123,20 @@ pub trait Writer {
     fn save_collection(&mut self, collection: &Collection) -> Result<()>;
     fn delete_collection(&mut self, collection: &str) -> Result<()>;
 
-    /// Adds or replaces `documents` and removes the sources in `removed`, all at once.
-    fn commit(
-        &mut self,
-        collection: &str,
-        documents: &[Document],
-        removed: &[String],
-    ) -> Result<()>;
-    fn save_former_grants(
-        &mut self,
-        collection: &str,
-        grants: &BTreeMap<String, Grant>,
-    ) -> Result<()>;
+    fn commit(&mut self, collection: &str, commit: &Commit) -> Result<()>;
 
     /// Builds the collection's search index afresh from its documents.
     fn reindex(&mut self, collection: &str) -> Result<()>;
-    /// Tidies what the changes left behind, and lets others write.
-    fn finish(self: Box<Self>) -> Result<()>;
+}
+
+pub fn wait_for_turn<'a>(store: &'a dyn Store, announce: &dyn Fn(&str)) -> Result<Turn<'a>> {
+    let mut announce = Some(announce);
+    loop {
+        if let Some(turn) = store.try_turn()? {
+            return Ok(turn);
+        } else if let Some(announce) = announce.take() {
+            announce("Waiting for another ingest into this store to finish.");
+        }
+        std::thread::sleep(std::time::Duration::from_millis(100));
+    }
 }

@@ -3,6 +3,8 @@
 use std::fmt::Write as _;
 
 use serde_json::Value;
+use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
 
 use crate::model::Hit;
 
@@ -26,18 +28,31 @@ pub fn one_line(text: &str) -> String {
     text.chars().map(escape).collect()
 }
 
-/// Text in which no line starts like a label.
-pub fn content(text: &str) -> String {
-    let looks_like_label = |line: &str| {
-        let start = line.trim_start_matches(|c: char| {
-            !c.is_ascii_graphic() && !c.is_alphanumeric() && c != ' '
-        });
-        start.starts_with('[') && start.replace(' ', "").contains("]:")
+/// What a reader sees of a line's signs, letters and digits: no blanks, nothing invisible, and
+/// look-alikes such as full-width brackets as the plain ones.
+fn outline(line: &str) -> String {
+    // Unicode counts the Hangul fillers as letters, but they are blank.
+    let is_seen = |c: &char| {
+        c.is_ascii_graphic() || c.is_alphanumeric() && !matches!(c, '\u{115f}' | '\u{1160}')
     };
+    line.nfkd().filter(|c| is_seen(c) && !is_combining_mark(*c)).collect()
+}
+
+/// Whether a stored line could pass for a label, or for the line that names the next page.
+fn looks_like_ours(line: &str) -> bool {
+    if line.starts_with("  ") {
+        return false;
+    }
+    let outline = outline(line).to_ascii_lowercase();
+    outline.starts_with('[') && outline.contains("]:") || outline.contains("offset=")
+}
+
+/// Text in which every line that looks like one of ours is indented.
+pub fn content(text: &str) -> String {
     let text = text.replace("\r\n", "\n");
     let lines = text
         .split(ends_line)
-        .map(|line| format!("{}{line}", if looks_like_label(line) { "  " } else { "" }));
+        .map(|line| format!("{}{line}", if looks_like_ours(line) { "  " } else { "" }));
     lines.collect::<Vec<_>>().join("\n")
 }
 
@@ -51,7 +66,8 @@ pub fn block(hit: &Hit, with_source: bool, link: Option<String>) -> String {
     let mut metadata = hit.metadata.clone();
     metadata.sort_all_objects();
     for (name, value) in metadata.as_object().into_iter().flatten() {
-        let prefix = if LABELS.contains(&name.trim()) { "meta " } else { "" };
+        let prefix =
+            if LABELS.iter().any(|label| outline(label) == outline(name)) { "meta " } else { "" };
         let name = one_line(&name.replace('\\', "\\\\")).replace('[', "\\[").replace(']', "\\]");
         let value = if let Value::String(text) = value {
             one_line(text)

@@ -28,7 +28,9 @@ fn summary((name, Dataset { source, heading, .. }): &(String, Dataset)) -> Strin
 }
 
 pub fn list(call: &Call<'_>) -> Answer {
-    let lines: Vec<_> = named(&*call.view()?)?.iter().map(summary).collect();
+    let all = named(&*call.view()?)?;
+    all.iter().for_each(|(_, dataset)| call.gives(&dataset.source));
+    let lines: Vec<_> = all.iter().map(summary).collect();
     Ok(if lines.is_empty() { NO_TABLES.to_owned() } else { lines.join("\n") })
 }
 
@@ -41,6 +43,7 @@ pub fn schema(call: &Call<'_>) -> Answer {
     };
     let mut text = String::new();
     for entry in all.iter().filter(is_wanted) {
+        call.gives(&entry.1.source);
         let _ = writeln!(text, "{}", summary(entry));
         for column in &entry.1.heading.columns {
             let detail =
@@ -83,6 +86,7 @@ pub fn execute(call: &Call<'_>) -> Answer {
     // A query can read only a table that it names, so the others go without their rows.
     for (name, dataset) in named(&*view)? {
         let table = if lower.contains(&name) {
+            call.gives(&dataset.source);
             view.table(&dataset)?
         } else {
             tables::Table { heading: dataset.heading, rows: Vec::new() }

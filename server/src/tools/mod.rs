@@ -1,6 +1,7 @@
 //! The tools that agents call. Each answers in plain text, from one user's view of the store.
 
 mod arguments;
+mod audit;
 mod blocks;
 mod datasets;
 mod definitions;
@@ -8,6 +9,8 @@ mod filter_help;
 mod links;
 mod search;
 
+use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use serde_json::{Map, Value};
@@ -17,6 +20,7 @@ use crate::embedding::Embedders;
 use crate::model::Collection;
 use crate::store::{Store, Unavailable, View};
 use arguments::Arguments;
+pub use audit::AuditLog;
 pub use blocks::one_line;
 pub use definitions::definitions;
 pub use links::Links;
@@ -47,6 +51,7 @@ pub struct Tools {
     pub store: Arc<dyn Store>,
     pub embedders: Embedders,
     pub links: Option<Links>,
+    pub audit: Option<AuditLog>,
     pub settings: Settings,
 }
 
@@ -90,6 +95,8 @@ struct Call<'a> {
     who: &'a Identity,
     collection: Collection,
     arguments: Arguments<'a>,
+    /// The sources that the answer draws on.
+    given: RefCell<BTreeSet<String>>,
 }
 
 impl Tools {
@@ -108,12 +115,41 @@ impl Tools {
             Some(pinned) => Some(pinned.clone()),
             None => arguments.text("collection")?.or(self.settings.default_collection.clone()),
         };
-        run(&Call {
-            tools: self,
-            who,
-            collection: self.collection(name.as_deref(), who)?,
-            arguments,
-        })
+        let collection = self.collection(name.as_deref(), who)?;
+        let call = Call { tools: self, who, collection, arguments, given: RefCell::default() };
+        let answer = run(&call);
+        // A refusal may quote data too.
+        self.record(who, &call.collection.name, tool, &call.given.take())?;
+        answer
+    }
+
+    /// The file behind a document, if the user may read it.
+    pub fn download(
+        &self,
+        collection: &str,
+        source: &str,
+        who: &Identity,
+    ) -> Answer<Option<Vec<u8>>> {
+        self.collection(Some(collection), who)?;
+        let bytes = self.store.view(collection, who)?.original(source)?;
+        if bytes.is_some() {
+            self.record(who, collection, "download", &[source.to_owned()].into())?;
+        }
+        Ok(bytes)
+    }
+
+    /// What cannot be recorded is not given.
+    fn record(
+        &self,
+        who: &Identity,
+        collection: &str,
+        action: &str,
+        sources: &BTreeSet<String>,
+    ) -> Answer<()> {
+        match &self.audit {
+            Some(log) if !sources.is_empty() => Ok(log.record(who, collection, action, sources)?),
+            _ => Ok(()),
+        }
     }
 
     /// Without a name, the only one that the user may read.
@@ -148,6 +184,10 @@ impl Tools {
 }
 
 impl Call<'_> {
+    fn gives(&self, source: &str) {
+        self.given.borrow_mut().insert(source.to_owned());
+    }
+
     fn view(&self) -> Answer<Box<dyn View + '_>> {
         Ok(self.tools.store.view(&self.collection.name, self.who)?)
     }

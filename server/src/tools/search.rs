@@ -46,7 +46,9 @@ pub fn search_content(call: &Call<'_>) -> Answer {
             "No content was found. Try other words or another searchMode.",
         );
     }
-    let blocks: Vec<_> = view.hits(&found)?.iter().map(|hit| block(call, hit, true)).collect();
+    let hits = view.hits(&found)?;
+    hits.iter().for_each(|hit| call.gives(&hit.source));
+    let blocks: Vec<_> = hits.iter().map(|hit| block(call, hit, true)).collect();
     Ok(blocks.join("\n\n"))
 }
 
@@ -55,6 +57,7 @@ pub fn by_source(call: &Call<'_>) -> Answer {
     let view = call.view()?;
     let texts = view.texts(&source)?;
     if !texts.is_empty() {
+        call.gives(&source);
         return Ok(texts.iter().map(|text| blocks::content(text)).collect::<Vec<_>>().join("\n\n"));
     } else if view.datasets()?.iter().any(|dataset| dataset.source == source) {
         return refuse(
@@ -90,6 +93,7 @@ pub fn by_metadata(call: &Call<'_>) -> Answer {
             if bytes > settings.page_bytes && !page.is_empty() {
                 break 'page;
             }
+            call.gives(&hit.source);
             page.push(block);
         }
     }

@@ -75,13 +75,14 @@ pub async fn serve(
         config,
     );
     let (store, turns) = (Arc::clone(&server.tools.store), Arc::default());
+    let authenticator = Arc::new(authenticator);
     let router = Router::new()
         .nest_service("/mcp", mcp)
-        .layer(from_fn_with_state(Arc::new(authenticator), admit))
+        .layer(from_fn_with_state(Arc::clone(&authenticator), admit))
         .route("/health", get(move || health(store, turns)))
         .route("/download/{token}", get(download))
         .fallback(async || StatusCode::NOT_FOUND)
-        .with_state(server);
+        .with_state((server, authenticator));
 
     listener.set_nonblocking(true)?;
     let listener =
@@ -177,14 +178,16 @@ async fn admit(
 }
 
 /// A forged or expired link, and a document that is closed or gone, all look the same.
-async fn download(State(server): State<Server>, Path(token): Path<String>) -> Response {
+async fn download(
+    State((server, authenticator)): State<(Server, Arc<Authenticator>)>,
+    Path(token): Path<String>,
+) -> Response {
     let fetch = move |tools: &Tools| {
         let Some(claim) = tools.links.as_ref().and_then(|links| links.verify(&token)) else {
             return Ok(None);
         };
-        tools.collection(Some(&claim.collection), &claim.who)?;
-        let bytes = tools.store.view(&claim.collection, &claim.who)?.original(&claim.source)?;
-        Ok(bytes.zip(Some(claim.source)))
+        let Some(who) = authenticator.identify_again(claim.who) else { return Ok(None) };
+        Ok(tools.download(&claim.collection, &claim.source, &who)?.zip(Some(claim.source)))
     };
     let (bytes, source) = match server.run(fetch).await {
         Ok(Some(file)) => file,

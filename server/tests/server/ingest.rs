@@ -156,9 +156,9 @@ fn a_lost_index_is_rebuilt_and_a_newer_format_refused() {
 
     rusqlite::Connection::open(site.path("data/store.sqlite"))
         .unwrap()
-        .pragma_update(None, "user_version", 2)
+        .pragma_update(None, "user_version", 99)
         .unwrap();
-    site.run(&["list"]).has(2, "it has format 2");
+    site.run(&["list"]).has(2, "it has format 99");
 }
 
 #[test]

@@ -12,6 +12,7 @@ mod operation;
 mod permissions;
 mod postgres;
 mod released;
+mod share;
 mod stores;
 mod tables;
 mod tools;

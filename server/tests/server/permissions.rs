@@ -17,6 +17,7 @@ pub fn a_forbidden_document_answers_like_an_absent_one(store: Store) {
             .then(|| PRINCIPALS.into_iter().filter(|_| random.u8(..4) == 0).collect::<Vec<_>>());
         let metadata = json!({"n": random.u8(..8), format!("field{n}"): format!("Value{n}"), "tags": [format!("t{}", random.u8(..20))]});
         let content = format!("common word{n} {}b", "a".repeat(n));
+        let readers = readers.map_or(json!("everyone"), Value::from);
         documents.push(json!({"source": format!("doc{n}"), "content": content, "metadata": metadata, "readers": readers}));
     }
     let site_with = |documents: &[&Value]| {
@@ -155,8 +156,8 @@ fn doubtful_readers_reject_the_document() {
     let line = |source: &str, key: &str, readers: Value| json!({"source": source, "content": "x", key: readers});
     let lines = [
         line("a", "readers", json!([])),
-        line("b", "readers", json!(null)),
-        line("a", "readers", json!(null)),
+        line("b", "readers", json!("everyone")),
+        line("a", "readers", json!("everyone")),
         line("c", "Readers", json!([])),
     ];
     let site = Site::new();

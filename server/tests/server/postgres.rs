@@ -112,8 +112,8 @@ fn tls_checks_the_certificate_and_no_error_shows_the_password() {
 #[test]
 fn a_newer_schema_is_refused() {
     let site = Site::on(Store::Postgres).and_example();
-    connect(&site.address()).batch_execute("INSERT INTO filterc.migrations VALUES (2)").unwrap();
-    site.run(&["list"]).has(2, "it has format 2");
+    connect(&site.address()).batch_execute("INSERT INTO filterc.migrations VALUES (99)").unwrap();
+    site.run(&["list"]).has(2, "it has format 99");
 }
 
 /// The counts that rank keywords must be those of a fresh load, whatever came and went.
@@ -146,7 +146,7 @@ fn a_large_collection_gets_an_index_and_every_filter_still_finds_the_nearest() {
         (Site::on(Store::Postgres), Mock::start(move |_, _| ("200 OK", query.clone())));
     let lines = vectors.iter().enumerate().map(|(n, vector)| {
         let (source, metadata) = (format!("d{}", n / 100), json!({"n": n, "rest": n % 1000}));
-        let readers = (n / 100 == 1).then_some(["user:other"]);
+        let readers = if n / 100 == 1 { json!(["user:other"]) } else { json!("everyone") };
         format!("{}\n", json!({"source": source, "content": "x", "metadata": metadata, "vector": vector, "readers": readers}))
     });
     site.write("c.jsonl", lines.collect::<String>());

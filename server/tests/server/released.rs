@@ -74,7 +74,7 @@ pub fn a_released_store_opens_whole_with_its_readers_and_keys(store: Store) {
         call("search_content", by_word).has(0, "90.000 Euro").has(0, "[team]: hr");
         call(
             "execute_sql",
-            json!({"collection": "share", "sql": "SELECT sum(Kosten) FROM kosten"}),
+            json!({"collection": "share", "sql": "SELECT sum(Kosten) FROM it_kosten"}),
         )
         .has(0, "[1300.4]");
         let by_vector = json!({"collection": "vectors", "query": "bbbb", "topK": 1, "filter": {"n": {"$lt": 11}}});
@@ -89,4 +89,32 @@ pub fn a_released_store_opens_whole_with_its_readers_and_keys(store: Store) {
     site.run(&["list", "--collection", "share"]).has(0, "hr/vertrag.txt\treaders: user:chef");
     site.run(&["delete", "--collection", "share", "hr/vertrag.txt"]).has(0, "");
     check();
+}
+
+pub fn what_a_released_store_left_open_closes_with_the_next_run(store: Store) {
+    let site = site(store);
+    // As if it had been ingested from a recycle bin.
+    execute(
+        &site,
+        store,
+        "UPDATE documents SET source = '#recycle/vpn.txt' WHERE source = 'it/vpn.txt'",
+    );
+    site.remove("share/it/vpn.txt");
+    site.remove("share/it/vpn.txt.meta.json");
+    site.rename("share/hr/gehalt.txt", "share/moved.txt");
+    site.files(&["share/new.txt"]);
+    let ingest = |options: &[&str]| {
+        site.run(&[&["ingest", "--collection", "share", "share"], options].concat())
+    };
+    ingest(&["--dry-run"]).has(0, "added for group:staff: new.txt");
+    site.run(&["copy", "--collection", "share", "--to", "copy"]).has(0, "5 copied");
+
+    ingest(&[]).has(0, "closed from everyone to none: #recycle/vpn.txt");
+    let listed = site.run(&["list", "--collection", "share"]);
+    listed.has(0, "moved.txt\treaders: group:hr,user:chef").has(0, "new.txt\treaders: group:staff");
+    ingest(&["--prune"]).has(0, "2 removed");
+    site.remove("share/hr/vertrag.txt.meta.json");
+    site.run(&["ingest", "--data", "copy", "--collection", "share", "share"]).has(0, "3 added");
+    site.run(&["list", "--data", "copy", "--collection", "share"])
+        .has(0, "hr/vertrag.txt\treaders: user:chef");
 }

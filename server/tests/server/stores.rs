@@ -3,21 +3,46 @@
 use serde_json::json;
 
 use crate::harness::{Mock, Site, Store, repository};
+use crate::share::{admin, erasure, histories, leaks, narrowing};
+use crate::{permissions, released, stores, tables, tools, updates};
 
 macro_rules! on_both_stores {
     ($($module:ident::{$($test:ident),* $(,)?})*) => {
         mod embedded {
-            $($(#[test] fn $test() { crate::$module::$test(crate::harness::Store::Embedded) })*)*
+            $($(#[test] fn $test() { super::$module::$test(crate::harness::Store::Embedded) })*)*
         }
         mod postgres {
-            $($(#[test] fn $test() { crate::$module::$test(crate::harness::Store::Postgres) })*)*
+            $($(#[test] fn $test() { super::$module::$test(crate::harness::Store::Postgres) })*)*
         }
     };
 }
 
 on_both_stores! {
+    admin::{a_dry_run_tells_what_the_run_then_does}
+    erasure::{deleted_text_leaves_no_trace_and_its_name_can_be_forgotten}
+    histories::{no_history_shows_a_text_to_anyone_it_was_not_meant_for}
+    leaks::{
+        a_folder_is_restricted_by_a_flag_or_a_sidecar,
+        restricted_bytes_stay_so_under_any_name,
+        a_restricted_folder_stays_so_under_any_name,
+        recycle_bins_and_snapshots_are_not_read,
+        one_folder_never_takes_over_anothers_document,
+        a_killed_run_has_saved_its_readers,
+        readers_count_however_they_are_spelt_or_close_the_document,
+        a_revoked_keys_links_stop_working,
+        no_stored_line_passes_for_one_of_ours,
+    }
+    narrowing::{
+        readers_can_always_be_narrowed,
+        a_failing_embedder_stops_only_what_adds_or_opens,
+        a_revocation_overtakes_a_long_ingest_and_lasts,
+        a_prune_takes_what_is_gone_and_no_more,
+    }
     permissions::{a_forbidden_document_answers_like_an_absent_one, readers_change_only_on_purpose}
-    released::{a_released_store_opens_whole_with_its_readers_and_keys}
+    released::{
+        a_released_store_opens_whole_with_its_readers_and_keys,
+        what_a_released_store_left_open_closes_with_the_next_run,
+    }
     stores::{a_collection_can_be_reindexed_and_deleted, awkward_text_is_stored_and_found}
     tables::{sql_only_reads_within_limits_and_only_what_the_user_may}
     tools::{

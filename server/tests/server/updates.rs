@@ -113,8 +113,9 @@ pub fn a_rerun_skips_the_unchanged_and_prunes_only_what_is_surely_gone(store: St
     std::fs::remove_file(site.path("docs/a.md")).unwrap();
     site.write("docs/b.md", "");
     site.ingest(&[]).has(1, "1 unchanged, 0 removed, 1 rejected").has(1, "--prune removes");
-    site.ingest(&["--prune"]).has(1, "1 removed");
-    assert_eq!(sources(), "b.md c.md d.md");
+    assert_eq!(sources(), "a.md b.md c.md d.md");
+    site.ingest(&["--prune"]).has(1, "2 removed");
+    assert_eq!(sources(), "c.md d.md");
 
     std::fs::remove_dir_all(site.path("docs")).unwrap();
     site.ingest(&["--prune"]).has(2, "No such file");
@@ -122,7 +123,7 @@ pub fn a_rerun_skips_the_unchanged_and_prunes_only_what_is_surely_gone(store: St
     site.ingest(&["--prune"]).has(2, "not mounted");
     site.write("docs/c.md", "text");
     site.ingest(&["--readers", "none"]).has(0, "1 updated");
-    assert_eq!(sources(), "b.md d.md");
+    assert_eq!(sources(), "d.md");
 }
 
 /// `FILTERC_KILLS=50` runs the long form.

@@ -15,7 +15,9 @@ use tantivy::schema::{
     FAST, Field, INDEXED, IndexRecordOption, STORED, STRING, Schema, TextFieldIndexing, TextOptions,
 };
 use tantivy::store::Compressor;
-use tantivy::{Index, IndexReader, IndexSettings, ReloadPolicy, Searcher, TantivyDocument, Term};
+use tantivy::{
+    Index, IndexReader, IndexSettings, IndexWriter, ReloadPolicy, Searcher, TantivyDocument, Term,
+};
 
 use super::vectors;
 use crate::access::Readers;
@@ -26,6 +28,7 @@ use crate::store::pool::locked;
 pub const REPAIR: &str = "the search index cannot be read; `filterc-server reindex` rebuilds it";
 pub const DOCUMENT: &str = "document";
 pub const POSITION: &str = "position";
+const WRITER_MEMORY: usize = 128 << 20;
 
 #[derive(Clone, Copy)]
 pub struct Fields {
@@ -150,6 +153,10 @@ pub fn create(folder: &Path) -> Result<Index> {
     let settings =
         IndexSettings { docstore_compression: Compressor::None, ..IndexSettings::default() };
     Ok(Index::builder().schema(Fields::new().1).settings(settings).create_in_dir(folder)?)
+}
+
+pub fn writer(index: &Index) -> Result<IndexWriter> {
+    Ok(index.writer_with_num_threads(1, WRITER_MEMORY)?)
 }
 
 /// An index that is being searched, and that another process may be writing.

@@ -5,29 +5,30 @@
 //! last. A view hides what its SQLite snapshot lacks. So after a crash at any point, and during any
 //! ingest, every document is whole.
 
+mod erasure;
 mod index;
+mod migrations;
 mod rows;
 mod vectors;
 mod view;
 mod writer;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
+use std::fs::{File, TryLockError};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use rusqlite::config::DbConfig;
-use rusqlite::{Connection, OptionalExtension, TransactionBehavior};
+use rusqlite::{Connection, OptionalExtension};
 
 use super::pool::{Lease, Pool, Pooled, locked};
-use super::{Store, View, Writer, random_key};
+use super::{Notes, Store, Turn, View, Writer};
 use crate::access::Identity;
-use crate::model::{Collection, Document, Entry, Grant};
+use crate::model::{Collection, Document, Entry};
 use index::OpenIndex;
 
-/// The version of the database's schema and of the index's terms, kept in `PRAGMA user_version`.
-const FORMAT: i64 = 1;
 const DATABASE: &str = "store.sqlite";
 
 pub struct Embedded {
@@ -37,9 +38,13 @@ pub struct Embedded {
 }
 
 impl Embedded {
+    pub fn is_in(folder: &Path) -> bool {
+        folder.join(DATABASE).is_file()
+    }
+
     pub fn open(folder: &Path) -> Result<Self> {
         ensure!(
-            folder.join(DATABASE).is_file(),
+            Self::is_in(folder),
             "there is no store in {}; `filterc-server ingest` makes one",
             folder.display()
         );
@@ -63,29 +68,9 @@ impl Embedded {
         folder.recursive(true).create(&self.folder)?;
 
         let mut connection = self.connect()?;
-        let format = |connection: &Connection| {
-            connection.pragma_query_value(None, "user_version", |row| row.get::<_, i64>(0))
-        };
-        if format(&connection)? == 0 {
-            // Switching to WAL does not wait for another process that is doing the same.
-            let setting_up = std::fs::File::create(self.folder.join("setup.lock"))?;
-            setting_up.lock()?;
-            connection.pragma_update(None, "journal_mode", "wal")?;
-            let transaction =
-                connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-            if format(&transaction)? == 0 {
-                transaction.execute_batch(include_str!("schema.sql"))?;
-                transaction
-                    .execute("INSERT INTO settings VALUES ('link_key', ?1)", [random_key()?])?;
-                transaction.pragma_update(None, "user_version", FORMAT)?;
-            }
-            transaction.commit()?;
+        if migrations::version(&connection)? == 0 {
+            migrations::run(&mut connection, &self.folder)?;
         }
-        let found = format(&connection)?;
-        ensure!(
-            found == FORMAT,
-            "it has format {found}, and this release reads {FORMAT}; use a newer filterc-server"
-        );
         Ok(())
     }
 
@@ -151,18 +136,42 @@ impl Store for Embedded {
         rows::document(&connection, collection_id(&connection, collection)?, source)
     }
 
-    fn former_grants(&self, collection: &str) -> Result<BTreeMap<String, Grant>> {
+    fn notes(&self, collection: &str) -> Result<Notes> {
         let connection = self.lease()?;
-        let sql = "SELECT source, principals, own_readers FROM former_grants WHERE collection = ?1";
-        let grants =
-            rows::all(&connection, sql, [collection_id(&connection, collection)?], |row| {
-                Ok((row.get(0)?, rows::grant(row, 1)?))
+        let sql = format!(
+            "SELECT key, value FROM {} WHERE collection = ?1",
+            migrations::notes(&connection)?
+        );
+        let notes =
+            rows::all(&connection, &sql, [collection_id(&connection, collection)?], |row| {
+                Ok((row.get(0)?, row.get(1)?))
             });
-        Ok(grants?.into_iter().collect())
+        Ok(notes?.into_iter().collect())
+    }
+
+    fn note(&self, collection: &str, key: &str) -> Result<Option<String>> {
+        let connection = self.lease()?;
+        let notes = migrations::notes(&connection)?;
+        let sql = format!("SELECT value FROM {notes} WHERE collection = ?1 AND key = ?2");
+        let params = (collection_id(&connection, collection)?, key);
+        Ok(connection.query_row(&sql, params, |row| row.get(0)).optional()?)
     }
 
     fn writer(&self) -> Result<Box<dyn Writer + '_>> {
         Ok(Box::new(writer::Exclusive::new(self)?))
+    }
+
+    fn try_turn(&self) -> Result<Option<Turn<'_>>> {
+        let lock = File::create(self.folder.join("turn.lock"))?;
+        match lock.try_lock() {
+            Ok(()) => Ok(Some(Box::new(lock))),
+            Err(TryLockError::WouldBlock) => Ok(None),
+            Err(TryLockError::Error(error)) => Err(error.into()),
+        }
+    }
+
+    fn tidy(&self, collection: &str) -> Result<()> {
+        writer::Exclusive::new(self)?.tidy(collection)
     }
 
     fn link_key(&self) -> Result<Vec<u8>> {

@@ -1,7 +1,7 @@
 //! The one writer of a store. The order of its steps is explained in the parent module.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::{self, File, TryLockError};
+use std::fs::{self, File};
 
 use anyhow::{Context, Result};
 use rusqlite::{Connection, Transaction, params};
@@ -9,21 +9,20 @@ use serde_json::json;
 use tantivy::{Index, IndexWriter};
 
 use super::index::{self, Fields, OpenIndex};
-use super::{Embedded, collection_id, rows, vectors};
+use super::{Embedded, collection_id, erasure, migrations, rows, vectors};
 use crate::access::Readers;
 use crate::keywords::Analyzer;
-use crate::model::{Chunk, ChunkId, Collection, Document, Grant};
-use crate::store::{WAITING, Writer};
-use crate::terminal;
+use crate::model::{Chunk, ChunkId, Collection, Document};
+use crate::store::{Commit, Writer};
 
-const INDEX_MEMORY: usize = 128 << 20;
+/// The folder in which `reindex` works.
+const BUILDING: &str = "index-building";
 
 pub struct Exclusive<'a> {
     store: &'a Embedded,
     connection: Connection,
-    /// By collection. Declared before the lock, so that they close before it is released.
+    /// By collection.
     indexes: BTreeMap<i64, IndexWriter>,
-    changed: BTreeSet<i64>,
     /// The system releases it when we end, however we do.
     _lock: File,
 }
@@ -31,25 +30,64 @@ pub struct Exclusive<'a> {
 impl<'a> Exclusive<'a> {
     pub fn new(store: &'a Embedded) -> Result<Self> {
         let lock = File::create(store.folder.join("write.lock"))?;
-        if let Err(TryLockError::WouldBlock) = lock.try_lock() {
-            terminal::note(WAITING);
-        }
         lock.lock()?;
-        Ok(Self {
-            store,
-            connection: store.connect()?,
-            indexes: BTreeMap::new(),
-            changed: BTreeSet::new(),
-            _lock: lock,
-        })
+        let mut connection = store.connect()?;
+        migrations::run(&mut connection, &store.folder)?;
+        Ok(Self { store, connection, indexes: BTreeMap::new(), _lock: lock })
+    }
+
+    /// Also does what a run that was stopped has left undone.
+    pub fn tidy(mut self, name: &str) -> Result<()> {
+        let ids = |sql, name: &[&str]| {
+            rows::all(&self.connection, sql, rusqlite::params_from_iter(name), |row| {
+                Ok(row.get::<_, i64>(0)?)
+            })
+        };
+        let existing = ids("SELECT id FROM collections", &[])?;
+        let retiring = ids("SELECT DISTINCT collection FROM retired", &[])?;
+        let erasing = ids("SELECT collection FROM erasures_due", &[])?;
+        let mut changed =
+            BTreeSet::from_iter(ids("SELECT id FROM collections WHERE name = ?1", &[name])?);
+
+        for collection in retiring {
+            self.update_index(collection, &[])?;
+            self.connection.execute("DELETE FROM retired WHERE collection = ?1", [collection])?;
+            changed.insert(collection);
+        }
+        self.close_indexes()?;
+        for &collection in &erasing {
+            if existing.contains(&collection) {
+                erasure::from_index(&self.store.index_folder(collection))?;
+                changed.insert(collection);
+            } else {
+                self.remove_index(collection)?;
+            }
+        }
+        for collection in changed {
+            OpenIndex::open(&self.store.index_folder(collection))
+                .context(index::REPAIR)?
+                .save_vectors()?;
+        }
+        if !erasing.is_empty() {
+            let _ = fs::remove_dir_all(self.store.folder.join(BUILDING));
+            erasure::from_database(&self.connection)?;
+            self.connection.execute("DELETE FROM erasures_due", [])?;
+        }
+        Ok(())
+    }
+
+    fn close_indexes(&mut self) -> Result<()> {
+        for writer in std::mem::take(&mut self.indexes).into_values() {
+            writer.wait_merging_threads()?;
+        }
+        Ok(())
     }
 
     /// Indexes `documents` under the next ids, and drops what the database no longer has.
     fn update_index(&mut self, collection: i64, documents: &[Document]) -> Result<u64> {
-        self.changed.insert(collection);
         let writer = match self.indexes.entry(collection) {
             std::collections::btree_map::Entry::Occupied(open) => open.into_mut(),
-            closed => closed.or_insert(open(
+            closed => closed.or_insert(index::writer(
                 &Index::open_in_dir(self.store.index_folder(collection)).context(index::REPAIR)?,
             )?),
         };
@@ -70,8 +108,17 @@ impl<'a> Exclusive<'a> {
     }
 }
 
-fn open(index: &Index) -> Result<IndexWriter> {
-    Ok(index.writer_with_num_threads(1, INDEX_MEMORY)?)
+/// A merge must end before the lock is released. One that fails loses nothing.
+impl Drop for Exclusive<'_> {
+    fn drop(&mut self) {
+        let _ = self.close_indexes();
+    }
+}
+
+fn erase_later(connection: &Connection, collection: i64) -> Result<()> {
+    Ok(connection
+        .execute("INSERT OR IGNORE INTO erasures_due VALUES (?1)", [collection])
+        .map(drop)?)
 }
 
 fn add(writer: &IndexWriter, document: u64, readers: &Readers, chunks: &[Chunk]) -> Result<()> {
@@ -117,10 +164,6 @@ fn insert(
         entry.fingerprint
     ];
     run("INSERT INTO documents VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)", document)?;
-    run(
-        "DELETE FROM former_grants WHERE collection = ?1 AND source = ?2",
-        params![collection, entry.source],
-    )?;
     for (position, chunk) in (0..).zip(&content.chunks) {
         let vector = chunk.vector.as_deref().map(vectors::to_bytes);
         run(
@@ -161,63 +204,61 @@ impl Writer for Exclusive<'_> {
             let _ = fs::remove_dir_all(&folder);
             index::create(&folder)?;
         }
-        // A rerun then writes the files that a stopped run did not get to.
-        self.changed.insert(collection_id(&transaction, &collection.name)?);
         Ok(transaction.commit()?)
     }
 
     fn delete_collection(&mut self, collection: &str) -> Result<()> {
         let id = collection_id(&self.connection, collection)?;
-        self.connection.execute("DELETE FROM collections WHERE id = ?1", [id])?;
-        self.changed.remove(&id);
-        self.remove_index(id)
-    }
-
-    fn save_former_grants(
-        &mut self,
-        collection: &str,
-        grants: &BTreeMap<String, Grant>,
-    ) -> Result<()> {
-        let collection = collection_id(&self.connection, collection)?;
         let transaction = self.connection.transaction()?;
-        for (source, grant) in grants {
-            let principals = json!(grant.readers.principals()).to_string();
-            transaction
-                .prepare_cached("INSERT OR REPLACE INTO former_grants VALUES (?1, ?2, ?3, ?4)")?
-                .execute((collection, source, principals, grant.is_own))?;
-        }
-        Ok(transaction.commit()?)
+        transaction.execute("DELETE FROM collections WHERE id = ?1", [id])?;
+        erase_later(&transaction, id)?;
+        transaction.commit()?;
+        self.remove_index(id)
     }
 
     fn commit(
         &mut self,
         collection: &str,
-        documents: &[Document],
-        removed: &[String],
+        Commit { documents, removed, notes, erases }: &Commit,
     ) -> Result<()> {
         let collection = collection_id(&self.connection, collection)?;
-        let first_id = self.update_index(collection, documents)?;
+        let first_id = match documents.is_empty() {
+            true => None,
+            false => Some(self.update_index(collection, documents)?),
+        };
 
         let transaction = self.connection.transaction()?;
-        transaction.execute("DELETE FROM retired WHERE collection = ?1", [collection])?;
+        if let Some(first_id) = first_id {
+            transaction.execute("DELETE FROM retired WHERE collection = ?1", [collection])?;
+            for (id, document) in (first_id as i64..).zip(documents) {
+                retire(&transaction, collection, &document.entry.source)?;
+                insert(&transaction, collection, id, document)?;
+            }
+        }
         for source in removed {
-            let remember = "INSERT OR REPLACE INTO former_grants SELECT collection, source, principals, own_readers
-                FROM documents WHERE collection = ?1 AND source = ?2 AND (own_readers OR principals <> '[\"everyone\"]')";
-            transaction.prepare_cached(remember)?.execute((collection, source))?;
             retire(&transaction, collection, source)?;
         }
-        for (id, document) in (first_id as i64..).zip(documents) {
-            retire(&transaction, collection, &document.entry.source)?;
-            insert(&transaction, collection, id, document)?;
+        for (key, value) in notes {
+            match value {
+                Some(value) => transaction
+                    .prepare_cached("INSERT OR REPLACE INTO notes VALUES (?1, ?2, ?3)")?
+                    .execute((collection, key, value)),
+                None => transaction
+                    .prepare_cached("DELETE FROM notes WHERE collection = ?1 AND key = ?2")?
+                    .execute((collection, key)),
+            }?;
+        }
+        if *erases {
+            erase_later(&transaction, collection)?;
         }
         Ok(transaction.commit()?)
     }
 
     fn reindex(&mut self, collection: &str) -> Result<()> {
         let collection = collection_id(&self.connection, collection)?;
-        let building = self.store.folder.join("index-building");
+        let building = self.store.folder.join(BUILDING);
         let _ = fs::remove_dir_all(&building);
-        let mut writer = open(&index::create(&building)?)?;
+        let mut writer = index::writer(&index::create(&building)?)?;
         rows::all(
             &self.connection,
             "SELECT id, principals FROM documents WHERE collection = ?1",
@@ -230,27 +271,6 @@ impl Writer for Exclusive<'_> {
         writer.commit()?;
         writer.wait_merging_threads()?;
         self.remove_index(collection)?;
-        self.changed.insert(collection);
         Ok(fs::rename(building, self.store.index_folder(collection))?)
-    }
-
-    fn finish(mut self: Box<Self>) -> Result<()> {
-        let retiring =
-            rows::all(&self.connection, "SELECT DISTINCT collection FROM retired", [], |row| {
-                Ok(row.get::<_, i64>(0)?)
-            })?;
-        for collection in retiring {
-            self.update_index(collection, &[])?;
-            self.connection.execute("DELETE FROM retired WHERE collection = ?1", [collection])?;
-        }
-        for writer in std::mem::take(&mut self.indexes).into_values() {
-            writer.wait_merging_threads()?;
-        }
-        for collection in &self.changed {
-            OpenIndex::open(&self.store.index_folder(*collection))
-                .context(index::REPAIR)?
-                .save_vectors()?;
-        }
-        Ok(())
     }
 }

@@ -5,7 +5,10 @@ use anyhow::{Context, Result, ensure};
 use super::sql::Connection;
 use crate::store::random_key;
 
-const STEPS: [&str; 1] = [include_str!("migrations/1.sql")];
+const STEPS: [&str; 2] = [include_str!("migrations/1.sql"), include_str!("migrations/2.sql")];
+const NOTES_OF_FORMAT_1: &str = "SELECT collection, 'former:' || source AS key,
+    json_build_object('principals', principals, 'is_own', own_readers)::text AS value
+    FROM filterc.former_grants";
 /// The first to have iterative index scans.
 const PGVECTOR: [i32; 2] = [0, 8];
 /// An advisory lock: "filterc" in ASCII, then a number.
@@ -29,7 +32,15 @@ pub fn version(connection: &Connection) -> Result<usize> {
     Ok(found)
 }
 
-/// Takes the missing steps in one transaction. With none missing it only reads, as a replica can.
+/// The table of notes, or what stands in for it until a writer has migrated the store.
+pub fn notes(connection: &Connection) -> Result<String> {
+    Ok(match version(connection)? {
+        1 => format!("({NOTES_OF_FORMAT_1}) AS notes"),
+        _ => "filterc.notes".into(),
+    })
+}
+
+/// Takes the missing steps in one transaction.
 pub fn run(connection: &Connection) -> Result<()> {
     if version(connection)? == STEPS.len() {
         return Ok(());
@@ -41,7 +52,7 @@ pub fn run(connection: &Connection) -> Result<()> {
             prepare(connection)?;
         }
         for (number, step) in (1..).zip(STEPS).skip(found) {
-            connection.script(step)?;
+            connection.script(&step.replace("{NOTES_OF_FORMAT_1}", NOTES_OF_FORMAT_1))?;
             connection.run("INSERT INTO filterc.migrations VALUES ($1)", &[&number])?;
         }
         let key = "INSERT INTO filterc.settings VALUES ('link_key', $1) ON CONFLICT DO NOTHING";

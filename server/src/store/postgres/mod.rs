@@ -7,35 +7,44 @@ mod connect;
 mod full_text;
 mod migrations;
 mod rows;
+mod session;
 mod similarity;
 mod sql;
 mod view;
 mod writer;
 
-use std::collections::BTreeMap;
-
 use anyhow::{Context, Result, ensure};
 
 use super::pool::{Lease, Pool};
-use super::{Store, View, Writer};
+use super::{Notes, Store, Turn, View, Writer};
 use crate::access::Identity;
-use crate::model::{Collection, Document, Entry, Grant};
+use crate::model::{Collection, Document, Entry};
 use connect::Connector;
 use rows::Tables;
+use session::Session;
 use sql::Connection;
 
 /// Settings are local to the transaction, which a pooler in front of the database respects.
 /// Compiling a large filter to machine code would take longer than running it.
 const BEGIN_READING: &str = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;
     SET LOCAL jit = off; SET LOCAL statement_timeout = '60s'";
+/// An advisory lock: "filterc" in ASCII, then a number.
+const TURN: i64 = 0x6669_6c74_6572_6303;
 const CANNOT_OPEN: &str = "cannot open the store in PostgreSQL";
 
 pub struct Postgres {
     connector: Connector,
     pool: Pool<Connection>,
+    /// A run takes the writer for each commit, and should not connect for each.
+    sessions: Pool<Session>,
 }
 
 impl Postgres {
+    pub fn is_at(url: &str) -> Result<bool> {
+        let version = || migrations::version(&Connector::new(url)?.connect()?);
+        Ok(version().context(CANNOT_OPEN)? > 0)
+    }
+
     pub fn open(url: &str) -> Result<Self> {
         Self::connect(url, false).context(CANNOT_OPEN)
     }
@@ -48,12 +57,26 @@ impl Postgres {
     fn connect(url: &str, may_create: bool) -> Result<Self> {
         let connector = Connector::new(url)?;
         let connection = connector.connect()?;
-        ensure!(
-            may_create || migrations::version(&connection)? > 0,
-            "there is no store in this database; `filterc-server ingest` makes one"
-        );
-        migrations::run(&connection)?;
-        Ok(Self { connector, pool: Pool::new() })
+        if migrations::version(&connection)? == 0 {
+            ensure!(
+                may_create,
+                "there is no store in this database; `filterc-server ingest` makes one"
+            );
+            migrations::run(&connection)?;
+        }
+        let pool = Pool::new();
+        drop(pool.adopt(connection));
+        Ok(Self { connector, pool, sessions: Pool::new() })
+    }
+
+    fn session(&self) -> Result<Lease<'_, Session>> {
+        while let Some(session) = self.sessions.idle() {
+            if session.script("SELECT").is_ok() {
+                return Ok(session);
+            }
+            session.close();
+        }
+        Ok(self.sessions.adopt(Session::new(self.connector.connect()?)?))
     }
 
     /// A connection in a read transaction. Those that a restart has cut are dropped on the way.
@@ -100,17 +123,54 @@ impl Store for Postgres {
         rows::document(&connection, &Tables::of(&connection, collection)?, source)
     }
 
-    fn former_grants(&self, collection: &str) -> Result<BTreeMap<String, Grant>> {
+    fn notes(&self, collection: &str) -> Result<Notes> {
         let connection = self.read()?;
-        let sql = "SELECT source, principals, own_readers FROM filterc.former_grants WHERE collection = $1";
-        let grants = connection.all(sql, &[&Tables::of(&connection, collection)?.id], |row| {
-            Ok((row.try_get(0)?, rows::grant(row, 1)?))
+        let sql = format!(
+            "SELECT key, value FROM {} WHERE collection = $1",
+            migrations::notes(&connection)?
+        );
+        let notes = connection.all(&sql, &[&Tables::of(&connection, collection)?.id], |row| {
+            Ok((row.try_get(0)?, row.try_get(1)?))
         });
-        Ok(grants?.into_iter().collect())
+        Ok(notes?.into_iter().collect())
+    }
+
+    fn note(&self, collection: &str, key: &str) -> Result<Option<String>> {
+        let connection = self.read()?;
+        let notes = migrations::notes(&connection)?;
+        let sql = format!("SELECT value FROM {notes} WHERE collection = $1 AND key = $2");
+        connection.value(&sql, &[&Tables::of(&connection, collection)?.id, &key])
     }
 
     fn writer(&self) -> Result<Box<dyn Writer + '_>> {
-        Ok(Box::new(writer::Exclusive::new(self.connector.connect()?)?))
+        Ok(Box::new(writer::Exclusive::new(self.session()?)?))
+    }
+
+    fn try_turn(&self) -> Result<Option<Turn<'_>>> {
+        let session = self.session()?;
+        Ok(session.try_lock(TURN)?.then(|| Box::new(session) as Turn<'_>))
+    }
+
+    fn tidy(&self, collection: &str) -> Result<()> {
+        let mut tables = vec!["filterc.documents, filterc.tables, filterc.notes".to_owned()];
+        if self.collections()?.iter().any(|existing| existing.name == collection) {
+            let Tables { chunks, counts, .. } = Tables::of(&*self.read()?, collection)?;
+            tables.extend([chunks, counts]);
+        }
+        // Vacuuming also merges the GIN indexes' pending entries, which every search would scan.
+        self.session()?
+            .script(&format!("VACUUM (ANALYZE, SKIP_LOCKED, TRUNCATE false) {}", tables.join(", ")))
+    }
+
+    fn finish_loading(&self, collection: &str, announce: &dyn Fn(&str)) -> Result<()> {
+        let tables = Tables::of(&*self.read()?, collection)?;
+        // The reading transaction must be over before the build, which waits for it.
+        let missing = similarity::missing_index(&*self.read()?, &tables)?;
+        if let Some(statement) = missing {
+            announce("Building the vector index.");
+            similarity::build_index(&*self.session()?, &tables, &statement)?;
+        }
+        Ok(())
     }
 
     fn link_key(&self) -> Result<Vec<u8>> {

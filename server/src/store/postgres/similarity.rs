@@ -23,25 +23,37 @@ fn indexed_type(tables: &Tables) -> Option<String> {
     Some(format!("halfvec({dimensions})"))
 }
 
-/// Builds the index once the collection is large enough to use it. Building it over a whole first
-/// load is many times faster than adding chunks one by one.
-pub fn ensure_index(connection: &Connection, tables: &Tables) -> Result<()> {
-    let Some(halfvec) = indexed_type(tables) else { return Ok(()) };
+/// The statement for the index, once the collection is large enough to use it. Building it over a
+/// whole first load is many times faster than adding chunks one by one.
+pub fn missing_index(connection: &Connection, tables: &Tables) -> Result<Option<String>> {
+    let Some(halfvec) = indexed_type(tables) else { return Ok(None) };
     let Tables { id, chunks, .. } = tables;
     let is_due = format!(
-        "SELECT true FROM {chunks} WHERE to_regclass('{chunks}_hnsw') IS NULL OFFSET {EXACT_UP_TO} LIMIT 1"
+        "SELECT true FROM {chunks} WHERE NOT EXISTS (
+            SELECT FROM pg_index WHERE indexrelid = to_regclass('{chunks}_hnsw') AND indisvalid)
+        OFFSET {EXACT_UP_TO} LIMIT 1"
     );
-    if connection.value::<bool>(&is_due, &[])?.is_none() {
-        return Ok(());
-    }
-    crate::terminal::note("Building the vector index.");
-    // A parallel build needs as much shared memory, which containers rarely have.
-    connection.script(&format!(
-        "SELECT set_config(name, greatest(setting::bigint, 512 * 1024)::text, true)
+    // Concurrently, so that a revocation need not wait for it.
+    let statement = format!(
+        "CREATE INDEX CONCURRENTLY chunks_{id}_hnsw ON {chunks} USING hnsw ((embedding::{halfvec}) halfvec_ip_ops)"
+    );
+    Ok(connection.value::<bool>(&is_due, &[])?.map(|_| statement))
+}
+
+pub fn build_index(
+    session: &Connection,
+    Tables { chunks, .. }: &Tables,
+    statement: &str,
+) -> Result<()> {
+    // A stopped build leaves an invalid index. A parallel one needs as much shared memory as it
+    // works with, which containers rarely have.
+    session.script(&format!(
+        "DROP INDEX IF EXISTS {chunks}_hnsw;
+        SELECT set_config(name, greatest(setting::bigint, 512 * 1024)::text, false)
             FROM pg_settings WHERE name = 'maintenance_work_mem';
-        SET LOCAL max_parallel_maintenance_workers = 0;
-        CREATE INDEX chunks_{id}_hnsw ON {chunks} USING hnsw ((embedding::{halfvec}) halfvec_ip_ops)"
-    ))
+        SET max_parallel_maintenance_workers = 0"
+    ))?;
+    session.script(statement)
 }
 
 pub fn search(

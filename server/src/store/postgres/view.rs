@@ -41,8 +41,9 @@ impl<'a> Snapshot<'a> {
         let (condition, values) =
             compiler.first_parameter(principals + 1).compile(filter).into_parts();
         let permitted = format!(
-            "{} c WHERE c.principals && ${principals} AND ({condition})",
-            self.tables.chunks
+            "{} c WHERE {} AND ({condition})",
+            self.tables.chunks,
+            readable("c", principals)
         );
         let mut params = params.to_vec();
         params.push(&self.principals);
@@ -70,10 +71,16 @@ impl<'a> Snapshot<'a> {
         params: &[&dyn Param],
         read: impl FnMut(&Row) -> Result<T>,
     ) -> Result<Vec<T>> {
-        let select = select.replace("{READABLE}", "d.collection = $1 AND d.principals && $2");
+        let select =
+            select.replace("{READABLE}", &format!("d.collection = $1 AND {}", readable("d", 2)));
         let params = [&[&self.tables.id as &dyn Param, &self.principals], params].concat();
         self.connection.all(&select, &params, read)
     }
+}
+
+/// Whether the user, whose principals are this parameter, may read a row of this table.
+fn readable(table: &str, parameter: usize) -> String {
+    format!("{table}.principals && ${parameter}")
 }
 
 /// PostgreSQL refuses U+0000 even to compare, and ingest refuses it in sources and readers.

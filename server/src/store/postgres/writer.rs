@@ -1,44 +1,47 @@
 //! The one writer of a store. Its lock and its writes share a session, so it cannot write on after
 //! losing the lock.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
 
 use super::full_text::{self, Counts};
+use super::migrations;
 use super::rows::Tables;
-use super::similarity;
-use super::sql::Connection;
+use super::session::Session;
 use crate::keywords::Analyzer;
-use crate::model::{Collection, Document, Grant};
-use crate::store::{WAITING, Writer};
-use crate::terminal;
+use crate::model::{Collection, Document};
+use crate::store::pool::Lease;
+use crate::store::{Commit, NoteChanges, Writer};
 
 /// An advisory lock: "filterc" in ASCII, then a number.
 const WRITING: i64 = 0x6669_6c74_6572_6302;
 /// Bounds the size of a statement.
 const CHUNKS_AT_ONCE: usize = 200;
 
-pub struct Exclusive {
-    connection: Connection,
-    changed: BTreeSet<String>,
+pub struct Exclusive<'a> {
+    connection: Lease<'a, Session>,
 }
 
-impl Exclusive {
-    pub fn new(connection: Connection) -> Result<Self> {
-        ensure!(
-            connection.value("SELECT pg_is_in_recovery()", &[])? == Some(false),
-            "this database is a read replica; write to the primary"
-        );
-        // Waiting for the lock and building an index may take long. If this machine goes down, the
-        // database should notice and free the lock.
-        connection.script("SET statement_timeout = 0; SET tcp_keepalives_idle = 60")?;
-        if connection.value("SELECT pg_try_advisory_lock($1)", &[&WRITING])? != Some(true) {
-            terminal::note(WAITING);
-            connection.run("SELECT pg_advisory_lock($1)", &[&WRITING])?;
+impl<'a> Exclusive<'a> {
+    pub fn new(connection: Lease<'a, Session>) -> Result<Self> {
+        // A statement that waited for the lock would hold up a concurrent index build.
+        while !connection.try_lock(WRITING)? {
+            std::thread::sleep(Duration::from_millis(10));
         }
-        Ok(Self { connection, changed: BTreeSet::new() })
+        migrations::run(&connection)?;
+        Ok(Self { connection })
+    }
+
+    fn save_notes(&self, tables: &Tables, notes: &NoteChanges) -> Result<()> {
+        let keys: Vec<_> = notes.keys().map(String::as_str).collect();
+        let clear = "DELETE FROM filterc.notes WHERE collection = $1 AND key = ANY ($2)";
+        self.connection.run(clear, &[&tables.id, &keys])?;
+        let (keys, values): (Vec<_>, Vec<_>) =
+            notes.iter().filter_map(|(key, value)| Some((key.as_str(), value.as_deref()?))).unzip();
+        let insert = "INSERT INTO filterc.notes SELECT $1, * FROM unnest($2, $3)";
+        self.connection.run(insert, &[&tables.id, &keys, &values])
     }
 
     fn delete(&self, tables: &Tables, sources: Vec<&str>, counts: &mut Counts) -> Result<()> {
@@ -124,14 +127,9 @@ impl Exclusive {
     }
 }
 
-const REPLACING_GRANT: &str = "ON CONFLICT (collection, source)
-    DO UPDATE SET principals = excluded.principals, own_readers = excluded.own_readers";
-
-impl Writer for Exclusive {
+impl Writer for Exclusive<'_> {
     fn save_collection(&mut self, Collection { name, readers, model }: &Collection) -> Result<()> {
         let connection = &self.connection;
-        // A rerun then builds an index that a stopped run did not get to.
-        self.changed.insert(name.clone());
         connection.transaction(|| {
             let (principals, model) = (readers.principals(), json!(model).to_string());
             let update = "UPDATE filterc.collections SET principals = $2, model = $3 WHERE name = $1 RETURNING id";
@@ -153,70 +151,26 @@ impl Writer for Exclusive {
 
     fn delete_collection(&mut self, collection: &str) -> Result<()> {
         let Tables { id, chunks, counts, .. } = Tables::of(&self.connection, collection)?;
-        self.changed.remove(collection);
         self.connection.script(&format!(
             "DELETE FROM filterc.collections WHERE id = {id}; DROP TABLE {chunks}, {counts}"
         ))
     }
 
-    fn commit(
-        &mut self,
-        collection: &str,
-        documents: &[Document],
-        removed: &[String],
-    ) -> Result<()> {
-        self.changed.insert(collection.to_owned());
+    fn commit(&mut self, collection: &str, commit: &Commit) -> Result<()> {
         let (connection, tables) = (&self.connection, Tables::of(&self.connection, collection)?);
-        let removed: Vec<_> = removed.iter().map(String::as_str).collect();
-        let added: Vec<_> =
-            documents.iter().map(|document| document.entry.source.as_str()).collect();
+        let replaced = commit.documents.iter().map(|document| &document.entry.source);
+        let leaving = commit.removed.iter().chain(replaced).map(String::as_str).collect();
         connection.transaction(|| {
-            let remember = format!(
-                "INSERT INTO filterc.former_grants SELECT collection, source, principals, own_readers FROM filterc.documents
-                WHERE collection = $1 AND source = ANY ($2) AND (own_readers OR principals <> '{{everyone}}') {REPLACING_GRANT}"
-            );
-            connection.run(&remember, &[&tables.id, &removed])?;
-            let forget = "DELETE FROM filterc.former_grants WHERE collection = $1 AND source = ANY ($2)";
-            connection.run(forget, &[&tables.id, &added])?;
-
             let mut counts = Counts::default();
-            self.delete(&tables, [removed, added].concat(), &mut counts)?;
-            self.insert(&tables, documents, &mut counts)?;
-            counts.save(connection, &tables)
-        })
-    }
-
-    fn save_former_grants(
-        &mut self,
-        collection: &str,
-        grants: &BTreeMap<String, Grant>,
-    ) -> Result<()> {
-        let (connection, id) = (&self.connection, Tables::of(&self.connection, collection)?.id);
-        let sql =
-            format!("INSERT INTO filterc.former_grants VALUES ($1, $2, $3, $4) {REPLACING_GRANT}");
-        connection.transaction(|| {
-            grants.iter().try_for_each(|(source, grant)| {
-                connection.run(&sql, &[&id, source, &grant.readers.principals(), &grant.is_own])
-            })
+            self.delete(&tables, leaving, &mut counts)?;
+            self.insert(&tables, &commit.documents, &mut counts)?;
+            counts.save(connection, &tables)?;
+            self.save_notes(&tables, &commit.notes)
         })
     }
 
     fn reindex(&mut self, collection: &str) -> Result<()> {
-        self.changed.insert(collection.to_owned());
         let Tables { chunks, .. } = Tables::of(&self.connection, collection)?;
         self.connection.script(&format!("REINDEX TABLE CONCURRENTLY {chunks}"))
-    }
-
-    fn finish(self: Box<Self>) -> Result<()> {
-        for collection in &self.changed {
-            let tables = Tables::of(&self.connection, collection)?;
-            similarity::ensure_index(&self.connection, &tables)?;
-            // Vacuuming also merges the GIN indexes' pending entries, which every search would scan.
-            self.connection.script(&format!(
-                "VACUUM (ANALYZE, SKIP_LOCKED, TRUNCATE false) {}, {}, filterc.documents",
-                tables.chunks, tables.counts
-            ))?;
-        }
-        Ok(())
     }
 }

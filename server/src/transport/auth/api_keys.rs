@@ -49,11 +49,20 @@ pub fn read(path: &Path) -> Result<Vec<Key>> {
 }
 
 pub fn identify(path: &Path, token: &str) -> Option<Identity> {
-    let (keys, sha256) = (
-        read(path).inspect_err(|cause| log::error("No API key can be checked", cause)).ok()?,
-        hash(token),
-    );
-    keys.into_iter().find(|key| key.sha256 == sha256).map(|key| key.who)
+    let sha256 = hash(token);
+    find(path, |key| key.sha256 == sha256)
+}
+
+/// Who the key with this [`Identity::key`] stands for now, unless it is revoked.
+pub fn identify_again(path: &Path, start_of_hash: &str) -> Option<Identity> {
+    find(path, |key| key.sha256.starts_with(start_of_hash))
+}
+
+fn find(path: &Path, is_wanted: impl Fn(&Key) -> bool) -> Option<Identity> {
+    let keys =
+        read(path).inspect_err(|cause| log::error("No API key can be checked", cause)).ok()?;
+    let Key { who, sha256 } = keys.into_iter().find(is_wanted)?;
+    Some(Identity { key: Some(sha256.chars().take(16).collect()), ..who })
 }
 
 fn hash(key: &str) -> String {

@@ -69,6 +69,7 @@ impl Verifier {
         Some(Identity {
             user: Some(user.to_owned()),
             groups: groups.iter().filter_map(Value::as_str).map(str::to_owned).collect(),
+            key: None,
         })
     }
 

@@ -55,6 +55,16 @@ impl Authenticator {
         self.api_keys.is_some() || self.jwt.is_some() || self.proxy.is_some()
     }
 
+    /// Who someone from an earlier request is now, if they would still be let in. May block.
+    pub fn identify_again(&self, who: Identity) -> Option<Identity> {
+        match (&who.key, &self.api_keys) {
+            (Some(key), Some(path)) => api_keys::identify_again(path, key),
+            (Some(_), None) => None,
+            (None, Some(_)) if self.jwt.is_none() && self.proxy.is_none() => None,
+            (None, _) => Some(who),
+        }
+    }
+
     /// May block, to read keys.
     pub fn identify(&self, headers: &HeaderMap) -> Result<Identity, Denial> {
         if !self.is_required() {

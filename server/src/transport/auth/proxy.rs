@@ -50,7 +50,7 @@ impl Proxy {
             .filter(|group| !group.is_empty())
             .map(str::to_owned)
             .collect();
-        Ok(Identity { user: Some(user), groups })
+        Ok(Identity { user: Some(user), groups, key: None })
     }
 }
 

@@ -2,15 +2,18 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::rc::Rc;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use filterc::Canonical;
+use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Map, Value};
 
+use super::Word;
+use super::sidecar::{check_metadata, never_null};
 use crate::access::Readers;
 use crate::decode;
 use crate::model::Chunk;
@@ -27,22 +30,31 @@ struct Head {
     source: String,
 }
 
-#[derive(Deserialize)]
-struct Access {
-    readers: Option<Readers>,
-}
-
 /// Unknown keys are refused, because a misspelt `readers` would leave a document open.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct Line {
+struct Access {
+    #[serde(default, deserialize_with = "never_null")]
+    readers: Option<Readers>,
+    metadata: Option<HashMap<String, IgnoredAny>>,
     #[serde(rename = "source")]
-    _source: serde::de::IgnoredAny,
-    #[serde(rename = "readers")]
-    _readers: Option<serde::de::IgnoredAny>,
+    _source: IgnoredAny,
+    #[serde(rename = "content")]
+    _content: Option<IgnoredAny>,
+    #[serde(rename = "vector")]
+    _vector: Option<IgnoredAny>,
+}
+
+#[derive(Deserialize)]
+struct Line {
     content: String,
     metadata: Option<Map<String, Value>>,
     vector: Option<Vec<f32>>,
+}
+
+/// Where the memory keeps a source of this file: as if the file were a folder that holds it.
+pub fn place(file: &Path, source: &str) -> PathBuf {
+    file.join(format!("#{}", utf8_percent_encode(source, NON_ALPHANUMERIC)))
 }
 
 /// A line without a readable source fails the whole file: any document could be lacking it.
@@ -86,8 +98,21 @@ impl Lines {
             .map(|((number, _), text)| Ok((*number, parse(*number, text)?)))
     }
 
-    pub fn readers(&self) -> Result<Option<Readers>> {
+    pub fn word(&self) -> Word {
+        match self.readers() {
+            Ok(readers) => {
+                Word { stamp: serde_json::json!(readers).to_string(), readers, ..Word::default() }
+            }
+            Err(cause) => Word { doubt: Some(format!("{cause:#}")), ..Word::default() },
+        }
+    }
+
+    fn readers(&self) -> Result<Option<Readers>> {
         let mut all: Vec<(usize, Access)> = self.parsed().collect::<Result<_>>()?;
+        for (number, Access { metadata, .. }) in &all {
+            check_metadata(metadata.iter().flat_map(HashMap::keys))
+                .with_context(|| format!("line {number}"))?;
+        }
         for pair in all.windows(2) {
             ensure!(
                 pair[0].1.readers == pair[1].1.readers,

@@ -1,0 +1,88 @@
+//! `list`: what there is, or what one person may read of it.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+
+use super::{Location, existing};
+use crate::access::{Identity, Readers};
+use crate::terminal;
+use crate::tools::one_line;
+
+#[derive(clap::Args)]
+#[command(
+    mut_arg("user", |user| user.help("List only what this user may read")),
+    mut_arg("groups", |groups| groups.help("List only what a member of this group may read; may be repeated"))
+)]
+pub struct Arguments {
+    #[command(flatten)]
+    location: Location,
+    /// List this collection's documents with their readers
+    #[arg(long, value_name = "NAME")]
+    collection: Option<String>,
+    #[command(flatten)]
+    who: Identity,
+}
+
+/// An admin, who sees everything, or one person.
+struct Viewer<'a> {
+    who: Option<&'a Identity>,
+    /// Readers that differ from the person's own names only in case, each with that name.
+    near_misses: BTreeSet<(String, String)>,
+}
+
+impl Viewer<'_> {
+    fn reads(&mut self, readers: &Readers) -> bool {
+        let Some(who) = self.who else { return true };
+        for own in who.principals() {
+            for named in readers.principals() {
+                if named != own && named.to_lowercase() == own.to_lowercase() {
+                    self.near_misses.insert((named.to_owned(), own.clone()));
+                }
+            }
+        }
+        readers.admit(who)
+    }
+}
+
+pub fn run(Arguments { location, collection: name, who }: &Arguments) -> Result<()> {
+    let store = location.open()?;
+    let who = Some(who).filter(|who| who.user.is_some() || !who.groups.is_empty());
+    let mut viewer = Viewer { who, near_misses: BTreeSet::new() };
+    let collections = match name {
+        Some(name) => vec![existing(&*store, name)?],
+        None => store.collections()?,
+    };
+    for collection in collections {
+        let mut entries = store.entries(&collection.name)?;
+        entries.retain(|entry| viewer.reads(&entry.grant.readers));
+        if !viewer.reads(&collection.readers) {
+            let (name, readers) = (&collection.name, &collection.readers);
+            terminal::note(&format!(
+                "note: they may not read the collection {name}, whose readers are {readers}"
+            ));
+        } else if name.is_some() {
+            for entry in entries {
+                terminal::print(&format!(
+                    "{}\treaders: {}",
+                    one_line(&entry.source),
+                    entry.grant.readers
+                ))?;
+            }
+        } else {
+            let model = collection
+                .model
+                .map_or("keyword search only".to_owned(), |model| model.to_string());
+            let (name, documents, readers) = (&collection.name, entries.len(), &collection.readers);
+            terminal::print(&format!(
+                "{name}\t{documents} documents\t{model}\treaders: {readers}"
+            ))?;
+        }
+    }
+    for (named, own) in viewer.near_misses {
+        terminal::note(&format!(
+            "note: the reader {named} differs from {own} only in case, and names are exact"
+        ));
+    }
+    Ok(())
+}

@@ -1,0 +1,102 @@
+//! A surveyed document to its chunks and tables.
+
+use anyhow::Result;
+use filterc::Canonical;
+
+use super::batch::Batch;
+use super::chunking;
+use super::formats::{self, Extracted, Format};
+use super::share::{Input, Kind, Unread, Version, digest, read_file};
+use crate::model::{Chunk, Content};
+use crate::sandbox::{self, TimedOut};
+
+/// What came of reading one document. An error beside it is ours, and ends the run.
+pub enum Read {
+    Parts(Parts),
+    Rejected(Unread),
+    /// Its readers were worked out for other bytes, so it must wait for the next run.
+    ChangedMeanwhile,
+}
+
+/// A document that is read, but not yet split, which needs the model.
+pub enum Parts {
+    Pages {
+        pages: Vec<(String, Canonical)>,
+        is_markdown: bool,
+        rest: Content,
+        warnings: Vec<String>,
+    },
+    Chunks(Vec<Chunk>),
+}
+
+fn rejected(cause: anyhow::Error) -> Read {
+    Read::Rejected(Unread { may_pass: cause.is::<TimedOut>(), cause: format!("{cause:#}") })
+}
+
+pub fn read(
+    input: &Input,
+    version: &Version,
+    max_file_bytes: u64,
+    dimensions: Option<usize>,
+) -> Result<Read> {
+    let format = match &input.kind {
+        Kind::File(format) => *format,
+        Kind::Lines(lines) => {
+            let chunks = lines.chunks(&input.source, &version.metadata, dimensions);
+            return Ok(chunks.map_or_else(rejected, |chunks| Read::Parts(Parts::Chunks(chunks))));
+        }
+    };
+    let bytes = match read_file(&input.place, max_file_bytes) {
+        Ok((bytes, _)) if digest(&bytes) == version.digest => bytes,
+        Err(unread) if input.place.exists() => return Ok(Read::Rejected(unread)),
+        _ => return Ok(Read::ChangedMeanwhile),
+    };
+    let extracted = match format.is_risky() {
+        true => sandbox::run(&format, &bytes)?,
+        false => formats::extract(format, bytes.clone()),
+    };
+    let parts = extracted.and_then(|extracted| pages(input, version, format, extracted, bytes));
+    Ok(parts.map_or_else(rejected, Read::Parts))
+}
+
+fn pages(
+    input: &Input,
+    version: &Version,
+    format: Format,
+    extracted: Extracted,
+    bytes: Vec<u8>,
+) -> Result<Parts> {
+    let Extracted { pages, mut metadata, tables, warnings } = extracted;
+    let name = std::path::Path::new(&input.source).file_stem().unwrap_or_default();
+    metadata.entry("title").or_insert(name.to_string_lossy().into());
+    metadata.extend(version.metadata.clone());
+    let mut described = Vec::new();
+    for page in pages {
+        metadata.extend(page.number.map(|number| ("pageNumber".to_owned(), number.into())));
+        described.push((page.text, Canonical::new(metadata.clone().into())?));
+    }
+    let rest = Content { chunks: Vec::new(), tables, original: Some(bytes) };
+    Ok(Parts::Pages { pages: described, is_markdown: format.is_markdown(), rest, warnings })
+}
+
+impl Parts {
+    pub fn warnings(&self) -> &[String] {
+        match self {
+            Self::Pages { warnings, .. } => warnings,
+            Self::Chunks(_) => &[],
+        }
+    }
+
+    pub fn split(self, batch: &mut Batch<'_>) -> Result<Content> {
+        let (pages, is_markdown, mut content) = match self {
+            Self::Chunks(chunks) => return Ok(Content { chunks, ..Content::default() }),
+            Self::Pages { pages, is_markdown, rest, .. } => (pages, is_markdown, rest),
+        };
+        for (text, metadata) in pages {
+            for text in chunking::split(&text, is_markdown, batch.embedder()?) {
+                content.chunks.push(Chunk { text, metadata: metadata.clone(), vector: None });
+            }
+        }
+        Ok(content)
+    }
+}

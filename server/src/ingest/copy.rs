@@ -1,0 +1,105 @@
+//! A collection from one store into another, with its vectors, readers and memory.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::{Context, Result, ensure};
+
+use super::batch::{Batch, Embedding};
+use super::find;
+use super::memory::Memory;
+use super::state::{State, change_collection};
+use crate::embedding::Model;
+use crate::model::{Collection, Entry};
+use crate::store::{self, Commit, Store};
+use crate::terminal;
+
+/// Like an ingest, it narrows first and widens last. Gives a summary.
+pub fn copy(
+    from: &dyn Store,
+    to: &dyn Store,
+    collection: &Collection,
+    prune: bool,
+) -> Result<String> {
+    let Collection { name, readers, model } = collection;
+    let _turn = store::wait_for_turn(to, &terminal::note)?;
+    match find(to, name)? {
+        None => to.writer()?.save_collection(collection)?,
+        Some(there) => ensure!(
+            Model::is_same(there.model.as_ref(), model.as_ref()),
+            "the other store's {name:?} was made with another model; delete it there first"
+        ),
+    }
+    let source = State::load(from, name)?;
+    let (wanted, mut memory) = (source.entries, source.memory);
+    memory.collection_readers = Some(readers.clone());
+
+    let ((changed, removed), _) =
+        State::update(to, name, |state| take_away(state, &wanted, memory, prune))?;
+    let transfer = || {
+        let chunks = transfer(from, to, collection, &changed)?;
+        change_collection(to, &mut *to.writer()?, name, |there| there.clone_from(collection))?;
+        to.finish_loading(name, &terminal::note)?;
+        anyhow::Ok(chunks)
+    };
+    let chunks = transfer()
+        .and_then(|chunks| to.tidy(name).map(|()| chunks))
+        .context("the copy stopped; every document is whole, and a rerun goes on from here")?;
+    let (copied, unchanged) = (changed.len(), wanted.len() - changed.len());
+    Ok(format!(
+        "{copied} copied, {unchanged} unchanged, {removed} removed; {chunks} chunks written"
+    ))
+}
+
+/// Gives the sources that differ, and how many documents were removed.
+fn take_away(
+    state: &mut State,
+    wanted: &BTreeMap<String, Entry>,
+    memory: Memory,
+    prune: bool,
+) -> Result<(BTreeSet<String>, usize)> {
+    let extra: Vec<_> =
+        state.entries.keys().filter(|source| !wanted.contains_key(*source)).cloned().collect();
+    // They would come under the readers of another collection.
+    ensure!(
+        prune || extra.is_empty(),
+        "the other store's collection holds {} documents that this one lacks; --prune removes them",
+        extra.len()
+    );
+    for source in &extra {
+        state.remove(source);
+    }
+    let mut changed = BTreeSet::new();
+    for (source, entry) in wanted {
+        if state.entries.get(source) != Some(entry) {
+            state.narrow(source, &entry.grant.readers);
+            changed.insert(source.clone());
+        }
+    }
+    let revision = state.memory.revision.take();
+    state.memory = memory;
+    state.memory.revision = revision;
+    Ok((changed, extra.len()))
+}
+
+/// Gives the number of chunks.
+fn transfer(
+    from: &dyn Store,
+    to: &dyn Store,
+    Collection { name, model, .. }: &Collection,
+    sources: &BTreeSet<String>,
+) -> Result<usize> {
+    let (mut batch, mut chunks) =
+        (Batch::new(to, name, Embedding { model: model.clone(), loaded: None }), 0);
+    let progress = terminal::progress(sources.len() as u64, terminal::DOCUMENTS_DONE);
+    for (done, source) in (1..).zip(progress.wrap_iter(sources.iter())) {
+        // An ingest may have removed it meanwhile.
+        if let Some(document) = from.document(name, source)? {
+            chunks += document.content.chunks.len();
+            batch.add(document)?;
+        }
+        if batch.is_full() || done == sources.len() {
+            to.writer()?.commit(name, &Commit { documents: batch.take()?, ..Commit::default() })?;
+        }
+    }
+    Ok(chunks)
+}

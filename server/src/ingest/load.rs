@@ -1,0 +1,160 @@
+//! Carries out the tasks. That may take hours, so the store is held only for each commit.
+
+use anyhow::Result;
+
+use super::batch::{Batch, Embedding};
+use super::content::{self, Read};
+use super::memory::{Failure, Memory, Origin, REVISION};
+use super::plan::Task;
+use super::{Options, Report};
+use crate::model::Document;
+use crate::store::{Commit, Store};
+use crate::terminal;
+
+/// Where documents go. A dry run has none.
+pub struct Loader<'a> {
+    store: &'a dyn Store,
+    collection: &'a str,
+    batch: Batch<'a>,
+    /// For the documents in the batch.
+    waiting: Vec<&'a Task<'a>>,
+    /// That of the memory which the tasks were planned on.
+    revision: Option<String>,
+    /// The memory as another run has left it since.
+    newer: Option<Memory>,
+}
+
+/// Gives the sources whose stored text is no longer their file's, and the error that stopped the
+/// writing. Even then the changed files are still read, so that an emptied one is found.
+pub fn load<'a>(
+    tasks: &'a [Task<'a>],
+    loader: Option<Result<Loader<'a>>>,
+    options: &Options,
+    report: &mut Report,
+) -> (Vec<String>, Result<()>) {
+    let (mut loader, mut outcome) = match loader.transpose() {
+        Ok(loader) => (loader, Ok(())),
+        Err(error) => (None, Err(error)),
+    };
+    let dimensions = loader.as_ref().and_then(|loader| loader.batch.dimensions());
+    let mut outdated = Vec::new();
+    let progress = terminal::progress(tasks.len() as u64, terminal::DOCUMENTS_DONE);
+    // Documents that only open come last.
+    let (changed, opening): (Vec<_>, Vec<_>) = tasks.iter().partition(|task| task.has_new_content);
+    for task in progress.wrap_iter(changed.into_iter().chain(opening)) {
+        let (source, may_remove) = (&task.entry.source, task.is_update && options.prune);
+        if outcome.is_err() && !(may_remove && task.has_new_content) {
+            continue;
+        }
+        let read = task
+            .has_new_content
+            .then(|| content::read(task.input, task.version, options.max_file_bytes, dimensions));
+        let parts = match read.transpose() {
+            Ok(None) => None,
+            Ok(Some(Read::Parts(parts))) => Some(parts),
+            Ok(Some(Read::ChangedMeanwhile)) => {
+                report.warn(source, "it changed during this run, and is left for the next".into());
+                continue;
+            }
+            Ok(Some(Read::Rejected(unread))) => {
+                let is_outdated = may_remove && !unread.may_pass;
+                report.fail(
+                    source,
+                    Failure::of(task.input, unread.cause),
+                    task.is_update && !is_outdated,
+                );
+                outdated.extend(is_outdated.then(|| source.clone()));
+                continue;
+            }
+            Err(error) => {
+                outcome = outcome.and(Err(error));
+                continue;
+            }
+        };
+        if outcome.is_ok() {
+            parts
+                .iter()
+                .flat_map(|parts| parts.warnings())
+                .for_each(|warning| report.warn(source, warning.clone()));
+            match &mut loader {
+                Some(loader) => outcome = loader.add(task, parts, report),
+                None => report.write(source, task.old_readers.as_ref(), &task.entry.grant.readers),
+            }
+        }
+    }
+    if let (Some(loader), Ok(())) = (&mut loader, &outcome) {
+        outcome = loader.commit(report);
+    }
+    (outdated, outcome)
+}
+
+impl<'a> Loader<'a> {
+    pub fn new(
+        store: &'a dyn Store,
+        collection: &'a str,
+        embedding: Embedding,
+        revision: Option<String>,
+    ) -> Self {
+        let batch = Batch::new(store, collection, embedding);
+        Self { store, collection, batch, waiting: Vec::new(), revision, newer: None }
+    }
+
+    fn add(
+        &mut self,
+        task: &'a Task<'a>,
+        parts: Option<content::Parts>,
+        report: &mut Report,
+    ) -> Result<()> {
+        let is_added = match parts {
+            Some(parts) => {
+                let content = parts.split(&mut self.batch)?;
+                self.batch.add(Document { entry: task.entry.clone(), content }).map(|()| true)?
+            }
+            None => self.batch.keep_content(task.entry.clone())?,
+        };
+        self.waiting.extend(is_added.then_some(task));
+        if self.batch.is_full() { self.commit(report) } else { Ok(()) }
+    }
+
+    fn commit(&mut self, report: &mut Report) -> Result<()> {
+        if self.batch.is_empty() {
+            return Ok(());
+        }
+        let documents = self.batch.take()?;
+        let mut writer = self.store.writer()?;
+        self.catch_up()?;
+        let (mut commit, mut written) = (Commit::default(), Vec::new());
+        for (mut document, task) in documents.into_iter().zip(self.waiting.drain(..)) {
+            let Document { entry, .. } = &mut document;
+            // A later word may close what this run writes, but not open it: it was about other bytes.
+            if let Some(newer) = &self.newer {
+                if task.old_readers.is_some() && !newer.origins.contains_key(&entry.source) {
+                    continue;
+                }
+                entry.grant.readers = entry.grant.readers.and(&newer.verdict(&task.origin).readers);
+            }
+            commit.notes.insert(
+                Origin::note_key(&entry.source),
+                Some(serde_json::to_string(&task.origin)?),
+            );
+            commit.documents.push(document);
+            written.push(task);
+        }
+        writer.commit(self.collection, &commit)?;
+        for (Document { entry, content }, task) in commit.documents.iter().zip(written) {
+            report.write(&entry.source, task.old_readers.as_ref(), &entry.grant.readers);
+            report.chunks += content.chunks.len();
+        }
+        report.embedded = self.batch.embedded;
+        Ok(())
+    }
+
+    fn catch_up(&mut self) -> Result<()> {
+        let revision = self.store.note(self.collection, REVISION)?;
+        if revision != self.revision {
+            self.newer = Some(Memory::from_notes(&self.store.notes(self.collection)?)?);
+            self.revision = revision;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,245 @@
+//! One look at everything that a run covers, before anything is decided.
+
+use std::collections::{BTreeMap, HashMap};
+use std::io::Read;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use serde_json::{Map, Value, json};
+use sha2::{Digest, Sha256};
+
+use super::ready_chunks::{self, Lines};
+use super::{Scope, Sidecars, Word, walk};
+use crate::ingest::formats::{self, Format};
+use crate::ingest::{Options, Report};
+use crate::terminal;
+
+/// Raise it when files would now be read or split differently, so that a rerun redoes them.
+const PIPELINE: u32 = 1;
+const MAX_SOURCE_BYTES: usize = 2_000;
+
+#[derive(Default)]
+pub struct Survey {
+    pub inputs: Vec<Input>,
+    pub folders: Vec<PathBuf>,
+    pub unreadable: Vec<PathBuf>,
+    /// What was said of each place, also of folders and of what is missing.
+    pub words: BTreeMap<PathBuf, Word>,
+}
+
+/// A document as it lies there.
+pub struct Input {
+    pub source: String,
+    pub root: PathBuf,
+    pub place: PathBuf,
+    pub kind: Kind,
+    pub version: Result<Version, Unread>,
+    /// Why it is not known who may read it.
+    pub doubt: Option<String>,
+}
+
+pub enum Kind {
+    File(Format),
+    Lines(Lines),
+}
+
+pub struct Version {
+    /// Of the bytes alone.
+    pub digest: String,
+    /// Of everything that the content is made from.
+    pub fingerprint: String,
+    /// What flags, sidecars and the file system add to the document's own.
+    pub metadata: Map<String, Value>,
+}
+
+pub struct Unread {
+    pub cause: String,
+    /// Whether the next run may read the same file.
+    pub may_pass: bool,
+}
+
+impl Input {
+    pub fn is_lines(&self) -> bool {
+        matches!(self.kind, Kind::Lines(_))
+    }
+
+    /// Of a file that was read and is not empty, since all empty files are alike.
+    pub fn telling_digest(&self) -> Option<&str> {
+        let version = self.version.as_ref().ok().filter(|_| !self.is_lines())?;
+        Some(version.digest.as_str()).filter(|own| *own != digest(b""))
+    }
+}
+
+impl Survey {
+    pub fn take(scopes: &[Scope], options: &Options, report: &mut Report) -> Result<Self> {
+        let mut surveyor = Surveyor {
+            survey: Self::default(),
+            sidecars: Sidecars::new(scopes.iter().map(|scope| &scope.given)),
+            places: HashMap::new(),
+            options,
+            report,
+        };
+        for scope in scopes {
+            let path = scope.given.typed.display();
+            let found = surveyor.add(scope).with_context(|| path.to_string())?;
+            ensure!(
+                found > 0 || !options.prune || options.force_prune,
+                "{path} holds no documents, as a drive that is not mounted would; nothing was pruned"
+            );
+            if found == 0 {
+                surveyor.report.warn(&path.to_string(), "it holds no documents".into());
+            }
+        }
+        Ok(surveyor.survey)
+    }
+}
+
+struct Surveyor<'a> {
+    survey: Survey,
+    sidecars: Sidecars,
+    /// By source.
+    places: HashMap<String, PathBuf>,
+    options: &'a Options,
+    report: &'a mut Report,
+}
+
+impl Surveyor<'_> {
+    /// Says how many documents there are.
+    fn add(&mut self, scope: &Scope) -> Result<usize> {
+        for place in scope.given.place.ancestors() {
+            self.listen(place);
+        }
+        if scope.given.is_lines {
+            return self.add_lines(scope);
+        }
+        let Options { exclusions, store_folder, .. } = self.options;
+        let listing =
+            walk::list(scope, exclusions, store_folder.as_deref(), &mut self.sidecars, self.report);
+        for place in listing.folders.iter().chain(&listing.missing_owners) {
+            self.listen(place);
+        }
+        self.survey.folders.extend(listing.folders);
+        self.survey.unreadable.extend(listing.unreadable);
+
+        let progress = terminal::progress(
+            listing.files.len() as u64,
+            "{wide_bar} {pos}/{len} files looked at",
+        );
+        for (place, format) in progress.wrap_iter(listing.files.iter()) {
+            let source = scope.source(place);
+            if !self.is_new(&source, place)? {
+                continue;
+            }
+            // The sidecar after the bytes: whoever restricts a new text does that first.
+            let file = read_file(place, self.options.max_file_bytes);
+            self.listen(place);
+            let (mut metadata, doubt) = self.inherited(place);
+            let version = file.map(|(bytes, modified)| {
+                metadata.entry("last_modified").or_insert(modified.into());
+                metadata.insert("source".into(), source.clone().into());
+                Version::of(&[&bytes], metadata)
+            });
+            let (root, place, kind) = (scope.root.clone(), place.clone(), Kind::File(*format));
+            self.survey.inputs.push(Input { source, root, place, kind, version, doubt });
+        }
+        Ok(listing.files.len())
+    }
+
+    fn add_lines(&mut self, scope: &Scope) -> Result<usize> {
+        let mut found = 0;
+        for (name, lines) in ready_chunks::read(&scope.given.place)? {
+            let (source, place) =
+                (format!("{}{name}", scope.prefix), ready_chunks::place(&scope.root, &name));
+            if self.options.exclusions.cover(&source) {
+                self.report.pass_over(&source, "it is excluded");
+                continue;
+            }
+            found += 1;
+            if self.is_new(&source, &place)? {
+                self.survey.words.insert(place.clone(), lines.word());
+                let (metadata, doubt) = self.inherited(&place);
+                let version = Ok(Version::of(
+                    &lines.texts().map(str::as_bytes).collect::<Vec<_>>(),
+                    metadata,
+                ));
+                let (root, kind) = (scope.root.clone(), Kind::Lines(lines));
+                self.survey.inputs.push(Input { source, root, place, kind, version, doubt });
+            }
+        }
+        Ok(found)
+    }
+
+    /// Whether this is a valid source that no other path has given yet.
+    fn is_new(&mut self, source: &str, place: &Path) -> Result<bool> {
+        if source.is_empty() || source.len() > MAX_SOURCE_BYTES || source.contains('\0') {
+            self.report.reject(
+                source,
+                format!("a source must have 1 to {MAX_SOURCE_BYTES} bytes and no U+0000"),
+            );
+            return Ok(false);
+        }
+        match self.places.insert(source.to_owned(), place.to_owned()) {
+            None => Ok(true),
+            Some(other) if other == place => Ok(false),
+            Some(other) => bail!(
+                "{} and {} both give the source {source:?}; ingest a folder that holds both, or each with a --prefix",
+                other.display(),
+                place.display()
+            ),
+        }
+    }
+
+    fn listen(&mut self, place: &Path) {
+        if !self.survey.words.contains_key(place) {
+            self.survey.words.insert(place.to_owned(), self.sidecars.word(place));
+        }
+    }
+
+    /// The metadata from the flags down to the place, and the first doubt on the way.
+    fn inherited(&self, place: &Path) -> (Map<String, Value>, Option<String>) {
+        let (mut metadata, mut doubt) = (self.options.metadata.clone(), None);
+        let words: Vec<_> =
+            place.ancestors().filter_map(|place| self.survey.words.get(place)).collect();
+        for word in words.into_iter().rev() {
+            metadata.extend(word.metadata.clone());
+            doubt = doubt.or(word.doubt.clone());
+        }
+        (metadata, doubt)
+    }
+}
+
+impl Version {
+    fn of(parts: &[&[u8]], metadata: Map<String, Value>) -> Self {
+        let mut settings = json!([PIPELINE, metadata]);
+        settings.sort_all_objects();
+        let hash =
+            |start: Sha256| hex::encode(parts.iter().fold(start, Digest::chain_update).finalize());
+        Self {
+            digest: hash(Sha256::new()),
+            fingerprint: hash(Sha256::new_with_prefix(settings.to_string())),
+            metadata,
+        }
+    }
+}
+
+pub fn digest(bytes: &[u8]) -> String {
+    hex::encode(Sha256::digest(bytes))
+}
+
+/// The bytes, and the time of the last change.
+pub fn read_file(path: &Path, max_bytes: u64) -> Result<(Vec<u8>, String), Unread> {
+    let passing = |error: std::io::Error| Unread { cause: error.to_string(), may_pass: true };
+    let lasting = |cause| Unread { cause, may_pass: false };
+    let file = std::fs::File::open(path).map_err(passing)?;
+    let (facts, mut bytes) = (file.metadata().map_err(passing)?, Vec::new());
+    if facts.len() > max_bytes {
+        let (size, limit) = (facts.len(), max_bytes >> 20);
+        return Err(lasting(format!(
+            "it has {size} bytes, and the limit is {limit} MiB (--max-file-mib)"
+        )));
+    }
+    file.take(max_bytes).read_to_end(&mut bytes).map_err(passing)?;
+    let modified = jiff::Timestamp::try_from(facts.modified().map_err(passing)?)
+        .map_err(|_| lasting("its time of change is out of range".into()))?;
+    Ok((bytes, formats::utc(modified)))
+}

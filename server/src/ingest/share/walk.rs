@@ -1,0 +1,122 @@
+//! Which entries of a folder an ingest looks at.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+
+use walkdir::WalkDir;
+
+use super::{Exclusions, Scope, sidecar};
+use crate::ingest::Report;
+use crate::ingest::formats::Format;
+
+/// Where file servers keep deleted files and old versions, out of reach of their readers.
+const BINS: [&str; 13] = [
+    "$RECYCLE.BIN",
+    "RECYCLER",
+    "#recycle",
+    "@Recycle",
+    "Network Trash Folder",
+    "#snapshot",
+    "~snapshot",
+    "~snapsht",
+    "@Recently-Snapshot",
+    "DfsrPrivate",
+    "System Volume Information",
+    "@eaDir",
+    "lost+found",
+];
+
+#[derive(Default)]
+pub struct Listing {
+    pub files: Vec<(PathBuf, Format)>,
+    pub folders: Vec<PathBuf>,
+    /// What sidecars are named after that is not there.
+    pub missing_owners: Vec<PathBuf>,
+    /// What lies below these could not be listed, so it must not be taken for gone.
+    pub unreadable: Vec<PathBuf>,
+}
+
+fn is_bin(name: &OsStr) -> bool {
+    BINS.iter().any(|bin| name.eq_ignore_ascii_case(bin))
+}
+
+/// Also the lock files that office programs put beside an open document.
+fn is_hidden(name: &OsStr) -> bool {
+    name.as_encoded_bytes().starts_with(b".") || name.as_encoded_bytes().starts_with(b"~$")
+}
+
+pub fn lies_in_bin(root: &Path, place: &Path) -> bool {
+    place.strip_prefix(root).is_ok_and(|below| below.iter().any(is_bin))
+}
+
+/// Whether a walk from `root` comes to `place`.
+pub fn reaches(root: &Path, place: &Path) -> bool {
+    place
+        .strip_prefix(root)
+        .is_ok_and(|below| !below.iter().any(|name| is_bin(name) || is_hidden(name)))
+}
+
+/// `store` is the server's own folder, which may lie inside an ingested one.
+pub fn list(
+    scope: &Scope,
+    exclusions: &Exclusions,
+    store: Option<&Path>,
+    sidecars: &mut sidecar::Sidecars,
+    report: &mut Report,
+) -> Listing {
+    let mut listing = Listing::default();
+    let mut entries = WalkDir::new(&scope.given.place).sort_by_file_name().into_iter();
+    while let Some(entry) = entries.next() {
+        let entry = match entry {
+            Ok(entry) => entry,
+            Err(error) => {
+                let place = error.path().unwrap_or(&scope.given.place).to_owned();
+                let cause = error.io_error().map(ToString::to_string).unwrap_or_default();
+                report.reject(&scope.source(&place), cause);
+                listing.unreadable.push(place);
+                continue;
+            }
+        };
+        let (place, name, kind) = (entry.path(), entry.file_name(), entry.file_type());
+        let (source, is_given) = (scope.source(place), entry.depth() == 0);
+        let is_root_folder = kind.is_dir() && place == scope.root;
+        let is_skipped = if !is_given && (is_hidden(name) || Some(place) == store) {
+            true
+        } else if !is_given && is_bin(name) {
+            report.pass_over(&source, "recycle bins and snapshots are not read");
+            true
+        } else if !is_root_folder && sidecar::owner(name).is_none() && exclusions.cover(&source) {
+            report.pass_over(&source, "it is excluded");
+            true
+        } else {
+            false
+        };
+
+        if kind.is_dir() && is_skipped {
+            entries.skip_current_dir();
+        } else if is_skipped {
+        } else if kind.is_dir() {
+            listing.folders.extend(place.to_str().map(PathBuf::from));
+        } else if let Some(owner) = sidecar::owner(name) {
+            if !sidecars.has_owner(place) {
+                report
+                    .warn(&source, "this sidecar has no file; was that renamed without it?".into());
+                listing
+                    .missing_owners
+                    .extend(place.with_file_name(owner).to_str().map(PathBuf::from));
+            }
+        } else if !kind.is_file() {
+            // Even inside the folder, a link would offer a file without that file's readers.
+            report.pass_over(&source, "links and special files are not followed");
+        } else {
+            match Format::of(if is_given { &scope.given.typed } else { place }) {
+                Err(reason) => report.pass_over(&source, reason),
+                Ok(_) if place.to_str().is_none() => {
+                    report.reject(&source, "its name is not UTF-8".into())
+                }
+                Ok(format) => listing.files.push((place.to_owned(), format)),
+            }
+        }
+    }
+    listing
+}

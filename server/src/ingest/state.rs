@@ -1,0 +1,131 @@
+//! A collection's documents and memory, and the changes to them that take something away. Those
+//! need no embedding, so they are saved first, and do not wait for a long run.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use anyhow::{Context, Result};
+
+use super::batch::{Batch, Embedding};
+use super::memory::Memory;
+use crate::access::Readers;
+use crate::model::{Collection, Entry};
+use crate::store::{Commit, NoteChanges, Notes, Store, Writer};
+
+#[derive(Default)]
+pub struct State {
+    pub entries: BTreeMap<String, Entry>,
+    pub memory: Memory,
+    saved_notes: Notes,
+    narrowed: BTreeSet<String>,
+    removed: Vec<String>,
+    has_forgotten: bool,
+}
+
+impl State {
+    pub fn load(store: &dyn Store, collection: &str) -> Result<Self> {
+        let (saved_notes, entries) = (store.notes(collection)?, store.entries(collection)?);
+        let mut memory = Memory::from_notes(&saved_notes)?;
+        memory.adopt(store, collection, entries.iter())?;
+        let entries = entries.into_iter().map(|entry| (entry.source.clone(), entry)).collect();
+        Ok(Self { entries, memory, saved_notes, ..Self::default() })
+    }
+
+    /// Changes the collection while no one else can. Also gives the memory's revision afterwards.
+    pub fn update<T>(
+        store: &dyn Store,
+        collection: &str,
+        change: impl FnOnce(&mut Self) -> Result<T>,
+    ) -> Result<(T, Option<String>)> {
+        let mut writer = store.writer()?;
+        let mut state = Self::load(store, collection)?;
+        let outcome = change(&mut state)?;
+        state.save(store, &mut *writer, collection)?;
+        Ok((outcome, state.memory.revision))
+    }
+
+    pub fn readers(&self, source: &str) -> Option<&Readers> {
+        self.entries.get(source).map(|entry| &entry.grant.readers)
+    }
+
+    /// Leaves a document only those of its readers who are among these. Gives its readers before
+    /// and after, if that is a change.
+    pub fn narrow(&mut self, source: &str, to: &Readers) -> Option<(Readers, Readers)> {
+        let readers = &mut self.entries.get_mut(source)?.grant.readers;
+        let narrower = Some(readers.and(to)).filter(|narrower| narrower != readers)?;
+        self.narrowed.insert(source.to_owned());
+        Some((std::mem::replace(readers, narrower.clone()), narrower))
+    }
+
+    /// Says whether there was such a document.
+    pub fn remove(&mut self, source: &str) -> bool {
+        let Some(entry) = self.entries.remove(source) else { return false };
+        self.memory.note_removal(source, &entry.grant.readers);
+        self.removed.push(entry.source);
+        true
+    }
+
+    /// Removes a document and its name. Says whether either was there.
+    pub fn forget(&mut self, source: &str) -> bool {
+        self.has_forgotten = true;
+        self.remove(source) | self.memory.forget(source)
+    }
+
+    /// The memory goes first: after a kill, the next run narrows what is left.
+    fn save(&mut self, store: &dyn Store, writer: &mut dyn Writer, collection: &str) -> Result<()> {
+        if let Some(wanted) = &self.memory.collection_readers {
+            change_collection(store, writer, collection, |settings| {
+                settings.readers = settings.readers.and(wanted)
+            })?;
+        }
+        let mut notes = differences(&self.saved_notes, self.memory.to_notes()?);
+        let is_about_readers = |key: &String| !key.starts_with("failure:");
+        if !self.narrowed.is_empty() || notes.keys().any(is_about_readers) {
+            let revision =
+                getrandom::u64().ok().context("the system has no random numbers")?.to_string();
+            notes.insert(super::memory::REVISION.to_owned(), Some(revision.clone()));
+            self.memory.revision = Some(revision);
+        }
+        let removed = std::mem::take(&mut self.removed);
+        if !notes.is_empty() || !removed.is_empty() {
+            let erases = self.has_forgotten || !removed.is_empty();
+            writer.commit(collection, &Commit { removed, notes, erases, ..Commit::default() })?;
+        }
+
+        let mut batch = Batch::new(store, collection, Embedding::default());
+        for entry in self.narrowed.iter().filter_map(|source| self.entries.get(source)) {
+            batch.keep_content(entry.clone())?;
+            if batch.is_full() {
+                writer.commit(
+                    collection,
+                    &Commit { documents: batch.take()?, ..Commit::default() },
+                )?;
+            }
+        }
+        if !batch.is_empty() {
+            writer.commit(collection, &Commit { documents: batch.take()?, ..Commit::default() })?;
+        }
+        Ok(())
+    }
+}
+
+/// Changes a collection's settings, as they are now that the writer is held.
+pub fn change_collection(
+    store: &dyn Store,
+    writer: &mut dyn Writer,
+    name: &str,
+    change: impl FnOnce(&mut Collection),
+) -> Result<()> {
+    let before = store.collections()?.into_iter().find(|collection| collection.name == name);
+    let before = before.with_context(|| format!("the collection {name:?} was deleted"))?;
+    let mut after = before.clone();
+    change(&mut after);
+    if after == before { Ok(()) } else { writer.save_collection(&after) }
+}
+
+fn differences(before: &Notes, after: Notes) -> NoteChanges {
+    let dropped = before.keys().filter(|key| !after.contains_key(*key));
+    let mut changes: NoteChanges = dropped.map(|key| (key.clone(), None)).collect();
+    let changed = after.into_iter().filter(|(key, value)| before.get(key) != Some(value));
+    changes.extend(changed.map(|(key, value)| (key, Some(value))));
+    changes
+}

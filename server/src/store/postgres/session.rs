@@ -1,0 +1,41 @@
+//! A connection to the primary, for locks and for statements that may take long.
+
+use std::ops::Deref;
+
+use anyhow::{Result, ensure};
+
+use super::sql::Connection;
+use crate::store::pool::Pooled;
+
+pub struct Session(Connection);
+
+impl Session {
+    pub fn new(connection: Connection) -> Result<Self> {
+        ensure!(
+            connection.value("SELECT pg_is_in_recovery()", &[])? == Some(false),
+            "this database is a read replica; write to the primary"
+        );
+        // If this machine goes down, the database should notice and free our locks.
+        connection.script("SET statement_timeout = 0; SET tcp_keepalives_idle = 60")?;
+        Ok(Self(connection))
+    }
+
+    /// Takes an advisory lock until the session goes back to its pool, unless another has it.
+    pub fn try_lock(&self, lock: i64) -> Result<bool> {
+        Ok(self.value("SELECT pg_try_advisory_lock($1)", &[&lock])? == Some(true))
+    }
+}
+
+impl Deref for Session {
+    type Target = Connection;
+
+    fn deref(&self) -> &Connection {
+        &self.0
+    }
+}
+
+impl Pooled for Session {
+    fn reset(&self) -> bool {
+        self.script("SELECT pg_advisory_unlock_all()").is_ok()
+    }
+}
