@@ -162,6 +162,23 @@ fn a_lost_index_is_rebuilt_and_a_newer_format_refused() {
 }
 
 #[test]
+fn the_files_of_a_killed_commit_do_not_stop_the_next_run() {
+    let line = |source, content| json!({"source": source, "content": content});
+    let site = Site::new().and_chunks(&[line("a", "old"), line("b", "kept")]);
+    let list = "data/index-1/.managed.json";
+    let mut files: Vec<String> =
+        serde_json::from_slice(&std::fs::read(site.path(list)).unwrap()).unwrap();
+    let segment = files.iter().find_map(|file| file.strip_suffix(".idx")).unwrap().to_owned();
+    for orphan in (0..100).map(|operation| format!("{segment}.{operation}.del")) {
+        site.write(&format!("data/index-1/{orphan}"), "");
+        files.push(orphan);
+    }
+    site.write(list, json!(files).to_string());
+    site.ingest_chunks(&[line("a", "new"), line("b", "kept")], &[]).has(0, "1 updated");
+    site.find("{}").has(0, "new").has(0, "kept");
+}
+
+#[test]
 fn the_files_of_vectors_are_only_a_cache() {
     let store = Versioned::new(Site::new());
     let folder = store.site.path("data/index-1/vectors");

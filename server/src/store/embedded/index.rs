@@ -156,7 +156,10 @@ pub fn create(folder: &Path) -> Result<Index> {
 }
 
 pub fn writer(index: &Index) -> Result<IndexWriter> {
-    Ok(index.writer_with_num_threads(1, WRITER_MEMORY)?)
+    let writer = index.writer_with_num_threads(1, WRITER_MEMORY)?;
+    // A commit that was killed leaves files under the names that the next one needs.
+    writer.garbage_collect_files().wait()?;
+    Ok(writer)
 }
 
 /// An index that is being searched, and that another process may be writing.

@@ -24,6 +24,8 @@ pub struct Model {
     flags: BTreeMap<String, Readers>,
     /// The last that a run saw at each place, even if it is gone now.
     said: BTreeMap<String, Readers>,
+    /// A run missed the sidecar there, and none has seen a good one since.
+    lost: BTreeSet<String>,
     /// A run saw a broken sidecar there, and no good one since.
     doubted: BTreeSet<String>,
     /// By text, what the sidecar of each file said while the file had that text.
@@ -87,15 +89,21 @@ impl Model {
         if let Some(readers) = flag
             && self.flags.insert(scope.to_owned(), readers) != flag
         {
-            self.said.remove(scope);
+            // A flag is no answer to a loss that no run has reported yet.
+            if self.lost.contains(scope) {
+                self.said.remove(scope);
+            }
             self.doubted.remove(scope);
             self.renamed.remove(scope);
         }
+        let is_lost = |place: &&String| is_seen(place) && !self.sidecars.contains_key(*place);
+        self.lost.extend(self.said.keys().filter(is_lost).cloned());
         for (place, sidecar) in self.sidecars.iter().filter(|(place, _)| is_seen(place)) {
             match *sidecar {
                 Sidecar::Broken => drop(self.doubted.insert(place.clone())),
                 Sidecar::Says(readers) => {
                     self.doubted.remove(place);
+                    self.lost.remove(place);
                     if self.said.insert(place.clone(), readers) != Some(readers) {
                         self.renamed.remove(place);
                         self.spoken_for.remove(place);
