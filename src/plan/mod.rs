@@ -17,7 +17,7 @@ use crate::{Code, Diagnostic, Error, Filter, Scalar, Span};
 pub(crate) use lower::lower;
 pub use range::Range;
 
-/// The simplified form of a [`Filter`](crate::Filter), with the same meaning.
+/// The simplified form of a [`Filter`], with the same meaning.
 #[derive(Clone, Debug)]
 pub struct Plan {
     root: Node,
