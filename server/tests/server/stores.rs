@@ -24,6 +24,7 @@ on_both_stores! {
     leaks::{
         a_folder_is_restricted_by_a_flag_or_a_sidecar,
         restricted_bytes_stay_so_under_any_name,
+        readers_that_were_never_given_to_a_text_open_no_copy_of_it,
         a_restricted_folder_stays_so_under_any_name,
         recycle_bins_and_snapshots_are_not_read,
         one_folder_never_takes_over_anothers_document,

@@ -175,7 +175,8 @@ impl Memory {
         }
     }
 
-    /// A file may have got its sidecar and its new name between the same two runs.
+    /// A file may have got its sidecar and its new name between the same two runs. That
+    /// sidecar was never seen with these bytes, so it opens them to no one.
     pub fn claim_departed(&mut self) {
         for Origin { place, digest, .. } in self.origins.values() {
             let restrictions = self.rules.restrictions(place);
@@ -186,13 +187,20 @@ impl Memory {
                     .entry(digest.clone())
                     .or_default()
                     .entry(place.clone())
-                    .or_insert(restrictions);
+                    .or_insert(restrictions.into_iter().map(Held::strict).collect());
             }
         }
     }
 
     pub(super) fn claim(&mut self, place: &Path, digest: &str) {
-        let restrictions = self.rules.restrictions(place);
+        // What a place has from other bytes may narrow these, but open them nowhere else.
+        let known = || self.claims.get(digest).into_iter().flat_map(BTreeMap::values).flatten();
+        let restrictions: Vec<_> = (self.rules.restrictions(place).into_iter())
+            .map(|held| match held.from == place || known().any(|known| *known == held) {
+                true => held,
+                false => held.strict(),
+            })
+            .collect();
         if !restrictions.is_empty() {
             self.claims
                 .entry(digest.to_owned())

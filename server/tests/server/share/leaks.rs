@@ -82,6 +82,23 @@ pub fn restricted_bytes_stay_so_under_any_name(store: Store) {
     assert_eq!(site.read_by("it"), "Sub/again.txt Sub/moved.txt open.txt");
 }
 
+pub fn readers_that_were_never_given_to_a_text_open_no_copy_of_it(store: Store) {
+    let site = Site::on(store);
+    site.files(&["s/hr.txt", "s/it.txt", "s/late.txt"]);
+    site.write("s/.meta.json", r#"{"readers": ["group:it"]}"#);
+    site.write("s/hr.txt.meta.json", HR);
+    site.sync("s").has(0, "3 added");
+    site.rename("s/hr.txt", "s/renamed.txt");
+    site.sync("--prune s").has(0, "1 added");
+    assert_eq!(site.read_by("hr"), "renamed.txt");
+
+    site.copy("s/it.txt", "s/renamed.txt");
+    site.write("s/late.txt.meta.json", HR);
+    site.rename("s/late.txt", "s/moved.txt");
+    site.sync("--prune s").has(0, "restricted under another name");
+    assert_eq!(site.read_by("hr"), "");
+}
+
 pub fn a_restricted_folder_stays_so_under_any_name(store: Store) {
     let site = Site::on(store);
     site.files(&[
