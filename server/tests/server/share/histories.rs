@@ -271,7 +271,7 @@ impl History<'_> {
                 Fate::KilledAfter(_) if is_current => before | meant,
                 Fate::KilledAfter(_) => before,
                 _ if is_current => meant,
-                _ => before & self.model.may_read_at(path),
+                _ => before & self.model.may_keep(path, text),
             };
             assert_eq!(
                 readers & !allowed,

@@ -144,7 +144,7 @@ impl Model {
     }
 
     /// The most that any text may be open to at this place.
-    pub fn may_read_at(&self, path: &str) -> Readers {
+    fn may_read_at(&self, path: &str) -> Readers {
         let mut readers = EVERYONE;
         for place in way_to(path) {
             let word = self.said.get(place).or(self.flags.get(place)).or(self.renamed.get(place));
@@ -160,6 +160,11 @@ impl Model {
             }
         }
         readers
+    }
+
+    /// The most that a stored text may stay open to once its file is another or gone.
+    pub fn may_keep(&self, path: &str, text: u32) -> Readers {
+        self.may_read_at(path) | self.ever_named.get(&text).unwrap_or(&0)
     }
 
     /// The most that this text may be open to at this place.
