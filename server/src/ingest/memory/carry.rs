@@ -141,8 +141,9 @@ impl Memory {
 
     fn pass_on(&mut self, old: &Path, new: &Path) {
         if !self.rules.has_word(new) {
+            // While the old one is still there, the new one may be a folder with files of its own.
             for held in self.rules.restrictions(old) {
-                self.rules.at(new).carry(held);
+                self.rules.at(new).carry(if is_gone(old) { held } else { held.strict() });
             }
         }
     }

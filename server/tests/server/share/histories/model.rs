@@ -40,7 +40,10 @@ pub struct Model {
     brought: BTreeMap<String, Readers>,
     /// The same by text.
     ever_named: BTreeMap<u32, Readers>,
-    /// Whether some restricted place has vanished, after which the server may suspect any new one.
+    /// Each text with each path at which a run saw it.
+    sightings: BTreeSet<(u32, String)>,
+    /// Whether a restricted place has vanished or may have been copied, after which the server may
+    /// suspect any new one.
     has_vanished: bool,
 }
 
@@ -122,7 +125,19 @@ impl Model {
             .any(|place| !self.files.contains_key(place) && !self.folders.contains(place));
 
         let files = || self.files.iter().filter(|(path, _)| is_seen(path));
+        let is_restricted_folder = |place: &&str| {
+            *place != "s" && (self.said.contains_key(*place) || self.flags.contains_key(*place))
+        };
+        for (path, text) in
+            files().filter(|(path, text)| !self.sightings.contains(&(**text, path.to_string())))
+        {
+            self.has_vanished |= self.sightings.iter().any(|(seen, old)| {
+                let is_twin = seen == text && old.rsplit('/').next() == path.rsplit('/').next();
+                is_twin && way_to(old).iter().rev().skip(1).any(is_restricted_folder)
+            });
+        }
         for (path, text) in files() {
+            self.sightings.insert((*text, path.clone()));
             self.known_folders.extend(way_to(path).into_iter().map(String::from));
             if let Some(readers) = self.said.get(path) {
                 self.spoken_for.entry(path.clone()).or_insert(*text);
