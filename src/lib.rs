@@ -17,6 +17,7 @@
 //! to a [`plan::Plan`] of a few primitives. A [`Matcher`] runs that plan in memory, and the crates
 //! `filterc-sql`, `filterc-tantivy` and `filterc-qdrant` translate it for their engines.
 
+pub mod columns;
 mod construct;
 mod diagnostic;
 mod document;

@@ -3,7 +3,7 @@
 use clap::{Parser, Subcommand};
 
 use crate::commands::{
-    adapter, check, compile, conformance, encode, explain, matching, schema, targets,
+    adapter, check, columns, compile, conformance, encode, explain, matching, schema, targets,
 };
 
 const EXAMPLES: &str = r#"Examples:
@@ -36,6 +36,8 @@ pub enum Command {
     Match(matching::Arguments),
     /// Infer a schema from documents
     Schema(schema::Arguments),
+    /// Describe a PostgreSQL or SQLite table, for --columns
+    Columns(columns::Arguments),
     /// Turn documents into what a target stores
     Encode(encode::Arguments),
     /// List the targets, with what each runs, stores and takes

@@ -10,7 +10,7 @@ use filterc_targets::Spec;
 use crate::exit::Result;
 use crate::{input, output};
 
-const URL_VARIABLE: &str = "FILTERC_POSTGRES_URL";
+pub const URL_VARIABLE: &str = "FILTERC_POSTGRES_URL";
 
 pub fn names() -> PossibleValuesParser {
     PossibleValuesParser::new(engines::names())
@@ -24,6 +24,9 @@ pub struct EngineFlags {
     /// A shell command that runs the engine through its own client, by the driver protocol
     #[arg(long, value_name = "CMD", requires = "engine")]
     driver: Option<String>,
+    /// Keep each field that allows it in a typed column (sqlite, postgres, duckdb)
+    #[arg(long, requires = "engine")]
+    typed_columns: bool,
     /// What the documents' fields hold, as `filterc schema` prints it
     #[arg(long, value_name = "FILE")]
     schema: Option<PathBuf>,
@@ -39,6 +42,7 @@ impl EngineFlags {
         let mut settings = Settings::default();
         settings.postgres_url = self.url.clone().filter(|url| !url.is_empty());
         settings.driver = self.driver.clone();
+        settings.typed_columns = self.typed_columns;
         settings.schema = self.schema_file().map(input::schema).transpose()?;
         Ok(settings)
     }

@@ -1,6 +1,7 @@
 //! The `filterc` command: arguments, reading and printing. The logic is in the libraries.
 
 mod arguments;
+mod catalog;
 mod commands;
 mod engine;
 mod exit;
@@ -21,6 +22,7 @@ fn main() -> ExitCode {
         Command::Compile(arguments) => commands::compile::run(&arguments),
         Command::Match(arguments) => commands::matching::run(&arguments),
         Command::Schema(arguments) => commands::schema::run(&arguments),
+        Command::Columns(arguments) => commands::columns::run(&arguments),
         Command::Encode(arguments) => commands::encode::run(&arguments),
         Command::Targets(arguments) => commands::targets::run(&arguments),
         Command::Conformance(arguments) => commands::conformance::run(&arguments),

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, value_parser};
-use filterc_targets::options::{Kind, OptionSpec, SCHEMA};
+use filterc_targets::options::{COLUMNS, Kind, OptionSpec, SCHEMA, Values};
 use filterc_targets::{ALL, OptionError, Options, Spec, Target};
 use serde_json::Value;
 
@@ -140,7 +140,9 @@ impl TargetFlags {
         let mut values = Vec::new();
         for (option, given) in &self.0 {
             let takers = takers(option.name);
-            if **option != SCHEMA && !targets.iter().any(|target| takers.contains(target)) {
+            let describes_fields =
+                **option == SCHEMA || (**option == COLUMNS && targets.is_empty());
+            if !describes_fields && !targets.iter().any(|target| takers.contains(target)) {
                 let stray =
                     format!("{} is only for --target {}", flag(option.name), takers.join(", "));
                 let is_lenient = LENIENT_OPTIONS.contains(&option.name)
@@ -155,20 +157,36 @@ impl TargetFlags {
                 Given::File(path) => (option.name, input::text(path)?.into()),
             });
         }
-        Ok(TargetOptions { flags: self, values })
+        let options = TargetOptions { flags: self, values };
+        if targets == ["sqlite"] && options.has_ignored_placeholders() {
+            output::warn(
+                "--placeholders dollar or percent is ignored for sqlite without --columns",
+            );
+        }
+        Ok(options)
     }
 }
 
 impl TargetOptions<'_> {
     pub fn open(&self, name: &str) -> Result<Target> {
         let known = Spec::find(name).map(|spec| spec.options).unwrap_or_default();
-        Target::open(name, self.among(known)).map_err(|error| self.blame(error))
+        let mut options = self.among(known);
+        if name == "sqlite" && self.has_ignored_placeholders() {
+            options = options.with("placeholders", Value::Null);
+        }
+        Target::open(name, options).map_err(|error| self.blame(error))
+    }
+
+    /// The first release had these words for `postgres` alone, and gave `sqlite` its own style.
+    fn has_ignored_placeholders(&self) -> bool {
+        let is_old = |word: &Value| word == "dollar" || word == "percent";
+        self.values.iter().any(|(name, word)| *name == "placeholders" && is_old(word))
+            && self.values.iter().all(|(name, _)| *name != COLUMNS.name)
     }
 
     /// What the flags say that the documents' fields hold.
-    pub fn schema(&self) -> Result<Option<filterc::schema::Schema>> {
-        let values = self.among(&[SCHEMA]).check(&[SCHEMA]).map_err(|error| self.blame(error))?;
-        Ok(values.schema().cloned())
+    pub fn fields(&self) -> Result<Values> {
+        self.among(&[SCHEMA, COLUMNS]).check(&[SCHEMA, COLUMNS]).map_err(|error| self.blame(error))
     }
 
     /// The table for set-up statements to name.

@@ -28,6 +28,17 @@ class Driver(Protocol):
         """Removes what was stored."""
 
 
+def typed_columns(request: dict[str, Any]) -> dict[str, dict[str, Any]]:
+    """The entries of a `store` request's columns file, by the name of their column."""
+    fields = request.get("columns", {}).get("fields", {})
+    return {entry.get("column", field): entry for field, entry in fields.items()}
+
+
+def quoted(text: str, quote: str = '"') -> str:
+    """A name, or with `'` a string, in SQL."""
+    return quote + text.replace(quote, 2 * quote) + quote
+
+
 def serve(open_driver: Callable[[str], Driver]) -> None:
     """`open_driver` gets the name of the target."""
     requests = (json.loads(line) for line in sys.stdin.buffer)

@@ -55,6 +55,12 @@ fn ways_to_run(name: &str) -> Vec<(String, Settings)> {
     if ways.is_empty() || engines::lacks(name, &built_in).is_none() {
         ways.push((name.to_owned(), built_in));
     }
+    if engines::has_typed_columns(name) {
+        for (label, mut settings) in ways.clone() {
+            settings.typed_columns = true;
+            ways.push((format!("{label}::typed"), settings));
+        }
+    }
     ways
 }
 

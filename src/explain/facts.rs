@@ -11,6 +11,8 @@ pub(super) struct Facts<'a> {
     /// How to say that a field is unknown, such as "no document has the field".
     pub lacks: &'static str,
     pub names: BTreeSet<&'a str>,
+    /// Whether fields with other names are to be expected.
+    pub is_partial: bool,
     /// At least the filter's fields, as far as they exist.
     pub fields: BTreeMap<&'a str, FieldFacts<'a>>,
 }
@@ -35,6 +37,7 @@ impl<'a> Facts<'a> {
             (name, FieldFacts { types, may_be_list: field.may_be_list(), dates, profile: None })
         });
         let names = schema.fields().map(|(name, _)| name).collect();
-        Self { lacks: "the schema does not declare the field", names, fields: fields.collect() }
+        let lacks = "the schema does not declare the field";
+        Self { lacks, names, is_partial: false, fields: fields.collect() }
     }
 }

@@ -29,6 +29,7 @@ pub use meaning::{Language, Meaning, Statement, meaning};
 pub use trace::{Trace, trace};
 
 use crate::ast::{Condition, Expr, Operator};
+use crate::columns::Columns;
 use crate::schema::Schema;
 use crate::wording::{count, excerpt, values};
 use crate::{Diagnostic, Filter};
@@ -41,6 +42,20 @@ pub fn warnings(filter: &Filter) -> Vec<Diagnostic> {
 /// [`warnings`], and those that a schema shows: unknown fields and operands of the wrong type.
 pub fn warnings_with_schema(filter: &Filter, schema: &Schema) -> Vec<Diagnostic> {
     lint::run(filter, Some(&facts::Facts::declared(schema)))
+}
+
+/// [`warnings`], and those that a table's columns show. A schema describes its other fields.
+pub fn warnings_with_columns(
+    filter: &Filter,
+    columns: &Columns,
+    of_rest: Option<&Schema>,
+) -> Vec<Diagnostic> {
+    let schema = columns.schema(of_rest.cloned().unwrap_or_default());
+    let mut facts = facts::Facts::declared(&schema);
+    if of_rest.is_none() {
+        (facts.lacks, facts.is_partial) = ("there is no column for the field", true);
+    }
+    lint::run(filter, Some(&facts))
 }
 
 /// A clause on one short line: a condition in the text form, or what joins its parts.

@@ -7,6 +7,7 @@ mod lower;
 mod range;
 mod simplify;
 
+use std::borrow::Cow;
 use std::convert::Infallible;
 use std::fmt;
 use std::sync::Arc;
@@ -155,6 +156,19 @@ impl Node {
             Self::Or(parts) => each(parts).map(any),
             Self::Is(test) => leaf(test, true),
             Self::Not(test) => leaf(test, false),
+        }
+    }
+}
+
+impl Check {
+    /// The checks that each need one value to pass them. In a list, each bound of a range may be
+    /// met by another item.
+    pub fn sides(&self, is_list: bool) -> Vec<Cow<'_, Self>> {
+        match self {
+            Self::Range(range) if is_list => {
+                range.sides().map(Self::Range).map(Cow::Owned).collect()
+            }
+            whole => vec![Cow::Borrowed(whole)],
         }
     }
 }

@@ -84,6 +84,12 @@ impl Range {
         lower.chain(upper)
     }
 
+    /// A range for each bound that is set.
+    pub(super) fn sides(&self) -> impl Iterator<Item = Self> {
+        let sides = [Self { upper: None, ..self.clone() }, Self { lower: None, ..self.clone() }];
+        sides.into_iter().filter(|side| side.lower.is_some() || side.upper.is_some())
+    }
+
     /// Whether `value` has the right type and meets the lower bound, and the same for the upper.
     #[inline(always)]
     pub(crate) fn met_by(&self, value: ScalarRef<'_>) -> (bool, bool) {

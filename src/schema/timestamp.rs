@@ -1,6 +1,7 @@
 //! Fixed-width UTC timestamps: the strings whose order as text is their order in time.
 
 use std::fmt;
+use std::ops::Range;
 use std::str::FromStr;
 
 use super::SchemaError;
@@ -33,6 +34,8 @@ impl TimestampFormat {
     /// `YYYY-MM-DDTHH:MM:SS.ssssssZ`, which can write every instant of any other format.
     pub const RFC_3339_MICROS: Self =
         Self { time: Some(Time { separator: 'T', fraction_digits: 6, zone: "Z" }) };
+    /// The instants that have a timestamp, in microseconds since 1970: the years 0000 to 9999.
+    pub const INSTANTS: Range<i64> = -EPOCH_DAY * MICROS_PER_DAY..2_932_897 * MICROS_PER_DAY;
 
     /// The format in which `text` is a valid timestamp.
     pub fn of(text: &str) -> Option<Self> {
@@ -67,8 +70,7 @@ impl TimestampFormat {
     /// Writes the instant, in microseconds since 1970, cut to this format's precision. Instants
     /// outside the years 0000 to 9999 give the first or last timestamp.
     pub fn format(self, micros: i64) -> String {
-        let micros = micros
-            .clamp(day_number(0, 1) * MICROS_PER_DAY, day_number(10_000, 1) * MICROS_PER_DAY - 1);
+        let micros = micros.clamp(Self::INSTANTS.start, Self::INSTANTS.end - 1);
         let (days, in_day) = (micros.div_euclid(MICROS_PER_DAY), micros.rem_euclid(MICROS_PER_DAY));
         let months =
             first_where(0, 120_000, |months| day_number(months / 12, months % 12 + 1) > days) - 1;
@@ -87,13 +89,13 @@ impl TimestampFormat {
     /// too. This turns any string bound into a bound in time.
     pub fn first_instant(self, reached: impl Fn(&str) -> bool) -> Option<i64> {
         let step = self.step();
-        let [start, end] = [0, 10_000].map(|year| day_number(year, 1) * MICROS_PER_DAY / step);
+        let [start, end] = [Self::INSTANTS.start / step, Self::INSTANTS.end / step];
         let found = first_where(start, end, |steps| reached(&self.format(steps * step)));
         (found != end).then_some(found * step)
     }
 
     /// Microseconds between neighbouring timestamps.
-    fn step(self) -> i64 {
+    pub(crate) fn step(self) -> i64 {
         self.time.map_or(MICROS_PER_DAY, |time| 10_i64.pow(6 - time.fraction_digits as u32))
     }
 }

@@ -9,12 +9,14 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod duckdb;
 pub mod options;
 mod output;
 mod postgres;
 mod qdrant;
 mod spec;
 mod sqlite;
+mod table;
 #[cfg(feature = "tantivy")]
 mod tantivy;
 mod target;
@@ -26,9 +28,10 @@ pub use target::Target;
 
 /// The only list of targets.
 pub const ALL: &[Spec] = &[
-    sqlite::JSON_COLUMN,
+    sqlite::AS_IT_IS,
     sqlite::SIDE_TABLE,
-    postgres::JSON_COLUMN,
+    postgres::AS_IT_IS,
+    duckdb::AS_IT_IS,
     #[cfg(feature = "tantivy")]
     tantivy::FIELD,
     qdrant::DERIVED,

@@ -1,17 +1,17 @@
 use filterc::{Error, Filter};
-use filterc_sql::{Placeholders, Postgres};
+use filterc_sql::{Dialect, Postgres};
 
-use crate::options::{COLUMN, FIRST_PARAMETER, PLACEHOLDERS, SCHEMA, TABLE, Values};
+use crate::options::{COLUMN, COLUMNS, FIRST_PARAMETER, PLACEHOLDERS, SCHEMA, TABLE, Values};
 use crate::target::Compiler;
-use crate::{OptionError, Query, Setup, Spec, Stores};
+use crate::{OptionError, Query, Setup, Spec, Stores, table};
 
-pub const JSON_COLUMN: Spec = Spec {
+pub const AS_IT_IS: Spec = Spec {
     name: "postgres",
     engine: "postgres",
-    about: "A jsonb column in PostgreSQL",
+    about: "A jsonb column, or typed columns, in PostgreSQL",
     complete: true,
     stores: Stores::AsIs,
-    options: &[SCHEMA, COLUMN, TABLE, FIRST_PARAMETER, PLACEHOLDERS],
+    options: &[SCHEMA, COLUMNS, COLUMN, TABLE, FIRST_PARAMETER, PLACEHOLDERS],
     needs: &[],
     open,
 };
@@ -20,13 +20,12 @@ const LONG_VALUES: &str = "A btree index refuses rows whose field is longer than
                            bytes. Leave it out where values can be so long.";
 
 fn open(values: &Values) -> Result<Box<dyn Compiler>, OptionError> {
-    let placeholders = match values.text(&PLACEHOLDERS) {
-        Some("percent") => Placeholders::Percent,
-        _ => Placeholders::Dollar,
-    };
+    if let Some(table) = table::described(Dialect::Postgres, values)? {
+        return Ok(Box::new(table));
+    }
     let mut compiler = Postgres::new(values.text(&COLUMN).unwrap_or_default())
         .first_parameter(values.number(&FIRST_PARAMETER))
-        .placeholders(placeholders)
+        .placeholders(table::placeholders(values))
         .schema(values.schema().cloned().unwrap_or_default());
     if let Some(table) = values.text(&TABLE) {
         compiler = compiler.table(table);

@@ -1,20 +1,22 @@
 use filterc::{Canonical, DocumentError, Error, Filter};
-use filterc_sql::{SideTable, Sqlite};
+use filterc_sql::{Dialect, SideTable, Sqlite};
 use serde_json::{Value, json};
 
-use crate::options::{COLUMN, FIRST_PARAMETER, Kind, OptionSpec, SCHEMA, TABLE, Values};
+use crate::options::{
+    COLUMN, COLUMNS, FIRST_PARAMETER, Kind, OptionSpec, PLACEHOLDERS, SCHEMA, TABLE, Values,
+};
 use crate::target::Compiler;
-use crate::{OptionError, Query, Setup, Spec, Stores};
+use crate::{OptionError, Query, Setup, Spec, Stores, table};
 
-pub const JSON_COLUMN: Spec = Spec {
+pub const AS_IT_IS: Spec = Spec {
     name: "sqlite",
     engine: "sqlite",
-    about: "A JSON column in SQLite",
+    about: "A JSON column, or typed columns, in SQLite",
     complete: true,
     stores: Stores::AsIs,
-    options: &[SCHEMA, COLUMN, TABLE, FIRST_PARAMETER],
+    options: &[SCHEMA, COLUMNS, COLUMN, TABLE, FIRST_PARAMETER, PLACEHOLDERS, MODERN],
     needs: &[],
-    open: json_column,
+    open: as_it_is,
 };
 
 pub const SIDE_TABLE: Spec = Spec {
@@ -26,6 +28,12 @@ pub const SIDE_TABLE: Spec = Spec {
     options: &[SCHEMA, SIDE_TABLE_NAME, ID_COLUMN, TABLE, FIRST_PARAMETER, FEW_CANDIDATES],
     needs: &[],
     open: side_table,
+};
+
+const MODERN: OptionSpec = OptionSpec {
+    name: "modern",
+    kind: Kind::Switch,
+    help: "Rely on SQLite 3.47, where an index can serve a JSON field of any name",
 };
 
 const SIDE_TABLE_NAME: OptionSpec = OptionSpec {
@@ -46,14 +54,19 @@ const FEW_CANDIDATES: OptionSpec = OptionSpec {
     help: "Test row by row, since the rest of your query leaves few rows",
 };
 
-fn json_column(values: &Values) -> Result<Box<dyn Compiler>, OptionError> {
+fn as_it_is(values: &Values) -> Result<Box<dyn Compiler>, OptionError> {
+    let is_modern = values.is_on(&MODERN);
+    if let Some(table) = table::described(Dialect::Sqlite, values)? {
+        return Ok(Box::new(if is_modern { table.modern() } else { table }));
+    }
     let mut compiler = Sqlite::new(values.text(&COLUMN).unwrap_or_default())
         .first_parameter(values.number(&FIRST_PARAMETER))
+        .placeholders(table::placeholders(values))
         .schema(values.schema().cloned().unwrap_or_default());
     if let Some(table) = values.text(&TABLE) {
         compiler = compiler.table(table);
     }
-    Ok(Box::new(compiler))
+    Ok(Box::new(if is_modern { compiler.modern() } else { compiler }))
 }
 
 fn side_table(values: &Values) -> Result<Box<dyn Compiler>, OptionError> {

@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used)]
 
 mod allocation;
+mod columns;
 mod diagnostics;
 mod documents;
 mod filter;

@@ -3,7 +3,8 @@
 use std::ops::Bound;
 use std::sync::Arc;
 
-use filterc::plan::{Check, Range, Test};
+use filterc::columns::{ColumnType, Set, Values, narrow};
+use filterc::plan::{Check, Test};
 use filterc::schema::{Field, Schema, TimestampFormat, ValueType};
 use filterc::{Error, Filter, Number, Scalar, ScalarRef};
 
@@ -94,7 +95,7 @@ impl Native {
             Check::Range(range) if range.scalar_type() != scalar_type => {
                 Ok(Clause::constant(false))
             }
-            Check::Range(range) => within(&key, field, range),
+            range @ Check::Range(_) => within(&key, field, range),
         }
     }
 }
@@ -126,57 +127,37 @@ fn one_of(key: &Arc<str>, value_type: ValueType, values: &[Scalar]) -> Result<Cl
     Ok(Clause::any(clauses))
 }
 
-fn within(key: &Arc<str>, field: &Field, range: &Range) -> Result<Clause, Refusal> {
-    let between = |lower, upper| match field.value_type() {
-        ValueType::Timestamp(format) => Ok(instants(key, format, lower, upper)),
-        ValueType::Integer => Ok(integers(key, lower, upper)),
-        ValueType::Number => numbers(key, lower, upper),
+fn within(key: &Arc<str>, field: &Field, check: &Check) -> Result<Clause, Refusal> {
+    let side = |check: &Check| match (field.value_type(), check) {
+        (ValueType::Timestamp(format), _) => Ok(stretch(key, check, ColumnType::Timestamp(format))),
+        (ValueType::Integer, _) => Ok(stretch(key, check, ColumnType::Int64)),
+        (ValueType::Number, Check::Range(range)) => numbers(key, range.lower(), range.upper()),
         _ => Err(("Qdrant cannot order free text", "declare a timestamp format or ")),
     };
-    // Qdrant wants one item of a list to meet both bounds; the language lets each have its own.
-    if field.may_be_list() && range.comparisons().count() == 2 {
-        Ok(Clause::all([
-            between(range.lower(), Bound::Unbounded)?,
-            between(Bound::Unbounded, range.upper())?,
-        ]))
-    } else {
-        between(range.lower(), range.upper())
+    // Qdrant wants one item of a list to meet both bounds.
+    let sides = check.sides(field.may_be_list());
+    sides.iter().map(|check| side(check)).collect::<Result<Vec<_>, _>>().map(Clause::all)
+}
+
+fn stretch(key: &Arc<str>, check: &Check, column_type: ColumnType) -> Clause {
+    let or = |edge: &Bound<i64>, open| if let Bound::Included(edge) = edge { *edge } else { open };
+    match &narrow(check, column_type).values() {
+        Some(Values::Integer(Set::Between(first, last))) => Clause::integers(
+            key,
+            or(first, i64::MIN).max(-MAX_INTEGER),
+            or(last, i64::MAX).min(MAX_INTEGER),
+        ),
+        Some(Values::Instant(periods)) => Clause::any(periods.iter().map(|period| {
+            let lt = Some(period.end).filter(|end| *end != TimestampFormat::INSTANTS.end);
+            let is_needed = period.start != TimestampFormat::INSTANTS.start || lt.is_none();
+            let bounds = Bounds { gte: is_needed.then_some(period.start), lt, ..Bounds::NONE };
+            Clause::Field(Arc::clone(key), Predicate::Instants(bounds))
+        })),
+        _ => Clause::constant(false),
     }
 }
 
 type Edge<'a> = Bound<ScalarRef<'a>>;
-
-fn meets_lower(value: ScalarRef<'_>, lower: Edge<'_>) -> bool {
-    std::ops::RangeBounds::contains(&(lower, Bound::Unbounded), &value)
-}
-
-fn meets_upper(value: ScalarRef<'_>, upper: Edge<'_>) -> bool {
-    std::ops::RangeBounds::contains(&(Bound::Unbounded, upper), &value)
-}
-
-/// Any string bound is a bound in time: the first timestamp that sorts past it.
-fn instants(key: &Arc<str>, format: TimestampFormat, lower: Edge<'_>, upper: Edge<'_>) -> Clause {
-    let gte = format.first_instant(|text| meets_lower(text.into(), lower));
-    let lt = format.first_instant(|text| !meets_upper(text.into(), upper));
-    if gte.is_none_or(|first| lt.is_some_and(|end| end <= first)) {
-        return Clause::constant(false);
-    }
-    let gte = gte.filter(|_| lower != Bound::Unbounded || lt.is_none());
-    Clause::Field(Arc::clone(key), Predicate::Instants(Bounds { gte, lt, ..Bounds::NONE }))
-}
-
-/// Any number bound is a bound on integers.
-fn integers(key: &Arc<str>, lower: Edge<'_>, upper: Edge<'_>) -> Clause {
-    let nearest = |edge, otherwise| match edge {
-        Bound::Included(ScalarRef::Number(bound)) | Bound::Excluded(ScalarRef::Number(bound)) => {
-            (bound.to_f64() as i64).clamp(-MAX_INTEGER, MAX_INTEGER)
-        }
-        _ => otherwise,
-    };
-    let (first, last) = (nearest(lower, -MAX_INTEGER), nearest(upper, MAX_INTEGER));
-    let first = first + i64::from(!meets_lower(first.into(), lower));
-    Clause::integers(key, first, last - i64::from(!meets_upper(last.into(), upper)))
-}
 
 fn numbers(key: &Arc<str>, lower: Edge<'_>, upper: Edge<'_>) -> Result<Clause, Refusal> {
     let split = |edge| match edge {

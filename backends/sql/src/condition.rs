@@ -1,25 +1,32 @@
-//! What the dialects share: the result type, the and/or skeleton, and identifiers.
+//! What a compiler gives.
 
-use filterc::ScalarType;
-use filterc::plan::{Plan, Test};
-use filterc::schema::Schema;
-use serde::Serialize;
+use serde::ser::SerializeStruct;
+use serde::{Serialize, Serializer};
 
 use crate::Param;
 
-/// A chain of this many terms at most is left flat. Engines parse `a OR b OR …` into a tree as
-/// deep as it is long, and SQLite refuses a depth of 1,000.
-const FLAT_CHAIN: usize = 8;
-
 /// A condition for a `WHERE` clause, with the values to bind. It serialises as
-/// `{"sql": …, "params": […]}`.
+/// `{"sql": …, "params": […]}`, where `params` is an object if the placeholders have names.
 ///
 /// The SQL is one term, safe to put next to `AND` or `OR`. It is true for matching rows and false
 /// or null for the others, so negate the filter rather than the SQL.
-#[derive(Clone, Debug, PartialEq, Serialize)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Condition<P> {
     pub(crate) sql: String,
     pub(crate) params: Vec<P>,
+    pub(crate) names: Option<Vec<String>>,
+    /// Each stretch of SQL, and which of `params` follows it.
+    pub(crate) stretches: Vec<(String, Option<usize>)>,
+}
+
+/// A piece of a [`Condition`]. It serialises as its content.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(untagged)]
+pub enum Fragment<'a, P> {
+    /// SQL text.
+    Sql(&'a str),
+    /// A value to bind here.
+    Param(&'a P),
 }
 
 impl<P> Condition<P> {
@@ -33,93 +40,51 @@ impl<P> Condition<P> {
         &self.params
     }
 
+    /// The name of each of [`params`](Self::params), if the placeholders have names.
+    pub fn names(&self) -> Option<&[String]> {
+        self.names.as_deref()
+    }
+
     /// The SQL text and the values.
     pub fn into_parts(self) -> (String, Vec<P>) {
         (self.sql, self.params)
     }
-}
 
-/// The statements for the indexes that can narrow the search. `index` gives the one that serves a
-/// test. None serves a negated test, and alternatives need one each.
-pub(crate) fn useful_indexes(plan: &Plan, index: impl Fn(&Test) -> Option<String>) -> Vec<String> {
-    let mut statements = plan.fold(
-        |test, holds| index(test).filter(|_| holds).into_iter().collect(),
-        |all| all.concat(),
-        |any| if any.iter().any(Vec::is_empty) { Vec::new() } else { any.concat() },
-    );
-    statements.sort_unstable();
-    statements.dedup();
-    statements
-}
-
-pub(crate) fn all(terms: Vec<String>) -> String {
-    chain(terms, " AND ", "1 = 1")
-}
-
-pub(crate) fn any(terms: Vec<String>) -> String {
-    chain(terms, " OR ", "1 = 0")
-}
-
-fn chain(mut terms: Vec<String>, operator: &str, empty: &str) -> String {
-    while terms.len() > 1 {
-        terms =
-            terms.chunks(FLAT_CHAIN).map(|group| format!("({})", group.join(operator))).collect();
+    /// Text and values in turn, with text at both ends, for a query builder that writes its own
+    /// placeholders.
+    pub fn fragments(&self) -> impl Iterator<Item = Fragment<'_, P>> {
+        self.stretches.iter().flat_map(|(sql, param)| {
+            let param = param.and_then(|at| self.params.get(at));
+            [Fragment::Sql(sql)].into_iter().chain(param.map(Fragment::Param))
+        })
     }
-    terms.pop().unwrap_or_else(|| empty.to_owned())
+
+    pub(crate) fn map<Q>(self, convert: impl FnMut(P) -> Q) -> Condition<Q> {
+        let Self { sql, params, names, stretches } = self;
+        Condition { sql, params: params.into_iter().map(convert).collect(), names, stretches }
+    }
 }
 
-pub(crate) fn identifier(name: &str) -> String {
-    format!("\"{}\"", name.replace('"', "\"\""))
-}
-
-/// A column, qualified if there is a table.
-pub(crate) fn column(table: Option<&str>, name: &str) -> String {
-    table.into_iter().chain([name]).map(identifier).collect::<Vec<_>>().join(".")
-}
-
-/// An index name that differs for different parts and fits PostgreSQL's 63 bytes.
-pub(crate) fn index_name(parts: &[&str]) -> String {
-    let readable: String = (parts.join("_").chars())
-        .map(|c| if c.is_ascii_alphanumeric() { c.to_ascii_lowercase() } else { '_' })
-        .take(50)
-        .collect();
-    // FNV-1a, because the name must stay the same between releases.
-    let hash = (parts.join("\0").bytes())
-        .fold(0x811c_9dc5_u32, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
-    identifier(&format!("{readable}_{hash:08x}"))
-}
-
-/// What a schema lets a compiler assume about a field.
-#[derive(Clone, Copy)]
-pub(crate) struct Shape {
-    only_type: Option<ScalarType>,
-    pub may_be_list: bool,
-    pub may_be_null: bool,
-}
-
-impl Shape {
-    pub(crate) fn of(schema: &Schema, field: &str) -> Self {
-        let declared = schema.field(field);
-        Self {
-            only_type: declared.and_then(|field| field.value_type().scalar_type()),
-            may_be_list: declared.is_none_or(|field| field.may_be_list()),
-            may_be_null: declared.is_none_or(|field| field.may_be_null()),
+impl<P: Serialize> Serialize for Condition<P> {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        struct ByName<'a, P>(&'a [String], &'a [P]);
+        impl<P: Serialize> Serialize for ByName<'_, P> {
+            fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+                serializer.collect_map(self.0.iter().zip(self.1))
+            }
         }
-    }
-
-    /// Whether the field is known to hold a list or a value, never an object.
-    pub(crate) fn is_declared_list(self) -> bool {
-        self.only_type.is_some() && self.may_be_list
-    }
-
-    /// Whether the field is known to hold one value of this type, or none.
-    pub(crate) fn is_single(self, scalar_type: ScalarType) -> bool {
-        self.only_type == Some(scalar_type) && !self.may_be_list
+        let mut out = serializer.serialize_struct("Condition", 2)?;
+        out.serialize_field("sql", &self.sql)?;
+        match &self.names {
+            Some(names) => out.serialize_field("params", &ByName(names, &self.params))?,
+            None => out.serialize_field("params", &self.params)?,
+        }
+        out.end()
     }
 }
 
 impl From<Condition<String>> for Condition<Param> {
-    fn from(Condition { sql, params }: Condition<String>) -> Self {
-        Self { sql, params: params.into_iter().map(Param::Text).collect() }
+    fn from(condition: Condition<String>) -> Self {
+        condition.map(Param::Text)
     }
 }

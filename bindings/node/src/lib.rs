@@ -86,6 +86,11 @@ impl Target {
     }
 
     #[napi(catch_unwind)]
+    pub fn fragments(&self, filter: &Filter) -> Result<String> {
+        self.0.fragments(&filter.0).map_err(throw)
+    }
+
+    #[napi(catch_unwind)]
     pub fn indexes(&self, filter: &Filter, table: String) -> Result<String> {
         self.0.indexes(&filter.0, &table).map_err(throw)
     }

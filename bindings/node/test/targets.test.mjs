@@ -46,7 +46,7 @@ for (const { name } of targets()) {
     assert.deepEqual(target.compile(filter), command("compile", name, { schema }, filter.toJsonString()));
     const stored = command("encode", name, { schema }, "-", JSON.stringify(document));
     assert.deepEqual({ ...stored, ...target.encode(document) }, stored);
-    assert.ok(target.indexes(filter).length > 0);
+    assert.equal(target.indexes(filter).length > 0, name !== "duckdb");
   });
 }
 
@@ -83,7 +83,7 @@ test("a wrong or misspelt option is named", () => {
   for (const [Target, options, message] of [
     [Sqlite, { firstParameter: 1.5 }, /`firstParameter`/],
     [Sqlite, { colum: "meta" }, /no option `colum`/],
-    [Sqlite, { placeholders: "percent" }, /no option `placeholders`/],
+    [Postgres, { modern: true }, /no option `modern`/],
     [Postgres, "meta", /must be an object/],
     [Qdrant, { maxBoundBytes: NaN }, /\/maxBoundBytes/],
     [QdrantNative, {}, /needs a `schema`/],

@@ -7,6 +7,8 @@ export interface ExplainOptions {
   documents?: Iterable<object> | undefined;
   /** The content of a schema file, for more warnings where there are no documents. */
   schema?: object | undefined;
+  /** The content of a columns file, for the same. */
+  columns?: object | undefined;
   /** The language of the meaning; `en` by default. */
   language?: "en" | "de" | undefined;
 }

@@ -5,6 +5,8 @@ export type { Clause, Counts, ExplainOptions, Explanation } from "./explanation.
 export { Filter } from "./filter.js";
 export {
   type Condition,
+  DuckDB,
+  type DuckDBOptions,
   type PayloadIndex,
   Postgres,
   type PostgresOptions,

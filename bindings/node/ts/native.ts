@@ -14,6 +14,7 @@ export interface NativeFilter {
 
 export interface NativeTarget {
   compile(filter: NativeFilter): string;
+  fragments(filter: NativeFilter): string;
   indexes(filter: NativeFilter, table: string): string;
   encode(document: string): string;
   unencoded(): string;

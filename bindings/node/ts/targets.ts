@@ -30,20 +30,26 @@ export interface PayloadIndex {
     | { type: "integer"; lookup: boolean; range: boolean };
 }
 
-export interface SqliteOptions {
+export interface PostgresOptions {
   /** The JSON column; `metadata` by default. */
   column?: string | undefined;
+  /** The content of a columns file, in place of `column`. */
+  columns?: object | string | undefined;
   /** The table name or alias that qualifies the column. */
   table?: string | undefined;
+  /** The engine's `$1` or `?1` by default. For names, which make `params` an object, use `Target`. */
+  placeholders?: "numbered" | "dollar" | "percent" | "question" | undefined;
   /** The number of the first placeholder. */
   firstParameter?: number | undefined;
   /** The content of a schema file. Queries get simpler, and are exact on rows that obey it. */
   schema?: object | undefined;
 }
 
-export interface PostgresOptions extends SqliteOptions {
-  /** `dollar` for `$1`, the default, or `percent` for `%s`. */
-  placeholders?: "dollar" | "percent" | undefined;
+export type DuckDBOptions = PostgresOptions;
+
+export interface SqliteOptions extends PostgresOptions {
+  /** Rely on SQLite 3.47, where an index can serve a JSON field of any name. */
+  modern?: boolean | undefined;
 }
 
 export interface QdrantOptions {
@@ -124,6 +130,13 @@ export class Target<Query = Record<string, unknown>> extends Compiler<Query> {
 }
 
 abstract class SqlTarget<Param> extends Compiler<Condition<Param>> {
+  /** The text around the values and the values, as a tagged template gets them, for a query builder. */
+  fragments(filter: Filter): { strings: string[]; values: Param[] } {
+    const pieces: unknown[] = readJson(call(() => this.native.fragments(Filter.unwrap(filter))));
+    const every = (parity: number): unknown[] => pieces.filter((_, at) => at % 2 === parity);
+    return { strings: every(0) as string[], values: every(1) as Param[] };
+  }
+
   /** The CREATE INDEX statements on `table` that can serve the filter. */
   indexes(table: string, filter: Filter): string[] {
     return readJson(call(() => this.native.indexes(Filter.unwrap(filter), table)));
@@ -140,17 +153,24 @@ abstract class SqlTarget<Param> extends Compiler<Condition<Param>> {
   }
 }
 
-/** Compiles for a JSON column in SQLite 3.47 or later, with placeholders `?1`, `?2`, … */
+/** Compiles for a JSON column, or for typed columns, in SQLite. */
 export class Sqlite extends SqlTarget<string | number | bigint> {
   constructor(options: SqliteOptions = {}) {
     super("sqlite", options);
   }
 }
 
-/** Compiles for a jsonb column. */
+/** Compiles for a jsonb column, or for typed columns, in PostgreSQL. */
 export class Postgres extends SqlTarget<string> {
   constructor(options: PostgresOptions = {}) {
     super("postgres", options);
+  }
+}
+
+/** Compiles for a JSON or text column, or for typed columns, in DuckDB. */
+export class DuckDB extends SqlTarget<string> {
+  constructor(options: DuckDBOptions = {}) {
+    super("duckdb", options);
   }
 }
 

@@ -1,7 +1,6 @@
 """filterc on the standard library's sqlite3, as a conformance adapter."""
 
 import sqlite3
-import sys
 from typing import Any
 
 from adapter import serve
@@ -26,9 +25,4 @@ class SqliteStore:
 
 
 if __name__ == "__main__":
-    if sqlite3.sqlite_version_info < (3, 47):
-        sys.exit(
-            f"This Python has SQLite {sqlite3.sqlite_version}, and filterc needs 3.47. Use a newer"
-            " one, such as conda-forge's; with micromamba installed, scripts/test-tools fetches it."
-        )
     serve("python-sqlite3", SqliteStore())

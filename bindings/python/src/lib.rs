@@ -76,6 +76,10 @@ impl Target {
         self.0.compile(&filter.0).map_err(raise)
     }
 
+    fn fragments(&self, filter: &Filter) -> PyResult<String> {
+        self.0.fragments(&filter.0).map_err(raise)
+    }
+
     fn indexes(&self, filter: &Filter, table: &str) -> PyResult<String> {
         self.0.indexes(&filter.0, table).map_err(raise)
     }

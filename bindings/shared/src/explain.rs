@@ -1,7 +1,7 @@
 //! A filter's meaning, warnings and counts.
 
 use filterc::explain::{self, Analysis, Findings, Language, Statement};
-use filterc_targets::options::{Kind, OptionSpec, SCHEMA};
+use filterc_targets::options::{COLUMNS, Kind, OptionSpec, SCHEMA};
 use serde_json::json;
 
 use crate::failure::report_all;
@@ -14,9 +14,9 @@ const LANGUAGE: OptionSpec = OptionSpec::new(
 );
 
 impl Filter {
-    /// Gives `{"meaning", "warnings", "counts"}`. The options are `language` and `schema`.
+    /// Gives `{"meaning", "warnings", "counts"}`. The options are `language`, `schema` and `columns`.
     pub fn explain(&self, options: &str, documents: Option<&[String]>) -> Result<String, Failure> {
-        let options = options::read(options)?.check(&[LANGUAGE, SCHEMA])?;
+        let options = options::read(options)?.check(&[LANGUAGE, SCHEMA, COLUMNS])?;
         let language = match options.text(&LANGUAGE) {
             Some("de") => Language::German,
             _ => Language::English,
@@ -24,10 +24,9 @@ impl Filter {
 
         let filter = self.core();
         let counts = documents.map(|documents| analyse(filter, documents)).transpose()?;
-        let warnings = match (&counts, options.schema()) {
-            (Some(findings), _) => findings.warnings.clone(),
-            (None, Some(schema)) => explain::warnings_with_schema(filter, schema),
-            (None, None) => explain::warnings(filter),
+        let warnings = match &counts {
+            Some(findings) => findings.warnings.clone(),
+            None => options.warnings(filter),
         };
         let (meaning, warnings) = (words(filter, language), report_all(&warnings, filter.source()));
         Ok(json!({"meaning": meaning, "warnings": warnings, "counts": counts}).to_string())

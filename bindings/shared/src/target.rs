@@ -24,6 +24,14 @@ impl Target {
         print(self.0.compile(filter.core())?)
     }
 
+    /// Lists SQL text and values in turn.
+    pub fn fragments(&self, filter: &Filter) -> Result<String, Failure> {
+        match self.0.compile(filter.core())? {
+            filterc_targets::Query::Sql(condition) => print(Vec::from_iter(condition.fragments())),
+            _ => Err(Failure::in_argument("only SQL comes in fragments")),
+        }
+    }
+
     /// Lists the statements or requests that create indexes for the filter. Only SQL has a `table`.
     pub fn indexes(&self, filter: &Filter, table: &str) -> Result<String, Failure> {
         print(self.0.setup(table, filter.core()).steps)

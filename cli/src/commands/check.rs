@@ -62,7 +62,7 @@ pub fn read_filter(argument: &OsString, json: bool) -> Result<Filter> {
     }
 }
 
-pub fn warnings(filter: &Filter, schema: Option<&Schema>) -> Vec<Diagnostic> {
+fn warnings(filter: &Filter, schema: Option<&Schema>) -> Vec<Diagnostic> {
     schema.map_or_else(
         || explain::warnings(filter),
         |schema| explain::warnings_with_schema(filter, schema),

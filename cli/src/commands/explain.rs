@@ -103,18 +103,17 @@ pub fn run(arguments: &Arguments) -> Result {
         false => arguments.target.iter().map(String::as_str).collect(),
     };
     let options = arguments.flags.read(&names)?;
-    let schema = options.schema()?;
+    let fields = options.fields()?;
     let filter = check::read_filter(&arguments.filter, arguments.json)?;
     let (documents, why) = arguments
         .docs
         .as_ref()
-        .map(|docs| analyse(&filter, docs, schema.as_ref(), arguments.why))
+        .map(|docs| analyse(&filter, docs, fields.schema(), arguments.why))
         .transpose()?
         .unzip();
-    let mut diagnostics = documents.as_ref().map_or_else(
-        || check::warnings(&filter, schema.as_ref()),
-        |findings| findings.warnings.clone(),
-    );
+    let mut diagnostics = documents
+        .as_ref()
+        .map_or_else(|| fields.warnings(&filter), |findings| findings.warnings.clone());
 
     let (mut targets, mut refusals) = (Vec::new(), Vec::new());
     for name in names {
@@ -127,6 +126,8 @@ pub fn run(arguments: &Arguments) -> Result {
             Err(error) => refusals.push(error.first().clone()),
         }
     }
+    // Targets that share their columns refuse alike.
+    refusals.dedup_by_key(|refusal| refusal.message().to_owned());
 
     let warnings = diagnostics.len();
     diagnostics.extend(refusals);

@@ -2,6 +2,7 @@
 
 pub mod adapter;
 pub mod check;
+pub mod columns;
 pub mod compile;
 pub mod conformance;
 pub mod encode;

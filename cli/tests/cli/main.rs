@@ -7,6 +7,7 @@ mod explain;
 mod files;
 mod json_schemas;
 mod manual;
+mod tables;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};

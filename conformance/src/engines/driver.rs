@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use filterc::columns::Columns;
 use filterc_targets::{Options, Query, Spec, Step};
 use serde::Serialize;
 use serde_json::Value;
@@ -20,9 +21,19 @@ const GREETING: Reply<Value> = Reply {
 #[derive(Serialize)]
 #[serde(tag = "op", rename_all = "lowercase")]
 enum Request<'a> {
-    Hello { driver: u64, target: &'a str },
-    Store { rows: Vec<Row> },
-    Query { setup: &'a [Step], query: &'a Query },
+    Hello {
+        driver: u64,
+        target: &'a str,
+    },
+    Store {
+        rows: Vec<Row>,
+        #[serde(skip_serializing_if = "Option::is_none")]
+        columns: Option<Value>,
+    },
+    Query {
+        setup: &'a [Step],
+        query: &'a Query,
+    },
     Close,
 }
 
@@ -62,8 +73,9 @@ impl Harness for Driver {
         self.options.clone()
     }
 
-    fn store(&mut self, rows: Vec<Row>) -> Result<(), Failure> {
-        self.request(Request::Store { rows }, &OK)
+    fn store(&mut self, rows: Vec<Row>, columns: Option<&Columns>) -> Result<(), Failure> {
+        let columns = columns.and_then(|columns| columns.to_string().parse().ok());
+        self.request(Request::Store { rows, columns }, &OK)
     }
 
     fn query(&mut self, setup: &[Step], query: &Query) -> Result<Vec<usize>, Failure> {

@@ -4,6 +4,7 @@
 mod built_in;
 mod compiled;
 mod driver;
+mod layout;
 mod memory;
 #[cfg(feature = "postgres")]
 mod postgres;
@@ -54,6 +55,8 @@ pub struct Settings {
     pub schema: Option<Schema>,
     /// Without a schema, infer one from each load. A target that needs one always does.
     pub infer_schema: bool,
+    /// Keep each field that allows it in a typed column, for a target that takes `columns`.
+    pub typed_columns: bool,
     /// Create the indexes that the compiler suggests for each filter, and make the engine use them.
     pub indexes: bool,
     /// A shell command that speaks the driver protocol, to run the target in place of any client
@@ -71,6 +74,11 @@ pub fn names() -> impl Iterator<Item = &'static str> {
 /// Whether the engine must answer every valid filter.
 pub fn is_complete(name: &str) -> bool {
     Spec::find(name).is_none_or(|spec| spec.complete)
+}
+
+/// Whether the engine can run with [`Settings::typed_columns`].
+pub fn has_typed_columns(name: &str) -> bool {
+    Spec::find(name).is_some_and(|spec| spec.takes("columns"))
 }
 
 /// What the engine needs before it can be opened with these settings, if anything.
@@ -117,11 +125,14 @@ impl Engine {
     /// Opens an engine with no documents. Fails, saying how to get it, if the engine is not there.
     pub fn open(name: &str, settings: &Settings) -> Result<Self, Failure> {
         let spec = Spec::find(name);
+        if settings.typed_columns && !has_typed_columns(name) {
+            return Err(Failure::Crashed(format!("{name} has no typed columns")));
+        }
         let store = match (spec, &settings.driver) {
             (Some(spec), Some(command)) => {
                 let driver =
                     Driver::start(spec, command, settings.timeout.unwrap_or(DRIVER_TIMEOUT))?;
-                Box::new(Compiled::new(spec, Box::new(driver), settings.indexes)?)
+                Box::new(Compiled::new(spec, Box::new(driver), settings)?)
             }
             (Some(spec), None) => match built_in::client(spec.engine, settings) {
                 Ok(open) => open(spec, settings)?,

@@ -1,12 +1,14 @@
 use std::time::Duration;
 
+use filterc::columns::{Column, ColumnType, Columns, Items};
 use filterc_sql::{Condition, Param};
 use filterc_targets::{Query, Spec, Step};
 use postgres::error::SqlState;
 use postgres::types::{ToSql, Type};
 use postgres::{Client, Config, Error, NoTls};
+use serde_json::Value;
 
-use super::compiled::{Compiled, Harness, Row, TABLE, sql};
+use super::compiled::{Compiled, Harness, Row, TABLE, quoted_name, sql};
 use super::{Settings, Store};
 use crate::Failure;
 
@@ -18,7 +20,7 @@ struct Session(Client);
 pub fn open(spec: &'static Spec, settings: &Settings) -> Result<Box<dyn Store>, Failure> {
     let client = connect(settings.postgres_url.as_deref().unwrap_or_default());
     let harness = Session(client.map_err(Failure::crashed)?);
-    Ok(Box::new(Compiled::new(spec, Box::new(harness), settings.indexes)?))
+    Ok(Box::new(Compiled::new(spec, Box::new(harness), settings)?))
 }
 
 fn connect(url: &str) -> Result<Client, Error> {
@@ -28,10 +30,82 @@ fn connect(url: &str) -> Result<Client, Error> {
     }
     let mut client = config.connect(NoTls)?;
     client.batch_execute(&format!("CREATE TEMPORARY TABLE {TABLE} (id bigint, metadata jsonb)"))?;
+    client.batch_execute("SET TimeZone = 'Pacific/Chatham'; SET DateStyle = 'German, DMY'")?;
     Ok(client)
 }
 
+/// Text ignores case and accents, and timestamps have a zone or not, by turns.
+fn sql_type(column: &Column, position: usize) -> String {
+    let is_odd = position % 2 == 1;
+    let name = match (column.column_type, column.items) {
+        (_, Some(Items::Varchar)) => "varchar",
+        (_, Some(Items::Smallint)) => "smallint",
+        (_, Some(Items::Integer)) => "integer",
+        (ColumnType::Enum, _) => &format!("pg_temp.enum{position}"),
+        (ColumnType::Int64, _) => "bigint",
+        (ColumnType::Float32, _) => "real",
+        (ColumnType::Float64, _) => "float8",
+        (ColumnType::Decimal, _) => "numeric",
+        (ColumnType::Boolean, _) => "boolean",
+        (ColumnType::Date, _) => "date",
+        (ColumnType::Timestamp(_), _) if is_odd => "timestamp",
+        (ColumnType::Timestamp(_), _) => "timestamptz",
+        (ColumnType::Uuid, _) => "uuid",
+        _ if is_odd && !column.is_array => "varchar",
+        _ => "text",
+    };
+    let collation =
+        if column.column_type == ColumnType::Text { " COLLATE pg_temp.loose" } else { "" };
+    format!("{name}{}{collation}", if column.is_array { "[]" } else { "" })
+}
+
+fn create_table(columns: &Columns) -> String {
+    let mut statements = "DISCARD TEMP; CREATE COLLATION pg_temp.loose \
+        (provider = icu, locale = 'de-u-ks-level1', deterministic = false);"
+        .to_owned();
+    let is_jsonb = columns.rest.as_ref().is_some_and(|rest| rest.is_jsonb);
+    let mut definitions =
+        format!("id bigint, metadata {}", if is_jsonb { "jsonb" } else { "json" });
+    for (position, column) in columns.fields.values().enumerate() {
+        if column.column_type == ColumnType::Enum {
+            let quoted =
+                column.labels.iter().map(|label| format!("'{}'", label.replace('\'', "''")));
+            let labels = quoted.collect::<Vec<_>>().join(", ");
+            statements += &format!("CREATE TYPE pg_temp.enum{position} AS ENUM ({labels});");
+        }
+        definitions += &format!(", {} {}", quoted_name(column), sql_type(column, position));
+    }
+    format!("{statements} CREATE TEMPORARY TABLE {TABLE} ({definitions})")
+}
+
+/// PostgreSQL calls the year 0000 1 BC.
+fn rename_year_zero(cell: &mut Value) {
+    match cell {
+        Value::String(text) if text.starts_with("0000") => *text = format!("0001{} BC", &text[4..]),
+        Value::Array(items) => items.iter_mut().for_each(rename_year_zero),
+        _ => {}
+    }
+}
+
 impl Session {
+    fn store_typed(&mut self, rows: Vec<Row>, columns: &Columns) -> Result<(), Error> {
+        let record = |(id, Row { document, mut cells, .. }): (usize, _)| {
+            for column in columns.fields.values() {
+                if let ColumnType::Date | ColumnType::Timestamp(_) = column.column_type {
+                    cells.get_mut(&column.name).into_iter().for_each(rename_year_zero);
+                }
+            }
+            cells.extend([("id".into(), id.into()), ("metadata".into(), document)]);
+            Value::Object(cells)
+        };
+        let records = Value::from_iter(rows.into_iter().enumerate().map(record)).to_string();
+        self.0.batch_execute(&create_table(columns))?;
+        let insert = format!(
+            "INSERT INTO pg_temp.{TABLE} SELECT * FROM json_populate_recordset(NULL::pg_temp.{TABLE}, $1::json)"
+        );
+        self.0.query_typed(&insert, &[(&records, Type::TEXT)]).map(drop)
+    }
+
     fn select(
         &mut self,
         setup: &[Step],
@@ -68,7 +142,10 @@ fn typed(param: &Param) -> (&(dyn ToSql + Sync), Type) {
 }
 
 impl Harness for Session {
-    fn store(&mut self, rows: Vec<Row>) -> Result<(), Failure> {
+    fn store(&mut self, rows: Vec<Row>, columns: Option<&Columns>) -> Result<(), Failure> {
+        if let Some(columns) = columns {
+            return self.store_typed(rows, columns).map_err(Failure::crashed);
+        }
         let texts: Vec<_> = rows.iter().map(|row| row.document.to_string()).collect();
         let insert = format!(
             "INSERT INTO pg_temp.{TABLE} SELECT n - 1, line::jsonb FROM unnest($1::text[]) WITH ORDINALITY AS given (line, n)"

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use filterc::columns::Columns;
 use filterc::limits;
 use filterc_targets::{Options, Query, Spec, Step, Stores};
 use qdrant_edge::{
@@ -118,7 +119,7 @@ pub fn open(spec: &'static Spec, settings: &Settings) -> Result<Box<dyn Store>, 
         _ => Options::new().with("max_bound_bytes", limits::BOUND_BYTES),
     };
     let harness = Collection { shard: Shard::new()?, loads: 0, options, indexes: BTreeMap::new() };
-    Ok(Box::new(Compiled::new(spec, Box::new(harness), settings.indexes)?))
+    Ok(Box::new(Compiled::new(spec, Box::new(harness), settings)?))
 }
 
 impl Harness for Collection {
@@ -126,13 +127,13 @@ impl Harness for Collection {
         self.options.clone()
     }
 
-    fn store(&mut self, rows: Vec<Row>) -> Result<(), Failure> {
+    fn store(&mut self, rows: Vec<Row>, _: Option<&Columns>) -> Result<(), Failure> {
         self.loads += 1;
         if self.loads.is_multiple_of(LOADS_PER_SHARD) {
             self.shard = Shard::new()?;
             self.indexes.clear();
         }
-        self.shard.load(rows.into_iter().map(|Row { document, derived }| {
+        self.shard.load(rows.into_iter().map(|Row { document, derived, .. }| {
             let mut payload = derived.unwrap_or_else(|| json!({}));
             payload["metadata"] = document;
             payload

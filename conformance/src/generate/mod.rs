@@ -68,12 +68,13 @@ fn repeat<'a, T>(
 
 impl Column {
     fn new(u: &mut Unstructured<'_>, tidy: bool) -> Result<Self> {
-        let family = Family::arbitrary(u)?;
+        let (family, has_uuids) = (Family::arbitrary(u)?, u.ratio(1, 20)?);
         let mut values: Vec<Value> = Vec::new();
         for _ in 0..u.int_in_range(2..=6)? {
             values.push(match (values.last(), u.int_in_range(0..=5)?) {
                 (Some(last), 0 | 1) if !tidy => values::neighbour(u, last)?,
                 (_, 2) if !tidy => scalar(u)?,
+                _ if has_uuids => values::uuid(u)?,
                 _ => family.value(u)?,
             });
         }

@@ -120,6 +120,13 @@ pub fn field_name(u: &mut Unstructured<'_>) -> Result<String> {
     Ok((*u.choose(NAMES)?).to_owned())
 }
 
+/// Engines keep them as one or two integers, which may have a sign.
+pub(super) fn uuid(u: &mut Unstructured<'_>) -> Result<Value> {
+    let mut part = || u.choose(&["0000", "7fff", "8000", "a1b2", "ffff"]);
+    let (first, middle, last) = (part()?, part()?, part()?);
+    Ok(format!("{first}{first}-{first}-{first}-{middle}-{middle}{middle}{last}").into())
+}
+
 /// A value just beside this one, or the same in another type.
 pub(super) fn neighbour(u: &mut Unstructured<'_>, value: &Value) -> Result<Value> {
     let choice = u.int_in_range(0..=3)?;

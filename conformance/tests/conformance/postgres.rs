@@ -1,13 +1,17 @@
 //! PostgreSQL beyond the cases: the collation, the plans, and conditions inside larger queries.
 
 use filterc::Filter;
-use filterc_sql::Postgres;
+use filterc::columns::Columns;
+use filterc_sql::{Dialect, Fragment, Postgres, Table};
 use postgres::{Client, NoTls};
+use sqlx::Connection;
+
+fn url() -> String {
+    std::env::var("FILTERC_POSTGRES_URL").expect("run scripts/test, or set FILTERC_POSTGRES_URL")
+}
 
 pub fn connect() -> Client {
-    let url = std::env::var("FILTERC_POSTGRES_URL")
-        .expect("run scripts/test, or set FILTERC_POSTGRES_URL");
-    Client::connect(&url, NoTls).unwrap()
+    Client::connect(&url(), NoTls).unwrap()
 }
 
 #[test]
@@ -90,4 +94,34 @@ fn a_condition_drops_into_a_prepared_query_whatever_the_settings() {
             .unwrap();
         assert_eq!(rows.iter().map(|row| row.get(0)).collect::<Vec<i32>>(), expected, "{text}");
     }
+}
+
+#[test]
+fn sqlx_runs_a_condition_whole_and_in_fragments() {
+    let file = r#"{"version": 1, "rest": {"column": "m", "type": "json"},
+        "fields": {"n": {"column": "a :b%?$1", "type": "int64"}}}"#;
+    let filter = Filter::parse(r#"`a :b%?$1` = "50%?$1" and n > 1.5"#).unwrap();
+    let table = Table::new(Dialect::Postgres, Columns::from_json(file).unwrap());
+    let condition = table.compile(&filter).unwrap();
+    let select = r#"SELECT "a :b%?$1" FROM (VALUES (1, '{"a :b%?$1": "50%?$1"}'::json),
+        (2, '{"a :b%?$1": ["50%?$1"]}'), (3, '{}')) AS t ("a :b%?$1", m) WHERE "#;
+
+    let mut whole = sqlx::query_scalar(sqlx::AssertSqlSafe(format!("{select}{}", condition.sql())));
+    for param in condition.params() {
+        whole = whole.bind(param.to_string());
+    }
+    let mut built = sqlx::QueryBuilder::new(select);
+    for fragment in condition.fragments() {
+        match fragment {
+            Fragment::Sql(sql) => built.push(sql),
+            Fragment::Param(param) => built.push_bind(param.to_string()),
+        };
+    }
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+    let found: [Vec<i32>; 2] = runtime.block_on(async {
+        let mut connection = sqlx::PgConnection::connect(&url()).await.unwrap();
+        let whole = whole.fetch_all(&mut connection).await.unwrap();
+        [whole, built.build_query_scalar().fetch_all(&mut connection).await.unwrap()]
+    });
+    assert_eq!(found, [[2], [2]]);
 }

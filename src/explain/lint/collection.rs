@@ -45,7 +45,8 @@ impl<'a> Linter<'a> {
         near.sort_unstable();
         near.truncate(MAX_SUGGESTIONS);
         // Ruling out what nobody has is harmless, and a filter that tests for the field expects it.
-        let is_harmless = near.is_empty() && (!leaf.is_demand || self.allows_missing(wanted));
+        let is_harmless =
+            near.is_empty() && (facts.is_partial || !leaf.is_demand || self.allows_missing(wanted));
         if is_harmless || !self.is_first_time(Code::UnknownField, wanted) {
             return;
         }

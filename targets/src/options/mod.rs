@@ -5,12 +5,14 @@ mod shared;
 use std::collections::BTreeMap;
 use std::fmt;
 
+use filterc::columns::Columns;
 use filterc::schema::Schema;
+use filterc::{Diagnostic, Filter, explain};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-pub use shared::SCHEMA;
 pub(crate) use shared::*;
+pub use shared::{COLUMNS, SCHEMA};
 
 /// One option. The command's flag is its name with dashes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
@@ -53,6 +55,7 @@ pub struct Options(Map<String, Value>);
 pub struct Values {
     given: BTreeMap<&'static str, Value>,
     schema: Option<Schema>,
+    columns: Option<Columns>,
 }
 
 /// Why a target cannot be set up.
@@ -126,6 +129,8 @@ impl Values {
         spec.kind.check(&value)?;
         if *spec == SCHEMA {
             self.schema = Some(read_file(&value, Schema::from_json)?);
+        } else if *spec == COLUMNS {
+            self.columns = Some(read_file(&value, Columns::from_json)?);
         }
         match self.given.insert(spec.name, value) {
             Some(_) => Err("it is given twice".to_owned()),
@@ -140,6 +145,19 @@ impl Values {
     /// The value of [`SCHEMA`].
     pub fn schema(&self) -> Option<&Schema> {
         self.schema.as_ref()
+    }
+
+    pub(crate) fn columns(&self) -> Option<&Columns> {
+        self.columns.as_ref()
+    }
+
+    /// What is suspicious in a filter, given what [`SCHEMA`] and [`COLUMNS`] say of the fields.
+    pub fn warnings(&self, filter: &Filter) -> Vec<Diagnostic> {
+        match (self.columns(), self.schema()) {
+            (Some(columns), of_rest) => explain::warnings_with_columns(filter, columns, of_rest),
+            (None, Some(schema)) => explain::warnings_with_schema(filter, schema),
+            (None, None) => explain::warnings(filter),
+        }
     }
 
     /// The value of a [`Kind::Name`] or [`Kind::Choice`], or its default.

@@ -9,6 +9,13 @@ pub const SCHEMA: OptionSpec = OptionSpec {
     help: "What the documents' fields hold, as `filterc schema` prints it",
 };
 
+/// The SQL targets take it.
+pub const COLUMNS: OptionSpec = OptionSpec {
+    name: "columns",
+    kind: Kind::File,
+    help: "The table's typed columns, as `filterc columns` prints them",
+};
+
 pub(crate) const COLUMN: OptionSpec = OptionSpec {
     name: "column",
     kind: Kind::Name { default: Some("metadata") },
@@ -29,8 +36,10 @@ pub(crate) const FIRST_PARAMETER: OptionSpec = OptionSpec {
 
 pub(crate) const PLACEHOLDERS: OptionSpec = OptionSpec {
     name: "placeholders",
-    kind: Kind::Choice { words: &["dollar", "percent"] },
-    help: "How the driver spells placeholders: $1, or %s for psycopg",
+    kind: Kind::Choice {
+        words: &["numbered", "dollar", "percent", "question", "named", "pyformat"],
+    },
+    help: "How the driver spells placeholders: the engine's $1 or ?1, $1, %s, ?, :p1 or %(p1)s",
 };
 
 pub(crate) const PAYLOAD_KEY: OptionSpec = OptionSpec {

@@ -20,9 +20,9 @@ pub struct Chosen {
 }
 
 impl Chosen {
-    pub fn among(root: &Node) -> Self {
+    pub fn among(root: &Node, is_on_json: &dyn Fn(&Test) -> bool) -> Self {
         let mut chosen = Self::default();
-        chosen.visit(std::slice::from_ref(root), 1);
+        chosen.visit(std::slice::from_ref(root), 1, is_on_json);
         chosen
     }
 
@@ -31,11 +31,12 @@ impl Chosen {
     }
 
     /// All of `together` must hold. `scans` is what the conjunctions around them already cost.
-    fn visit(&mut self, together: &[Node], mut scans: usize) {
+    fn visit(&mut self, together: &[Node], mut scans: usize, is_on_json: &dyn Fn(&Test) -> bool) {
         for node in together {
             if let Node::Is(test) = node
                 && let Check::OneOf(values) = test.check()
                 && values.len() <= LONGEST_LIST
+                && is_on_json(test)
             {
                 // A value on its own, and in a list.
                 let patterns = 2 * values.len();
@@ -47,8 +48,10 @@ impl Chosen {
         }
         for node in together {
             match node {
-                Node::And(parts) => self.visit(parts, scans),
-                Node::Or(parts) => parts.chunks(1).for_each(|part| self.visit(part, scans)),
+                Node::And(parts) => self.visit(parts, scans, is_on_json),
+                Node::Or(parts) => {
+                    parts.chunks(1).for_each(|part| self.visit(part, scans, is_on_json))
+                }
                 _ => {}
             }
         }

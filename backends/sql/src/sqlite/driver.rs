@@ -4,7 +4,8 @@ use filterc::Canonical;
 use rusqlite::types::{Assign, ToSql};
 use rusqlite::{Connection, Result, params};
 
-use super::{Param, SideTable};
+use super::SideTable;
+use crate::Param;
 
 impl ToSql for Param {
     fn to_sql(&self, to: Assign<'_>) -> Result<()> {

@@ -1,16 +1,19 @@
 //! Each test has two arms. One compares `json_extract`, the other searches a list with
 //! `json_each`. A list extracts as text that starts with `[`, so one index serves both.
 
-use std::ops::Bound;
+use std::convert::Infallible;
 
-use filterc::plan::{Check, Range, Test};
+use filterc::Filter;
+use filterc::plan::{Check, Test};
 use filterc::schema::Schema;
-use filterc::{Filter, Scalar, ScalarRef, ScalarType};
 
-use super::{Bindings, Param, alias_besides, literal};
-use crate::condition::{
-    Condition, Shape, all, any, column, identifier, index_name, useful_indexes,
-};
+use super::json_value::{Comparisons, Operand};
+use super::{alias_besides, create_index, literal};
+use crate::indexes::useful_indexes;
+use crate::parameters::Bindings;
+use crate::shape::Shape;
+use crate::terms::{any, column, identifier, skeleton};
+use crate::{Condition, Dialect, Param, Placeholders};
 
 /// The columns of `json_each`, which would hide an unqualified column of the same name.
 const JSON_EACH_COLUMNS: [&str; 13] = [
@@ -24,13 +27,22 @@ pub struct Sqlite {
     column: String,
     table: Option<String>,
     first_parameter: usize,
+    placeholders: Placeholders,
     schema: Schema,
+    is_modern: bool,
 }
 
 impl Sqlite {
     /// A compiler for the column with this name.
     pub fn new(column: impl Into<String>) -> Self {
-        Self { column: column.into(), table: None, first_parameter: 1, schema: Schema::default() }
+        Self {
+            column: column.into(),
+            table: None,
+            first_parameter: 1,
+            placeholders: Placeholders::Numbered,
+            schema: Schema::default(),
+            is_modern: false,
+        }
     }
 
     /// Qualifies the column with a table name or alias.
@@ -51,152 +63,171 @@ impl Sqlite {
         Self { schema, ..self }
     }
 
-    /// Compiles a filter. Values are bound; field names are quoted into the SQL, because an
-    /// expression index is used only if its path is spelled out.
+    /// Chooses the placeholder style.
+    #[must_use]
+    pub fn placeholders(self, placeholders: Placeholders) -> Self {
+        Self { placeholders, ..self }
+    }
+
+    /// Relies on SQLite 3.47 or later. An index can then serve any field, not only one whose name
+    /// has just ASCII letters, digits, spaces, `_` and `-`.
+    #[must_use]
+    pub fn modern(self) -> Self {
+        Self { is_modern: true, ..self }
+    }
+
+    /// Compiles a filter. Values are bound; field names are quoted into the SQL where an expression
+    /// index can serve them, because it does so only if its path is spelled out.
     pub fn compile(&self, filter: &Filter) -> Condition<Param> {
-        let mut bindings = Bindings::starting_at(self.first_parameter);
-        let sql = filter.plan().fold(|test, holds| self.test(test, holds, &mut bindings), all, any);
-        Condition { sql, params: bindings.params }
+        let table = self.table.as_deref();
+        let source = Source::new(column(table, &self.column), table, &self.column, self.is_modern);
+        let mut bindings = Bindings::new(Dialect::Sqlite, self.placeholders, self.first_parameter);
+        let Ok(sql) = skeleton::<Infallible>(&filter.plan(), |test, holds| {
+            Ok(source.test(test, holds, Shape::of(&self.schema, test.field()), &mut bindings))
+        });
+        bindings.finish(&sql)
     }
 
     /// The `CREATE INDEX` statements on `table` that can serve the filter.
     pub fn indexes(&self, table: &str, filter: &Filter) -> Vec<String> {
         useful_indexes(&filter.plan(), |test| {
-            let field = test.field();
-            if *test.check() == Check::Exists || Shape::of(&self.schema, field).is_declared_list() {
-                return None;
-            }
-            let name = index_name(&[table, &self.column, field]);
-            let (table, column, path) = (identifier(table), identifier(&self.column), path(field));
-            Some(format!(
-                "CREATE INDEX IF NOT EXISTS {name} ON {table} (json_extract({column}, {path}))"
-            ))
+            json_index(&[table.to_owned()], &self.column, test, &self.schema, self.is_modern)
         })
     }
+}
 
-    fn test(&self, test: &Test, holds: bool, bindings: &mut Bindings) -> String {
-        let (column, path) = (column(self.table.as_deref(), &self.column), path(test.field()));
-        let (value, kind) =
-            (format!("json_extract({column}, {path})"), format!("json_type({column}, {path})"));
-        let shape = Shape::of(&self.schema, test.field());
+pub fn json_index(
+    table: &[String],
+    column: &str,
+    test: &Test,
+    schema: &Schema,
+    is_modern: bool,
+) -> Option<String> {
+    let field = test.field();
+    if *test.check() == Check::Exists || Shape::of(schema, field).is_declared_list() {
+        return None;
+    }
+    let key = format!("json_extract({}, {})", identifier(column), path(field, is_modern)?);
+    create_index(table, &[column, field], &key)
+}
 
-        // Alternatives, each a list of comparisons that must all be met.
-        let alternatives: Vec<Comparisons> = match test.check() {
-            Check::Exists => return format!("{kind} IS {}NULL", if holds { "NOT " } else { "" }),
-            Check::OneOf(values) => (values.chunk_by(|a, b| a.scalar_type() == b.scalar_type()))
-                .map(|same_type| Comparisons::one_of(same_type, bindings))
-                .collect(),
-            Check::Range(range) => vec![Comparisons::range(range, bindings)],
+/// A column, and how a subquery reaches it.
+pub struct Source {
+    pub column: String,
+    alias: &'static str,
+    is_hidden: bool,
+    is_modern: bool,
+}
+
+/// The rows of a `json_each`.
+pub struct Each {
+    from: String,
+    pub row: Operand,
+}
+
+impl Each {
+    fn new(from: &str, document: &str, path: Option<&str>, row: &str) -> Self {
+        let path = path.map(|path| format!(", {path}")).unwrap_or_default();
+        Self {
+            from: format!("{from}json_each({document}{path}) AS {row}"),
+            row: Operand::new(document, &format!("{row}.fullkey"))
+                .read_as(format!("{row}.atom"), format!("{row}.type")),
+        }
+    }
+
+    pub fn has(&self, condition: &str) -> String {
+        format!("EXISTS (SELECT 1 FROM {} WHERE {condition})", self.from)
+    }
+}
+
+impl Source {
+    /// `column` is the SQL for the column `name` of `table`.
+    pub fn new(column: String, table: Option<&str>, name: &str, is_modern: bool) -> Self {
+        let is_taken = JSON_EACH_COLUMNS.iter().any(|taken| taken.eq_ignore_ascii_case(name));
+        Self {
+            column,
+            alias: alias_besides(table),
+            is_hidden: is_taken && table.is_none(),
+            is_modern,
+        }
+    }
+
+    pub fn each(&self, path: Option<&str>) -> Each {
+        let (column, row) = (&self.column, self.alias);
+        if !self.is_hidden {
+            return Each::new("", column, path, row);
+        }
+        let from = format!("(SELECT {column} AS doc) AS {row}_row, ");
+        Each::new(&from, &format!("{row}_row.doc"), path, row)
+    }
+
+    pub fn comparisons(&self, check: &Check, bindings: &mut Bindings) -> Vec<Comparisons> {
+        Comparisons::alternatives(check, self.is_modern, bindings)
+    }
+
+    pub fn test(&self, test: &Test, holds: bool, shape: Shape, bindings: &mut Bindings) -> String {
+        let sql = match path(test.field(), self.is_modern) {
+            Some(path) if *test.check() == Check::Exists => {
+                let kind = Operand::new(&self.column, &path).kind;
+                return format!("{kind} IS {}NULL", if holds { "NOT " } else { "" });
+            }
+            Some(path) => self.at_path(&path, &self.comparisons(test.check(), bindings), shape),
+            None => self.under_key(test, shape, bindings),
         };
+        if holds { sql } else { format!("({sql}) IS NOT 1") }
+    }
 
-        let in_list =
-            || any(alternatives.iter().map(|one| self.in_list(one, &column, &path)).collect());
-        let mut arms: Vec<_> =
-            alternatives.iter().map(|one| one.on_scalar(&value, &kind, shape)).collect();
+    fn at_path(&self, path: &str, alternatives: &[Comparisons], shape: Shape) -> String {
+        // A string that only looks like a list comes out of `json_each` as its one item, which
+        // gives the right answer too.
+        let in_list = in_list(&self.each(Some(path)), alternatives);
         if shape.is_declared_list() {
             // No index narrows down lists, and `json_each` reads a single value as well.
-            arms = vec![in_list()];
-        } else if shape.may_be_list {
-            arms.push(format!(r"({value} BETWEEN '[' AND '\' AND {})", in_list()));
+            return in_list;
         }
-        if holds { any(arms) } else { format!("({}) IS NOT 1", any(arms)) }
-    }
-
-    /// Each comparison may be met by another item. A string that only looks like a list comes out
-    /// of `json_each` as its one item, which gives the right answer too.
-    fn in_list(&self, comparisons: &Comparisons, column: &str, path: &str) -> String {
-        let item = alias_besides(self.table.as_deref());
-        let is_hidden =
-            JSON_EACH_COLUMNS.iter().any(|name| name.eq_ignore_ascii_case(&self.column));
-        let items = if is_hidden && self.table.is_none() {
-            format!(
-                "(SELECT {column} AS doc) AS {item}_row, json_each({item}_row.doc, {path}) AS {item}"
-            )
-        } else {
-            format!("json_each({column}, {path}) AS {item}")
-        };
-        let types = json_types(comparisons.scalar_type);
-        let exists = |rhs| {
-            format!(
-                "EXISTS (SELECT 1 FROM {items} WHERE {item}.atom {rhs} AND {item}.type {types})"
-            )
-        };
-        all(comparisons.right_sides.iter().map(exists).collect())
-    }
-}
-
-/// Comparisons with values of one type.
-struct Comparisons {
-    scalar_type: ScalarType,
-    /// Such as `>= ?1`.
-    right_sides: Vec<String>,
-    /// Closes an open range at the end of its type: SQLite sorts all numbers below all text.
-    fence: Option<&'static str>,
-    /// Whether something of another JSON type could pass: `json_extract` gives 0 and 1 for
-    /// booleans, and text for lists and objects. Asking for the type means reading the row.
-    admits_impostor: bool,
-}
-
-impl Comparisons {
-    fn one_of(values: &[Scalar], bindings: &mut Bindings) -> Self {
-        let admits_impostor = values.iter().any(|value| match value {
-            Scalar::Bool(_) => true,
-            Scalar::Number(number) => matches!(number.as_i64(), Some(0 | 1)),
-            Scalar::String(text) => text.starts_with(['[', '{']),
-        });
-        let right_sides =
-            vec![bindings.one_of(values.iter().map(Param::from).collect(), str::to_owned)];
-        Self { scalar_type: values[0].scalar_type(), right_sides, fence: None, admits_impostor }
-    }
-
-    fn range(range: &Range, bindings: &mut Bindings) -> Self {
-        let value = |bound| match bound {
-            Bound::Included(value) | Bound::Excluded(value) => Some(value),
-            Bound::Unbounded => None,
-        };
-        let (lower, upper) = (value(range.lower()), value(range.upper()));
-        let (fence, admits_impostor) = match range.scalar_type() {
-            ScalarType::String => {
-                (lower.is_none().then_some(">= ''"), upper.is_none_or(|upper| upper >= "[".into()))
-            }
-            _ => (
-                upper.is_none().then_some("< ''"),
-                lower.is_none_or(|lower| lower <= ScalarRef::from(1)),
-            ),
-        };
-        let right_sides = range
-            .comparisons()
-            .map(|(sign, bound)| format!("{sign} {}", bindings.bind(bound.into())))
-            .collect();
-        Self { scalar_type: range.scalar_type(), right_sides, fence, admits_impostor }
-    }
-
-    fn on_scalar(&self, value: &str, kind: &str, shape: Shape) -> String {
-        let mut terms: Vec<_> =
-            self.right_sides.iter().map(|rhs| format!("{value} {rhs}")).collect();
-        if !shape.is_single(self.scalar_type) {
-            terms.extend(self.fence.map(|fence| format!("{value} {fence}")));
-            terms.extend(
-                self.admits_impostor.then(|| format!("{kind} {}", json_types(self.scalar_type))),
-            );
+        let field = Operand::new(&self.column, path);
+        let mut arms: Vec<_> =
+            alternatives.iter().map(|one| one.on_extracted(&field, shape)).collect();
+        if shape.may_be_list {
+            arms.push(format!(r"({} BETWEEN '[' AND '\' AND {in_list})", field.value));
         }
-        all(terms)
+        any(arms)
+    }
+
+    fn under_key(&self, test: &Test, shape: Shape, bindings: &mut Bindings) -> String {
+        let (entries, entry) = (self.each(None), self.alias);
+        let is_field = format!("{entry}.key = {}", bindings.bind(Param::Text(test.field().into())));
+        if *test.check() == Check::Exists {
+            return entries.has(&is_field);
+        }
+        let alternatives = self.comparisons(test.check(), bindings);
+        let mut arms: Vec<_> = alternatives.iter().map(|one| one.on_row(&entries.row)).collect();
+        if shape.may_be_list {
+            let list = format!("iif({entry}.type = 'array', {entry}.value, NULL)");
+            arms.push(in_list(
+                &Each::new("", &list, None, &format!("{entry}_item")),
+                &alternatives,
+            ));
+        }
+        entries.has(&format!("{is_field} AND {}", any(arms)))
     }
 }
 
-fn json_types(scalar_type: ScalarType) -> &'static str {
-    match scalar_type {
-        ScalarType::Bool => "IN ('true', 'false')",
-        ScalarType::Number => "IN ('integer', 'real')",
-        ScalarType::String => "= 'text'",
-    }
+pub fn in_list(items: &Each, alternatives: &[Comparisons]) -> String {
+    any(alternatives
+        .iter()
+        .map(|one| one.on_some_row(&items.row, |item| items.has(item)))
+        .collect())
 }
 
-/// Plain names are spelled as people spell them, so that existing indexes match.
-fn path(field: &str) -> String {
-    if field.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'_') {
-        literal(&format!("$.{field}"))
-    } else {
-        literal(&format!("$.{}", serde_json::Value::from(field)))
+/// Plain names are spelled as people spell them, so that existing indexes match. SQLite before 3.47
+/// compares a path with a key as it is escaped, so only names that no writer escapes have one there.
+fn path(field: &str, is_modern: bool) -> Option<String> {
+    let has_only =
+        |others: &str| field.chars().all(|c| c.is_ascii_alphanumeric() || others.contains(c));
+    if has_only("_") {
+        return Some(literal(&format!("$.{field}")));
     }
+    (is_modern || has_only("_ -"))
+        .then(|| literal(&format!("$.{}", serde_json::Value::from(field))))
 }

@@ -1,13 +1,16 @@
 //! A table with one row per field and one per value, in [`filterc::ordered`] encoding.
 
 use std::collections::HashSet;
+use std::convert::Infallible;
 
 use filterc::plan::{Check, Node, Test};
 use filterc::{Canonical, Filter, ordered};
 use serde::Serialize;
 
-use super::{Bindings, Param, alias_besides, literal};
-use crate::condition::{Condition, all, any, column, identifier};
+use super::{alias_besides, literal, one_of};
+use crate::parameters::Bindings;
+use crate::terms::{all, any, column, identifier, skeleton};
+use crate::{Condition, Dialect, Param, Placeholders};
 
 /// The format's version is in this column's name, so SQL for another version fails loudly.
 const VALUE: &str = "value_v1";
@@ -129,7 +132,8 @@ impl SideTable {
     /// Compiles a filter to a condition on your table's key column. All parameters are text.
     pub fn compile(&self, filter: &Filter) -> Condition<Param> {
         let plan = filter.plan();
-        let mut bindings = Bindings::starting_at(self.first_parameter);
+        let mut bindings =
+            Bindings::new(Dialect::Sqlite, Placeholders::Numbered, self.first_parameter);
         // An equality usually leaves few rows, so what else must hold is tested on those alone.
         let mut equalities = HashSet::new();
         if let Node::And(parts) = plan.root() {
@@ -143,10 +147,10 @@ impl SideTable {
         }
         let leaf = |test: &Test, holds| {
             let follows = !equalities.is_empty() && !equalities.contains(&std::ptr::from_ref(test));
-            self.test(test, holds, follows || self.few_candidates, &mut bindings)
+            Ok(self.test(test, holds, follows || self.few_candidates, &mut bindings))
         };
-        let sql = plan.fold(leaf, all, any);
-        Condition { sql, params: bindings.params }
+        let Ok(sql) = skeleton::<Infallible>(&plan, leaf);
+        bindings.finish(&sql)
     }
 
     fn test(&self, test: &Test, holds: bool, probe: bool, bindings: &mut Bindings) -> String {
@@ -159,7 +163,7 @@ impl SideTable {
             Check::OneOf(values) => {
                 let encoded =
                     values.iter().map(|value| text(ordered::encode(value.as_ref()))).collect();
-                vec![vec![format!("{valued} AND {VALUE} {}", bindings.one_of(encoded, unhex))]]
+                vec![vec![format!("{valued} AND {VALUE} {}", one_of(bindings, encoded, unhex))]]
             }
             Check::Range(range) => {
                 let mut bind = |bytes| unhex(&bindings.bind(text(bytes)));

@@ -3,7 +3,7 @@
 from ._errors import Diagnostic, DocumentError, FilterError, Fix
 from ._explanation import Clause, Counts, Explanation
 from ._filter import Filter
-from ._targets import Condition, Postgres, Qdrant, QdrantNative, Sqlite, Target, targets
+from ._targets import Condition, DuckDB, Postgres, Qdrant, QdrantNative, Sqlite, Target, targets
 
 __all__ = [
     "Clause",
@@ -11,6 +11,7 @@ __all__ = [
     "Counts",
     "Diagnostic",
     "DocumentError",
+    "DuckDB",
     "Explanation",
     "Filter",
     "FilterError",

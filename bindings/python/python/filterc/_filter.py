@@ -47,17 +47,18 @@ class Filter:
         *,
         documents: Iterable[Mapping[str, object]] | None = None,
         schema: Mapping[str, object] | None = None,
+        columns: Mapping[str, object] | None = None,
         language: Literal["en", "de"] = "en",
     ) -> Explanation:
         """Says what the filter means and what is suspicious in it.
 
-        Warnings draw on the documents or, without those, on the schema. They quote the documents,
-        so pass only ones that the reader may see.
+        Warnings draw on the documents or, without those, on the schema and the columns. They quote
+        the documents, so pass only ones that the reader may see.
         """
         texts = None
         if documents is not None:
             texts = [document_json(document, index) for index, document in enumerate(documents)]
-        options = options_json(schema=schema, language=language)
+        options = options_json(schema=schema, columns=columns, language=language)
         return read_explanation(call(self._native.explain, options, texts))
 
     def to_json(self) -> str:

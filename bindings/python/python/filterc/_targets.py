@@ -9,12 +9,16 @@ from ._errors import call
 from ._filter import Filter, unwrap
 from ._json import document_json, options_json
 
+Param = str | int | float
+Placeholders = Literal["numbered", "dollar", "percent", "question", "named", "pyformat"]
+
 
 class Condition(NamedTuple):
     """One term for a WHERE clause, and the values to bind. Negate the filter, not the SQL."""
 
     sql: str
-    params: list[str | int | float]
+    params: Any
+    """A list, or for the placeholders `named` and `pyformat` a dictionary."""
 
 
 def targets() -> list[dict[str, Any]]:
@@ -53,8 +57,14 @@ class _SqlTarget:
         self._target = Target(name, options)
 
     def compile(self, filter: Filter) -> Condition:
-        """The condition that selects the matching rows."""
+        """The condition that selects the matching rows. Raises `FilterError` for a field that the
+        `columns` have no place for."""
         return Condition(**self._target.compile(filter))
+
+    def fragments(self, filter: Filter) -> list[Param]:
+        """SQL text at the even positions and values to bind between them, for a query builder."""
+        pieces: list[Param] = json.loads(call(self._target._native.fragments, unwrap(filter)))
+        return pieces
 
     def indexes(self, table: str, filter: Filter) -> list[str]:
         """The CREATE INDEX statements on `table` that can serve the filter."""
@@ -66,41 +76,65 @@ class _SqlTarget:
 
 
 class Sqlite(_SqlTarget):
-    """Compiles for a JSON column in SQLite 3.47 or later, with placeholders `?1`, `?2`, …"""
+    """Compiles for a JSON column, `metadata` by default, or for a table's typed `columns`."""
 
     def __init__(
         self,
-        column: str = "metadata",
+        column: str | None = None,
         *,
+        columns: Mapping[str, object] | str | None = None,
         table: str | None = None,
+        placeholders: Placeholders = "numbered",
         first_parameter: int = 1,
         schema: Mapping[str, object] | None = None,
+        modern: bool = False,
     ) -> None:
         super().__init__(
-            "sqlite", column=column, table=table, first_parameter=first_parameter, schema=schema
+            "sqlite",
+            column=column,
+            columns=columns,
+            table=table,
+            placeholders=placeholders,
+            first_parameter=first_parameter,
+            schema=schema,
+            modern=modern,
         )
 
 
-class Postgres(_SqlTarget):
-    """Compiles for a jsonb column. Placeholders are `dollar` ($1) or, for psycopg, `percent`."""
+class _TableTarget(_SqlTarget):
+    _name: str
 
     def __init__(
         self,
-        column: str = "metadata",
+        column: str | None = None,
         *,
+        columns: Mapping[str, object] | str | None = None,
         table: str | None = None,
-        placeholders: Literal["dollar", "percent"] = "dollar",
+        placeholders: Placeholders = "dollar",
         first_parameter: int = 1,
         schema: Mapping[str, object] | None = None,
     ) -> None:
         super().__init__(
-            "postgres",
+            self._name,
             column=column,
+            columns=columns,
             table=table,
             placeholders=placeholders,
             first_parameter=first_parameter,
             schema=schema,
         )
+
+
+class Postgres(_TableTarget):
+    """Compiles for a jsonb column, `metadata` by default, or for a table's typed `columns`."""
+
+    _name = "postgres"
+
+
+class DuckDB(_TableTarget):
+    """Compiles for a JSON or text column, `metadata` by default, or for typed `columns`."""
+
+    _name = "duckdb"
 
 
 class _QdrantTarget:

@@ -1,0 +1,145 @@
+//! Comparisons with a value that comes out of JSON.
+
+use std::ops::Bound;
+
+use filterc::plan::{Check, Range};
+use filterc::{Scalar, ScalarRef, ScalarType};
+
+use super::misread::Correction;
+use super::one_of;
+use crate::Param;
+use crate::parameters::Bindings;
+use crate::shape::Shape;
+use crate::terms::all;
+
+/// The SQL that reads one place in a JSON text.
+pub struct Operand {
+    pub value: String,
+    /// Its JSON type.
+    pub kind: String,
+    /// The list of the value twice, spelled as it is stored.
+    pub spelling: String,
+}
+
+impl Operand {
+    pub fn new(document: &str, path: &str) -> Self {
+        Self {
+            value: format!("json_extract({document}, {path})"),
+            kind: format!("json_type({document}, {path})"),
+            spelling: format!("json_extract({document}, {path}, {path})"),
+        }
+    }
+
+    pub fn read_as(self, value: String, kind: String) -> Self {
+        Self { value, kind, ..self }
+    }
+}
+
+/// Comparisons with values of one type, which must all be met.
+pub struct Comparisons {
+    scalar_type: ScalarType,
+    /// Such as `>= ?1`.
+    right_sides: Vec<(String, Option<Correction>)>,
+    /// Closes an open range at the end of its type: SQLite sorts all numbers below all text.
+    fence: Option<&'static str>,
+    /// Whether something of another JSON type could pass: `json_extract` gives 0 and 1 for
+    /// booleans, and text for lists and objects. Asking for the type means reading the row.
+    admits_impostor: bool,
+}
+
+impl Comparisons {
+    /// A value passes the check if it meets one of these.
+    pub fn alternatives(check: &Check, is_modern: bool, bindings: &mut Bindings) -> Vec<Self> {
+        match check {
+            Check::Exists => Vec::new(),
+            Check::OneOf(values) => (values.chunk_by(|a, b| a.scalar_type() == b.scalar_type()))
+                .map(|same_type| Self::one_of(same_type, is_modern, bindings))
+                .collect(),
+            Check::Range(range) => vec![Self::range(range, is_modern, bindings)],
+        }
+    }
+
+    fn one_of(values: &[Scalar], is_modern: bool, bindings: &mut Bindings) -> Self {
+        let admits_impostor = values.iter().any(|value| match value {
+            Scalar::Bool(_) => true,
+            Scalar::Number(number) => matches!(number.as_i64(), Some(0 | 1)),
+            Scalar::String(text) => text.starts_with(['[', '{']),
+        });
+        let right_side = one_of(bindings, values.iter().map(Param::from).collect(), str::to_owned);
+        let passes = |stored: &Scalar| values.binary_search(stored).is_ok();
+        let correction = if is_modern { None } else { Correction::near(values, passes, bindings) };
+        let right_sides = vec![(right_side, correction)];
+        Self { scalar_type: values[0].scalar_type(), right_sides, fence: None, admits_impostor }
+    }
+
+    fn range(range: &Range, is_modern: bool, bindings: &mut Bindings) -> Self {
+        let value = |bound| match bound {
+            Bound::Included(value) | Bound::Excluded(value) => Some(value),
+            Bound::Unbounded => None,
+        };
+        let (lower, upper) = (value(range.lower()), value(range.upper()));
+        let (fence, admits_impostor) = match range.scalar_type() {
+            ScalarType::String => {
+                (lower.is_none().then_some(">= ''"), upper.is_none_or(|upper| upper >= "[".into()))
+            }
+            _ => (
+                upper.is_none().then_some("< ''"),
+                lower.is_none_or(|lower| lower <= ScalarRef::from(1)),
+            ),
+        };
+        let right_side = |(sign, bound): (&str, &Scalar)| {
+            let passes = |stored: &Scalar| match stored.cmp(bound) {
+                std::cmp::Ordering::Less => sign.starts_with('<'),
+                std::cmp::Ordering::Equal => sign.ends_with('='),
+                std::cmp::Ordering::Greater => sign.starts_with('>'),
+            };
+            let near = std::slice::from_ref(bound);
+            let correction =
+                if is_modern { None } else { Correction::near(near, passes, bindings) };
+            (format!("{sign} {}", bindings.bind(bound.into())), correction)
+        };
+        let right_sides = range.comparisons().map(right_side).collect();
+        Self { scalar_type: range.scalar_type(), right_sides, fence, admits_impostor }
+    }
+
+    fn terms(&self, operand: &Operand) -> Vec<String> {
+        let term = |(right_side, correction): &(String, Option<Correction>)| {
+            let as_read = format!("{} {right_side}", operand.value);
+            match correction {
+                Some(correction) => correction.apply(&as_read, operand),
+                None => as_read,
+            }
+        };
+        self.right_sides.iter().map(term).collect()
+    }
+
+    fn has_type(&self, operand: &Operand) -> String {
+        let types = match self.scalar_type {
+            ScalarType::Bool => "IN ('true', 'false')",
+            ScalarType::Number => "IN ('integer', 'real')",
+            ScalarType::String => "= 'text'",
+        };
+        format!("{} {types}", operand.kind)
+    }
+
+    /// On what `json_extract` gives, asking no more than an index on it knows wherever that will do.
+    pub fn on_extracted(&self, field: &Operand, shape: Shape) -> String {
+        let mut terms = self.terms(field);
+        if !shape.is_single(self.scalar_type) {
+            terms.extend(self.fence.map(|fence| format!("{} {fence}", field.value)));
+            terms.extend(self.admits_impostor.then(|| self.has_type(field)));
+        }
+        all(terms)
+    }
+
+    /// On one row of `json_each`.
+    pub fn on_row(&self, row: &Operand) -> String {
+        all([self.terms(row), vec![self.has_type(row)]].concat())
+    }
+
+    /// Each comparison may be met by another row.
+    pub fn on_some_row(&self, row: &Operand, exists: impl Fn(&str) -> String) -> String {
+        let some = |term: &String| exists(&format!("{term} AND {}", self.has_type(row)));
+        all(self.terms(row).iter().map(some).collect())
+    }
+}
