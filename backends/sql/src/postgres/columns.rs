@@ -59,12 +59,21 @@ fn indexed_equality(
         return format!("{name} {}", among(texts.iter().map(|label| literal(label))));
     }
     let wanted = bind_any(bindings, texts, "");
-    with_recheck(&format!("{name}::text = {wanted}"), &format!("{} = {wanted}", as_bytes(name)))
+    let by_bytes = format!("{} = {wanted}", as_bytes(name));
+    with_recheck(&format!("{name}::text = {wanted}"), &unless_bytewise(name, &by_bytes))
 }
 
 /// The planner would take a bare `exact` to keep as few rows again as `indexed` does.
 fn with_recheck(indexed: &str, exact: &str) -> String {
     format!("({indexed} AND COALESCE({exact}, false))")
+}
+
+/// A collation whose equality is not that of bytes always equates the two spellings of `ä`. The
+/// `CASE` takes the collation of `value` and is a constant, so for any other the planner drops all.
+fn unless_bytewise(value: &str, by_bytes: &str) -> String {
+    format!(
+        "(CASE WHEN false THEN {value}::text ELSE chr(228) END <> 'a' || chr(776) OR {by_bytes})"
+    )
 }
 
 fn as_bytes(value: &str) -> String {
@@ -110,7 +119,10 @@ fn in_array(name: &str, column: &Column, values: &Values<'_>, bindings: &mut Bin
         }
     };
     let exact = match values {
-        Values::Text(_) => format!("{is_flat} AND {name}::text[] COLLATE \"C\" && {wanted}"),
+        Values::Text(_) => {
+            let by_bytes = format!("{name}::text[] COLLATE \"C\" && {wanted}");
+            format!("{is_flat} AND {}", unless_bytewise(&format!("{name}[1]"), &by_bytes))
+        }
         _ => is_flat,
     };
     with_recheck(&format!("{name}::{sql_type}[] && {wanted}::{sql_type}[]"), &exact)
