@@ -32,6 +32,7 @@ mod repair;
 pub mod schema;
 mod span;
 mod syntax;
+pub mod tool;
 mod validate;
 mod value;
 mod wording;

@@ -3,7 +3,7 @@
 use clap::{Parser, Subcommand};
 
 use crate::commands::{
-    adapter, check, columns, compile, conformance, encode, explain, matching, schema, targets,
+    adapter, check, columns, compile, conformance, encode, explain, matching, schema, targets, tool,
 };
 
 const EXAMPLES: &str = r#"Examples:
@@ -38,6 +38,8 @@ pub enum Command {
     Schema(schema::Arguments),
     /// Describe a PostgreSQL or SQLite table, for --columns
     Columns(columns::Arguments),
+    /// Describe a collection's filter to a language model, or read what it sent
+    Tool(tool::Arguments),
     /// Turn documents into what a target stores
     Encode(encode::Arguments),
     /// List the targets, with what each runs, stores and takes

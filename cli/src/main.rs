@@ -23,6 +23,7 @@ fn main() -> ExitCode {
         Command::Match(arguments) => commands::matching::run(&arguments),
         Command::Schema(arguments) => commands::schema::run(&arguments),
         Command::Columns(arguments) => commands::columns::run(&arguments),
+        Command::Tool(arguments) => commands::tool::run(&arguments),
         Command::Encode(arguments) => commands::encode::run(&arguments),
         Command::Targets(arguments) => commands::targets::run(&arguments),
         Command::Conformance(arguments) => commands::conformance::run(&arguments),

@@ -122,6 +122,15 @@ codes! {
     /// `$contains` seems to be used to find text inside a string. It only tests whether a list has
     /// a whole value. To find text, search for it.
     ContainsSubstring = "contains_substring", Warning;
+    /// A value such as `now-30d` or `gestern` is compared as that text. Filters know no clock, so
+    /// work out the date and write it, as `2024-12-31`.
+    RelativeDate = "relative_date", Warning;
+    /// A bound is written otherwise than the stored dates, as with a space for `T` or `+00:00` for
+    /// `Z`. Dates are compared as text, so that moves the boundary. Write it as they are stored.
+    BoundFormat = "bound_format", Warning;
+    /// The filter is valid, but is written in another system's language, as `{"year__gte": 2020}`
+    /// is. Its keys are taken for the names of fields.
+    ForeignSyntax = "foreign_syntax", Warning;
 }
 
 impl Code {

@@ -11,10 +11,17 @@ pub(super) struct Facts<'a> {
     /// How to say that a field is unknown, such as "no document has the field".
     pub lacks: &'static str,
     pub names: BTreeSet<&'a str>,
-    /// Whether fields with other names are to be expected.
-    pub is_partial: bool,
+    pub others: Others,
     /// At least the filter's fields, as far as they exist.
     pub fields: BTreeMap<&'a str, FieldFacts<'a>>,
+}
+
+/// What to think of a field that is not among the names.
+#[derive(Clone, Copy)]
+pub(super) enum Others {
+    Expected,
+    Unlikely,
+    Forbidden,
 }
 
 pub(super) struct FieldFacts<'a> {
@@ -38,6 +45,6 @@ impl<'a> Facts<'a> {
         });
         let names = schema.fields().map(|(name, _)| name).collect();
         let lacks = "the schema does not declare the field";
-        Self { lacks, names, is_partial: false, fields: fields.collect() }
+        Self { lacks, names, others: Others::Unlikely, fields: fields.collect() }
     }
 }

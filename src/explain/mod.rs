@@ -17,6 +17,7 @@
 //! Every result type serialises to the JSON of `filterc explain --json`.
 
 mod analysis;
+mod date_words;
 mod dates;
 mod facts;
 mod lint;
@@ -53,8 +54,15 @@ pub fn warnings_with_columns(
     let schema = columns.schema(of_rest.cloned().unwrap_or_default());
     let mut facts = facts::Facts::declared(&schema);
     if of_rest.is_none() {
-        (facts.lacks, facts.is_partial) = ("there is no column for the field", true);
+        (facts.lacks, facts.others) = ("there is no column for the field", facts::Others::Expected);
     }
+    lint::run(filter, Some(&facts))
+}
+
+/// The warnings, with one for every field that the schema lacks.
+pub(crate) fn warnings_with_closed_schema(filter: &Filter, schema: &Schema) -> Vec<Diagnostic> {
+    let mut facts = facts::Facts::declared(schema);
+    (facts.lacks, facts.others) = ("the collection has no field", facts::Others::Forbidden);
     lint::run(filter, Some(&facts))
 }
 

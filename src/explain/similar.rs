@@ -86,10 +86,7 @@ impl Comparable {
 pub(super) fn convert(value: &Scalar, target: ScalarType) -> Option<Scalar> {
     match (value, target) {
         _ if value.scalar_type() == target => None,
-        (Scalar::String(text), ScalarType::Number) => {
-            let number: serde_json::Number = text.parse().ok()?;
-            Number::from_json(&number).map(Scalar::Number)
-        }
+        (Scalar::String(text), ScalarType::Number) => numbers(text).into_iter().next(),
         (Scalar::String(text), ScalarType::Bool) => {
             text.to_lowercase().parse().ok().map(Scalar::Bool)
         }
@@ -99,6 +96,28 @@ pub(super) fn convert(value: &Scalar, target: ScalarType) -> Option<Scalar> {
         (Scalar::Bool(value), ScalarType::Number) => Some(Scalar::Number(i64::from(*value).into())),
         _ => Some(Scalar::String(value.to_string())),
     }
+}
+
+/// What a number in quotes may be, the likeliest first. In German, `1.500,50` is 1500.5.
+pub(super) fn numbers(text: &str) -> Vec<Scalar> {
+    let is_currency = |c: char| "€$£ \u{a0}".contains(c);
+    let text = text.trim_end_matches("EUR").trim_matches(is_currency);
+    let read = |grouping: char, point: char| {
+        let (whole, fraction) = text.split_once(point).unwrap_or((text, ""));
+        let mut groups = whole.trim_start_matches('-').split(grouping);
+        let has_leader = groups
+            .next()
+            .is_some_and(|first| (1..=3).contains(&first.len()) && !first.starts_with('0'));
+        let is_grouped = has_leader && groups.all(|group| group.len() == 3);
+        let whole = if is_grouped { whole.replace(grouping, "") } else { whole.to_owned() };
+        let json = if text.contains(point) { format!("{whole}.{fraction}") } else { whole };
+        Number::from_json(&json.parse().ok()?).map(Scalar::Number)
+    };
+    let mut readings: Vec<_> = [read('.', ','), read(',', '.')].into_iter().flatten().collect();
+    // Three digits after the only sign are thousands more often than thousandths.
+    readings.sort_by_key(|number| matches!(number, Scalar::Number(n) if n.to_f64().abs() < 1000.0));
+    readings.dedup();
+    readings
 }
 
 fn fold(text: &str) -> String {

@@ -5,7 +5,7 @@ use super::{Edit, Place, joined, quoted};
 use crate::syntax::{Kind, Member};
 
 /// What other systems put around or before the metadata.
-const WRAPPERS: [&str; 7] =
+pub(super) const WRAPPERS: [&str; 7] =
     ["metadata", "meta", "payload", "cmetadata", "filter", "filters", "where"];
 
 impl Place<'_> {
@@ -44,6 +44,8 @@ impl Place<'_> {
         };
         if !holds_filters {
             None
+        } else if WRAPPERS.contains(&&*name) && !entry.value.items().is_empty() {
+            Some(renamed(entry, "$and"))
         } else if WRAPPERS.contains(&&*name) {
             let inside =
                 joined(entry.value.members().iter().map(|member| self.source(member.span())));

@@ -2,10 +2,13 @@
 //!
 //! A fault suggests edits to the JSON text, one per plausible meaning. An edited text may still
 //! have faults, so those get their likeliest edit, round after round. Only what the validator
-//! accepts in the end is offered.
+//! accepts in the end is offered, and its label names every condition that was left out.
 
+pub(crate) mod build;
+mod dialects;
 mod keys;
 mod loose;
+mod nothing;
 mod operands;
 mod operators;
 
@@ -26,10 +29,31 @@ pub(crate) fn offer(text: &str, form: Form, diagnostics: &mut [Diagnostic]) {
         return;
     }
     match (form.parse(text), diagnostics) {
-        (Ok(tree), diagnostics) => offer_for_faults(text, form, &tree, diagnostics),
-        (Err(_), [only]) if only.code == Code::Syntax => offer_for_syntax(text, only),
+        (Ok(tree), diagnostics) => match (from_dialect(&tree), &mut *diagnostics) {
+            (Some(fix), [first, ..]) => first.offer(fix),
+            _ => offer_for_faults(text, form, &tree, diagnostics),
+        },
+        (Err(_), [only]) if only.code == Code::Syntax => {
+            let (readings, mut budget) = (loose::readings(text), BUDGET);
+            for nulls in [Nulls::MayGo, Nulls::Stay] {
+                let mut fixes = (readings.iter().cloned())
+                    .filter_map(|(json, label)| complete(json, label, nulls, &mut budget));
+                fixes.next().into_iter().for_each(|fix| only.offer(fix));
+            }
+        }
         (Err(_), _) => {}
     }
+}
+
+/// What the filter means in another system's language, if it is written in one.
+pub(crate) fn from_dialect(tree: &Node<'_>) -> Option<Fix> {
+    let (json, dialect) = dialects::translate(tree)?;
+    completed(json, &format!("read as {dialect}"))
+}
+
+/// The JSON with each of its faults repaired in the likeliest way.
+pub(crate) fn completed(json: String, label: &str) -> Option<Fix> {
+    complete(json, label.to_owned(), Nulls::MayGo, &mut { BUDGET })
 }
 
 /// The diagnostics are those of the faults of `tree`, in order.
@@ -47,42 +71,50 @@ fn offer_for_faults(text: &str, form: Form, tree: &Node<'_>, diagnostics: &mut [
         if fault.diagnose(site).code != diagnostic.code {
             return;
         }
-        for edit in (Place { text: &json, site: *site }).edits(fault) {
-            if let Some(filter) = complete(apply(&json, [&edit]), &mut budget) {
-                diagnostic.offer(Fix { filter, label: format!("{}{also}", edit.label) });
+        for edit in (Place { text: &json, root: &tree, site: *site }).edits(fault) {
+            let label = format!("{}{also}", edit.label);
+            if let Some(fix) = complete(apply(&json, [&edit]), label, Nulls::MayGo, &mut budget) {
+                diagnostic.offer(fix);
             }
         }
     }
 }
 
-/// Adds a fix to a syntax error, if the text is a filter in some looser notation.
-fn offer_for_syntax(text: &str, diagnostic: &mut Diagnostic) {
-    if let Some((form, strict)) = loose::tighten(text)
-        && let Ok(tree) = form.parse(&strict)
-        && let Some(filter) = complete(tree.to_json(), &mut { BUDGET })
-    {
-        let label =
-            if form == Form::Json { "the same as valid JSON" } else { "the same in the text form" };
-        diagnostic.offer(Fix { filter, label: label.to_owned() });
-    }
+/// Whether a repair may take a null for "not given".
+#[derive(Clone, Copy, PartialEq)]
+enum Nulls {
+    MayGo,
+    Stay,
 }
 
-fn complete(mut json: String, budget: &mut usize) -> Option<Filter> {
+fn complete(mut json: String, mut label: String, nulls: Nulls, budget: &mut usize) -> Option<Fix> {
     for _ in 0..MAX_ROUNDS {
         *budget = budget.checked_sub(json.len())?;
         let tree = json::parse(&json).ok()?;
+        if let Some((translated, dialect)) = dialects::translate(&tree) {
+            (json, label) = (translated, format!("{label}, read as {dialect}"));
+            continue;
+        }
         let (expr, faults) = validate(&tree, Reading::Shallowest);
         if faults.is_empty() {
-            return Filter::from_expr(&expr).ok();
+            let filter =
+                Filter::from_expr(&expr).ok().filter(|filter| !dialects::has_remains(filter))?;
+            return Some(Fix { filter, label });
         }
         let likeliest = |(fault, site): &(Fault<'_>, Site<'_>)| {
-            Place { text: &json, site: *site }.edits(fault).into_iter().next()
+            let edits = Place { text: &json, root: &tree, site: *site }.edits(fault);
+            edits.into_iter().find(|edit| nulls == Nulls::MayGo || !edit.drops)
         };
         let mut edits: Vec<_> = faults.iter().filter_map(likeliest).collect();
         if edits.is_empty() {
             return None;
         }
         edits.sort_by_key(|edit| edit.range.start);
+        for edit in edits.iter().filter(|edit| edit.drops) {
+            if !label.contains(&edit.label) {
+                label = format!("{label}, {}", edit.label);
+            }
+        }
         json = apply(&json, &edits);
     }
     None
@@ -104,11 +136,13 @@ struct Edit {
     label: String,
     range: Range<usize>,
     text: String,
+    /// Whether it leaves a condition out, which every repair that has it must say.
+    drops: bool,
 }
 
 impl Edit {
     fn new(label: impl Into<String>, span: Span, text: impl Into<String>) -> Self {
-        Self { label: label.into(), range: span.range(), text: text.into() }
+        Self { label: label.into(), range: span.range(), text: text.into(), drops: false }
     }
 }
 
@@ -117,6 +151,7 @@ impl Edit {
 #[derive(Clone, Copy)]
 struct Place<'t> {
     text: &'t str,
+    root: &'t Node<'t>,
     site: Site<'t>,
 }
 
@@ -142,7 +177,7 @@ impl<'t> Place<'t> {
             }
             _ => None,
         };
-        edits.unwrap_or_default()
+        self.with_leaving_out(fault, edits.unwrap_or_default())
     }
 
     fn source(self, span: Span) -> &'t str {

@@ -1,7 +1,7 @@
 //! Operands of the wrong kind.
 
 use super::operators::meaning;
-use super::{Edit, Place, joined, quoted};
+use super::{Edit, Place, joined, loose, quoted};
 use crate::filter::notation::Form;
 use crate::syntax::{Kind, Member, Node, json};
 
@@ -12,11 +12,15 @@ impl Place<'_> {
         };
         match &node.kind {
             Kind::String(inner) => {
-                let decoded = Form::detect(inner).parse(inner).ok().map(|tree| tree.to_json());
-                decoded
-                    .map(|json| Edit::new("the filter inside the string", node.span, json))
+                const LABEL: &str = "the filter inside the string";
+                if let Ok(tree) = Form::detect(inner).parse(inner) {
+                    return vec![Edit::new(LABEL, node.span, tree.to_json())];
+                }
+                let readings = loose::readings(inner)
                     .into_iter()
-                    .collect()
+                    .filter(|(json, _)| json::parse(json).is_ok());
+                let edit = |(json, label)| Edit::new(format!("{LABEL}, {label}"), node.span, json);
+                readings.take(1).map(edit).collect()
             }
             Kind::List(_) if self.site.key() == "$not" => {
                 vec![around("none of these holds", "$or"), around("not all of these hold", "$and")]
@@ -48,7 +52,7 @@ impl Place<'_> {
                     alone,
                 ]
             }
-            Kind::Object(_) => Vec::new(),
+            Kind::Object(_) | Kind::Null => Vec::new(),
             _ => vec![alone],
         }
     }
@@ -89,7 +93,7 @@ impl Place<'_> {
                 );
                 vec![
                     self.with_filter("any of these, or the field is missing", &or_missing),
-                    self.with_operators("any of these", &others),
+                    self.with_operators("any of these, without the null", &others),
                 ]
             }
             (Kind::List(items), _) if items.is_empty() => return None,

@@ -1,19 +1,22 @@
 //! Operators from other languages, misspelt ones, and ones at the wrong level.
 
-use super::{Edit, Place, joined, quoted};
+use super::{Edit, Place, build, joined, quoted};
 use crate::syntax::{Kind, Member, Node};
 use crate::validate::{FIELD_OPERATORS, LOGICAL_OPERATORS};
 
+/// `$xor` grows with the square of its parts.
+const MAX_EXCLUSIVE: usize = 8;
+
 /// Other spellings of our operators, in lower case and without `$`, `_` or spaces.
 const ALIASES: [(&str, &[&str]); 12] = [
-    ("$eq", &["=", "==", "equal", "equals", "is"]),
-    ("$ne", &["!=", "<>", "neq", "noteq", "notequal", "notequals"]),
+    ("$eq", &["=", "==", "equal", "===", "equals", "is"]),
+    ("$ne", &["!=", "!==", "<>", "neq", "noteq", "notequal", "notequals"]),
     ("$gt", &[">", "greaterthan", "after"]),
-    ("$gte", &[">=", "ge", "min", "from", "since"]),
+    ("$gte", &[">=", "ge", "greaterthanorequal", "min", "from", "since"]),
     ("$lt", &["<", "lessthan", "before"]),
-    ("$lte", &["<=", "le", "max", "to", "until"]),
+    ("$lte", &["<=", "le", "lessthanorequal", "max", "to", "until"]),
     ("$in", &["any", "anyof", "oneof", "containsany", "overlap"]),
-    ("$contains", &["all", "has", "includes", "containsall"]),
+    ("$contains", &["all", "has", "includes", "containsall", "contain"]),
     ("$exists", &["exist", "present"]),
     ("$nin", &["nin", "notin", "noneof"]),
     ("$ncontains", &["notcontains", "ncontains"]),
@@ -21,7 +24,7 @@ const ALIASES: [(&str, &[&str]); 12] = [
 ];
 
 fn bare(key: &str) -> String {
-    key.to_lowercase().replace(['$', '_', ' '], "")
+    key.to_lowercase().replace(['$', '_', ' '], "").replace("&gt;", ">").replace("&lt;", "<")
 }
 
 /// The operator that a key is another spelling of. It may be one that needs a repair itself.
@@ -31,6 +34,11 @@ pub(super) fn spelled_differently(key: &str) -> Option<&'static str> {
         .iter()
         .find(|(name, aliases)| name[1..] == bare || aliases.contains(&&*bare))
         .map(|(name, _)| *name)
+}
+
+/// The operator that `ngt` or `notexists` negates.
+fn opposite(bare: &str) -> Option<&'static str> {
+    spelled_differently(bare.strip_prefix("not").or(bare.strip_prefix('n'))?)
 }
 
 /// The names that are one or, in a long key, two slips away. Ties are all plausible.
@@ -85,12 +93,22 @@ pub(super) fn renamed(member: &Member<'_>, operator: &str) -> Edit {
 impl Place<'_> {
     pub(super) fn unknown_logic(self, entry: &Member<'_>) -> Option<Vec<Edit>> {
         let operand = self.source(entry.value.span);
-        if bare(&entry.key) == "nor" {
-            return Some(vec![Edit::new(
-                "none of these holds",
-                entry.span(),
-                format!(r#""$not":{{"$or":{operand}}}"#),
-            )]);
+        let instead =
+            |label, entry_text: String| Some(vec![Edit::new(label, entry.span(), entry_text)]);
+        match &*bare(&entry.key) {
+            "nor" => {
+                return instead("none of these holds", format!(r#""$not":{{"$or":{operand}}}"#));
+            }
+            "nand" => {
+                return instead("not all of these hold", format!(r#""$not":{{"$and":{operand}}}"#));
+            }
+            "xor" => {
+                return instead(
+                    "exactly one of these holds",
+                    self.exactly_one(entry.value.items())?,
+                );
+            }
+            _ => {}
         }
         let mut edits: Vec<_> = nearest(&entry.key, &LOGICAL_OPERATORS)
             .into_iter()
@@ -110,6 +128,19 @@ impl Place<'_> {
             ));
         }
         Some(edits)
+    }
+
+    fn exactly_one(self, items: &[Node<'_>]) -> Option<String> {
+        let alone = |chosen: &Node<'_>| {
+            let part = |item: &Node<'_>| match self.source(item.span).to_owned() {
+                filter if std::ptr::eq(item, chosen) => filter,
+                other => build::not(other),
+            };
+            build::all(items.iter().map(part).collect())
+        };
+        (2..=MAX_EXCLUSIVE)
+            .contains(&items.len())
+            .then(|| format!(r#""$or":[{}]"#, joined(items.iter().map(alone))))
     }
 
     pub(super) fn unknown_operator(self, operator: &Member<'_>) -> Option<Vec<Edit>> {
@@ -148,6 +179,10 @@ impl Place<'_> {
             ],
             (_, kind @ ("regex" | "like" | "startswith"), Kind::String(pattern)) => {
                 vec![self.pattern(kind, pattern)?]
+            }
+            // One letter from an operator, and the opposite of it.
+            (_, bare, _) if let Some(name) = opposite(bare) => {
+                vec![negated("this does not hold", name)]
             }
             _ => nearest(&operator.key, &FIELD_OPERATORS)
                 .into_iter()
@@ -215,7 +250,11 @@ impl Place<'_> {
     pub(super) fn logic_under_field(self, operator: &Member<'_>) -> Option<Vec<Edit>> {
         // An item is either a whole filter already, or something that belongs under this field.
         let as_filter = |item: &Node<'_>| match item.members().first() {
-            Some(first) if !first.key.starts_with('$') => self.source(item.span).to_owned(),
+            Some(first)
+                if !first.key.starts_with('$') && spelled_differently(&first.key).is_none() =>
+            {
+                self.source(item.span).to_owned()
+            }
             _ => format!("{{{}:{}}}", self.field(), self.source(item.span)),
         };
         let operand = match &operator.value.kind {

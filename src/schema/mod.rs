@@ -32,6 +32,7 @@ pub struct Field {
     value_type: ValueType,
     list: bool,
     nullable: bool,
+    values: Vec<String>,
 }
 
 /// The type of a field's values.
@@ -68,6 +69,8 @@ struct FieldEntry {
     list: bool,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     nullable: bool,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    values: Vec<String>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -90,7 +93,8 @@ impl Schema {
         }
         let fields = file.fields.into_iter().map(|(key, entry)| match entry.value_type() {
             Ok(value_type) => {
-                Ok((key, Field { value_type, list: entry.list, nullable: entry.nullable }))
+                let FieldEntry { list, nullable, values, .. } = entry;
+                Ok((key, Field { value_type, list, nullable, values }))
             }
             Err(problem) => Err(SchemaError(format!("the field {}: {problem}", name(&key)))),
         });
@@ -132,7 +136,7 @@ impl Schema {
 impl Field {
     /// A field that holds one value of this type.
     pub fn new(value_type: ValueType) -> Self {
-        Self { value_type, list: false, nullable: false }
+        Self { value_type, list: false, nullable: false, values: Vec::new() }
     }
 
     /// The field may also hold a list of such values.
@@ -145,6 +149,11 @@ impl Field {
     #[must_use]
     pub fn nullable(self) -> Self {
         Self { nullable: true, ..self }
+    }
+
+    /// The strings that the field is known to hold. They are shown to agents, and promise nothing.
+    pub fn values(&self) -> &[String] {
+        &self.values
     }
 
     /// The type of the values.
@@ -221,6 +230,9 @@ impl FieldEntry {
     fn value_type(&self) -> Result<ValueType, String> {
         use ValueType::{Any, Boolean, Integer, Number, String};
         match (self.value_type.as_str(), &self.format) {
+            (other, _) if other != "string" && !self.values.is_empty() => {
+                Err(r#"only a string has "values""#.into())
+            }
             ("timestamp", Some(format)) => {
                 format.parse().map(ValueType::Timestamp).map_err(|SchemaError(text)| text)
             }
@@ -245,6 +257,7 @@ impl Serialize for Schema {
             format: field.value_type.format(),
             list: field.list,
             nullable: field.nullable,
+            values: field.values.clone(),
         };
         let fields = self.fields.iter().map(|(name, field)| (name.clone(), entry(field))).collect();
         SchemaFile { version: VERSION, fields }.serialize(serializer)

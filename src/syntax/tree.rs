@@ -45,6 +45,29 @@ impl<'a> Node<'a> {
         if let Kind::List(items) = &self.kind { items } else { &[] }
     }
 
+    /// The entries of an object, less the nulls that stand for what was not set.
+    pub(crate) fn given(&self) -> impl Iterator<Item = &Member<'a>> {
+        self.members().iter().filter(|member| !matches!(member.value.kind, Kind::Null))
+    }
+
+    /// For each list of keys, the value that an object gives under one of them. `None` if it gives
+    /// anything else.
+    pub(crate) fn slots<const N: usize>(&self, keys: [&[&str]; N]) -> Option<[Option<&Self>; N]> {
+        let mut found = [None; N];
+        for member in self.given() {
+            let slot = keys.iter().position(|names| names.contains(&&*member.key))?;
+            if found[slot].replace(&member.value).is_some() {
+                return None;
+            }
+        }
+        matches!(self.kind, Kind::Object(_)).then_some(found)
+    }
+
+    /// The content of a string.
+    pub(crate) fn text(&self) -> Option<&str> {
+        if let Kind::String(text) = &self.kind { Some(text) } else { None }
+    }
+
     pub(crate) fn is_scalar(&self) -> bool {
         matches!(self.kind, Kind::Bool(_) | Kind::Number(_) | Kind::String(_))
     }

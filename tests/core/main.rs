@@ -8,3 +8,4 @@ mod documents;
 mod filter;
 mod layers;
 mod plan;
+mod repairs;

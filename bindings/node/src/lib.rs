@@ -105,3 +105,34 @@ impl Target {
         self.0.unencoded().map_err(throw)
     }
 }
+
+#[napi(catch_unwind)]
+pub fn infer_schema(documents: Vec<String>, with_values: bool) -> Result<String> {
+    shared::infer_schema(&documents, with_values).map_err(throw)
+}
+
+#[napi]
+pub struct Tool(shared::Tool);
+
+#[napi]
+impl Tool {
+    #[napi(constructor, catch_unwind)]
+    pub fn new(options: String) -> Result<Self> {
+        shared::Tool::new(&options).map(Self).map_err(throw)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn json_schema(&self) -> String {
+        self.0.json_schema()
+    }
+
+    #[napi(catch_unwind)]
+    pub fn prompt(&self, options: String) -> Result<String> {
+        self.0.prompt(&options).map_err(throw)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn read(&self, sent: String) -> Result<Filter> {
+        self.0.read(&sent).map(Filter).map_err(throw)
+    }
+}

@@ -38,6 +38,11 @@ export class Filter {
   }
 
   /** @internal */
+  static wrap(filter: NativeFilter): Filter {
+    return new Filter(new Parsed(filter));
+  }
+
+  /** @internal */
   static unwrap(filter: Filter): NativeFilter {
     if (filter instanceof Filter) return filter.#native;
     throw new TypeError("expected a Filter: wrap the value in new Filter()");

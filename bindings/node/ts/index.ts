@@ -21,3 +21,4 @@ export {
   type TargetInfo,
   targets,
 } from "./targets.js";
+export { type Flavor, Tool, inferSchema } from "./tool.js";

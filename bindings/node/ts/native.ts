@@ -20,12 +20,20 @@ export interface NativeTarget {
   unencoded(): string;
 }
 
+export interface NativeTool {
+  jsonSchema(): string;
+  prompt(options: string): string;
+  read(sent: string): NativeFilter;
+}
+
 interface Addon {
   DOCUMENT_DEPTH: number;
   FILTER_BYTES: number;
   FILTER_DEPTH: number;
   Filter: { parse(text: string): NativeFilter; fromJson(text: string): NativeFilter };
   Target: new (name: string, options: string) => NativeTarget;
+  Tool: new (options: string) => NativeTool;
+  inferSchema(documents: string[], withValues: boolean): string;
   targets(): string;
 }
 

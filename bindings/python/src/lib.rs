@@ -93,6 +93,34 @@ impl Target {
     }
 }
 
+#[pyclass(frozen, module = "filterc._native")]
+struct Tool(shared::Tool);
+
+#[pymethods]
+impl Tool {
+    #[new]
+    fn new(options: &str) -> PyResult<Self> {
+        shared::Tool::new(options).map(Self).map_err(raise)
+    }
+
+    fn json_schema(&self) -> String {
+        self.0.json_schema()
+    }
+
+    fn prompt(&self, options: &str) -> PyResult<String> {
+        self.0.prompt(options).map_err(raise)
+    }
+
+    fn read(&self, arguments: &str) -> PyResult<Filter> {
+        self.0.read(arguments).map(Filter).map_err(raise)
+    }
+}
+
+#[pyfunction]
+fn infer_schema(documents: Vec<String>, with_values: bool) -> PyResult<String> {
+    shared::infer_schema(&documents, with_values).map_err(raise)
+}
+
 #[pyfunction]
 fn targets() -> PyResult<String> {
     shared::targets().map_err(raise)
@@ -101,7 +129,7 @@ fn targets() -> PyResult<String> {
 #[pymodule]
 mod _native {
     #[pymodule_export]
-    use super::{Failure, Filter, Target, targets};
+    use super::{Failure, Filter, Target, Tool, infer_schema, targets};
 
     #[pymodule_export]
     const DOCUMENT_DEPTH: usize = super::shared::DOCUMENT_DEPTH;

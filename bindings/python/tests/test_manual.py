@@ -1,11 +1,12 @@
-"""Each example in docs/python.md prints what the comments after its `print` calls show."""
+"""Each example in Python in the manual prints what the comments after its `print` calls show."""
 
 import re
 from pathlib import Path
 
 import pytest
 
-PAGE = (Path(__file__).parents[3] / "docs/python.md").read_text(encoding="utf-8")
+DOCS = Path(__file__).parents[3] / "docs"
+PAGE = "".join((DOCS / name).read_text(encoding="utf-8") for name in ("python.md", "agents.md"))
 EXAMPLES = re.findall(r"^```python\n(.*?)^```", PAGE, re.S | re.M)
 
 

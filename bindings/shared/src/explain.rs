@@ -1,13 +1,13 @@
 //! A filter's meaning, warnings and counts.
 
 use filterc::explain::{self, Analysis, Findings, Language, Statement};
-use filterc_targets::options::{COLUMNS, Kind, OptionSpec, SCHEMA};
+use filterc_targets::options::{COLUMNS, Kind, OptionSpec, SCHEMA, Values};
 use serde_json::json;
 
 use crate::failure::report_all;
 use crate::{Failure, Filter, document, options};
 
-const LANGUAGE: OptionSpec = OptionSpec::new(
+pub(crate) const LANGUAGE: OptionSpec = OptionSpec::new(
     "language",
     Kind::Choice { words: &["en", "de"] },
     "The language of the meaning",
@@ -17,20 +17,20 @@ impl Filter {
     /// Gives `{"meaning", "warnings", "counts"}`. The options are `language`, `schema` and `columns`.
     pub fn explain(&self, options: &str, documents: Option<&[String]>) -> Result<String, Failure> {
         let options = options::read(options)?.check(&[LANGUAGE, SCHEMA, COLUMNS])?;
-        let language = match options.text(&LANGUAGE) {
-            Some("de") => Language::German,
-            _ => Language::English,
-        };
-
         let filter = self.core();
         let counts = documents.map(|documents| analyse(filter, documents)).transpose()?;
         let warnings = match &counts {
             Some(findings) => findings.warnings.clone(),
             None => options.warnings(filter),
         };
-        let (meaning, warnings) = (words(filter, language), report_all(&warnings, filter.source()));
+        let (meaning, warnings) =
+            (words(filter, language(&options)), report_all(&warnings, filter.source()));
         Ok(json!({"meaning": meaning, "warnings": warnings, "counts": counts}).to_string())
     }
+}
+
+pub(crate) fn language(options: &Values) -> Language {
+    if options.text(&LANGUAGE) == Some("de") { Language::German } else { Language::English }
 }
 
 fn analyse(filter: &filterc::Filter, documents: &[String]) -> Result<Findings, Failure> {

@@ -15,7 +15,7 @@ pub struct Filter {
 }
 
 impl Filter {
-    fn new(core: filterc::Filter) -> Self {
+    pub(crate) fn new(core: filterc::Filter) -> Self {
         Self { core, matcher: OnceLock::new() }
     }
 

@@ -9,9 +9,11 @@ mod failure;
 mod filter;
 mod options;
 mod target;
+mod tool;
 
 pub use document::DOCUMENT_DEPTH;
 pub use failure::Failure;
 pub use filter::Filter;
 pub use filterc::limits::{BRACKET_DEPTH as FILTER_DEPTH, FILTER_BYTES};
 pub use target::{Target, targets};
+pub use tool::{Tool, infer_schema};

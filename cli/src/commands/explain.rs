@@ -49,9 +49,18 @@ pub struct Arguments {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum Lang {
+pub enum Lang {
     En,
     De,
+}
+
+impl From<Lang> for Language {
+    fn from(lang: Lang) -> Self {
+        match lang {
+            Lang::En => Self::English,
+            Lang::De => Self::German,
+        }
+    }
 }
 
 #[derive(Serialize)]
@@ -131,15 +140,11 @@ pub fn run(arguments: &Arguments) -> Result {
 
     let warnings = diagnostics.len();
     diagnostics.extend(refusals);
-    let language = match arguments.lang {
-        Lang::En => Language::English,
-        Lang::De => Language::German,
-    };
     let explanation = Explanation {
         verdict: Verdict { valid: true, diagnostics: &diagnostics },
         filter: &filter,
         text: filter.to_string(),
-        meaning: explain::meaning(&filter, language),
+        meaning: explain::meaning(&filter, arguments.lang.into()),
         documents,
         why: why.flatten(),
         targets,

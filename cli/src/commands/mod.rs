@@ -10,3 +10,4 @@ pub mod explain;
 pub mod matching;
 pub mod schema;
 pub mod targets;
+pub mod tool;

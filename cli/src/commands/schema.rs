@@ -12,6 +12,9 @@ pub struct Arguments {
     /// JSON Lines or a JSON array; - is standard input
     #[arg(default_value = "-")]
     file: PathBuf,
+    /// List the values of fields that have few, for `filterc tool`; the file then quotes the documents
+    #[arg(long)]
+    values: bool,
 }
 
 pub fn run(arguments: &Arguments) -> Result {
@@ -19,5 +22,6 @@ pub fn run(arguments: &Arguments) -> Result {
     while let Some(record) = documents.next()? {
         inference.add(&record.metadata);
     }
-    output::print(&format!("{}\n", inference.schema()))
+    let schema = if arguments.values { inference.schema_with_values() } else { inference.schema() };
+    output::print(&format!("{schema}\n"))
 }

@@ -8,6 +8,7 @@ mod files;
 mod json_schemas;
 mod manual;
 mod tables;
+mod tool;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};

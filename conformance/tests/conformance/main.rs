@@ -12,6 +12,7 @@ mod properties;
 #[rustfmt::skip]
 #[allow(warnings, reason = "it is never edited")]
 mod release_f74addf;
+mod repairs;
 mod repository;
 #[cfg(feature = "sqlite")]
 mod sqlite;

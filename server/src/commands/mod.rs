@@ -7,12 +7,13 @@ mod manage;
 mod search;
 mod serve;
 mod skill;
+mod tool;
 
 use std::ffi::OsStr;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, Parser, Subcommand};
 
 use crate::access::Identity;
@@ -64,6 +65,8 @@ enum Command {
     Reindex(Named),
     /// Print an agent skill for a collection
     Skill(skill::Arguments),
+    /// Print a collection's fields and values, or the JSON Schema of a filter on it
+    Tool(tool::Arguments),
     /// Make an API key for a user; only its hash is stored
     #[command(mut_arg("user", |user| user.required(true)))]
     Key {
@@ -134,6 +137,17 @@ fn existing(store: &dyn Store, name: &str) -> Result<Collection> {
     })
 }
 
+/// For what shows a collection's fields and values to its users.
+fn readable(store: &dyn Store, name: &str, who: &Identity) -> Result<Collection> {
+    let collection = existing(store, name)?;
+    ensure!(
+        collection.readers.admit(who),
+        "this shows what its users may read; name one of {} with --user or --group",
+        collection.readers
+    );
+    Ok(collection)
+}
+
 pub fn run() -> Result<ExitCode> {
     match Arguments::parse().command {
         Command::Ingest(arguments) => return ingest::run(arguments),
@@ -146,6 +160,7 @@ pub fn run() -> Result<ExitCode> {
         Command::Copy(arguments) => copy::run(arguments),
         Command::Reindex(named) => manage::reindex(&named),
         Command::Skill(arguments) => skill::run(&arguments),
+        Command::Tool(arguments) => tool::run(&arguments),
         Command::Key { api_keys, who } => Ok(terminal::print(&api_keys::issue(&api_keys, who)?)?),
         Command::Sandbox { name, job } => match name.as_str() {
             Format::NAME => sandbox::serve::<Format>(&job),

@@ -43,6 +43,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         page_size: 1000,
         page_bytes: usize::MAX,
         filter_as_string: false,
+        describe_filter: false,
     };
     let tools = Tools {
         store: arguments.location.open()?.into(),

@@ -2,11 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use filterc::Canonical;
 use filterc::schema::Inference;
 
-use super::{Named, existing};
+use super::{Named, readable};
 use crate::access::Identity;
 use crate::terminal;
 use crate::tools::one_line;
@@ -30,13 +30,7 @@ pub struct Arguments {
 
 pub fn run(Arguments { target, lang, who }: &Arguments) -> Result<()> {
     let store = target.location.open()?;
-    let collection = existing(&*store, &target.collection)?;
-    ensure!(
-        collection.readers.admit(who),
-        "the skill shows what its users may read; name one of {} with --user or --group",
-        collection.readers
-    );
-
+    let collection = readable(&*store, &target.collection, who)?;
     let view = store.view(&collection.name, who)?;
     let (mut inference, mut values) =
         (Inference::default(), BTreeMap::<String, BTreeSet<String>>::new());

@@ -10,7 +10,10 @@ pub struct Definition {
     optional: &'static [&'static str],
 }
 
-const TOOLS: [Definition; 6] = [
+/// Only offered with `--describe-filter`.
+pub const DESCRIBE_FILTER: &str = "describe_filter";
+
+const TOOLS: [Definition; 7] = [
     Definition {
         name: "search_content",
         description: "Searches a collection and returns the most relevant chunks, each with its source and metadata.",
@@ -47,12 +50,18 @@ const TOOLS: [Definition; 6] = [
         required: &["sql"],
         optional: &["collection", "limit"],
     },
+    Definition {
+        name: DESCRIBE_FILTER,
+        description: "Lists the metadata fields of a collection with their types, date formats and values. Call it before you write a filter.",
+        required: &[],
+        optional: &["collection"],
+    },
 ];
 
 const FILTER: &str = r#"A filter on metadata fields, such as {"type": "invoice", "amount": {"$gt": 1000}}. All entries must hold. A plain value tests equality; on a list field, that the list has it. Operators on a field: $eq, $ne (also matches documents without the field), $gt, $gte, $lt, $lte, $in (any of a list), $contains (all of a list; never a substring), $exists (true or false). Around filters: $and and $or take a list, $not takes one. Dates compare as text: write 2024-01-31, and use $lt with the next day to include a whole day. There are no other operators, no null and no nested paths."#;
 
-pub fn definitions() -> &'static [Definition] {
-    &TOOLS
+pub fn definitions(describes_filter: bool) -> impl Iterator<Item = &'static Definition> {
+    TOOLS.iter().filter(move |tool| describes_filter || tool.name != DESCRIBE_FILTER)
 }
 
 pub fn parameters(tool: &str) -> Vec<&'static str> {

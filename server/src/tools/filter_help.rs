@@ -3,10 +3,12 @@
 use std::fmt::Write as _;
 
 use anyhow::Result;
-use filterc::explain::{Analysis, Clause};
-use filterc::{Diagnostic, Error, Filter};
+use filterc::explain::{Analysis, Clause, Language};
+use filterc::schema::{Inference, Schema};
+use filterc::tool::{Flavor, Tool};
+use filterc::{Canonical, Code, Diagnostic, Error, Filter};
 
-use super::one_line;
+use super::{Answer, Call, one_line};
 use crate::store::View;
 
 /// Chunks times conditions that a hint may cost.
@@ -15,6 +17,33 @@ const MAX_HINT_CHUNKS: usize = 20_000;
 const MAX_DIAGNOSTICS: usize = 5;
 /// A repair longer than this would crowd out the rest of an answer.
 const MAX_FIX_BYTES: usize = 4_000;
+const MAX_SCHEMA_CHUNKS: usize = 100_000;
+/// With these, a filter finds something, but not what was meant.
+const MOVED_BOUNDS: [Code; 4] =
+    [Code::RelativeDate, Code::UnsortableDate, Code::NonUtcOffset, Code::BoundFormat];
+
+/// The fields and values of the first chunks that the view's user may read.
+pub fn schema_of(view: &dyn View) -> Result<Schema> {
+    let mut inference = Inference::default();
+    view.scan_metadata(MAX_SCHEMA_CHUNKS, &mut |metadata| {
+        Canonical::new(metadata).iter().for_each(|metadata| inference.add(metadata));
+    })?;
+    Ok(inference.schema_with_values())
+}
+
+pub(super) fn describe(call: &Call<'_>) -> Answer {
+    let prompt = Tool::new(schema_of(&*call.view()?)?).prompt(Flavor::Plain, Language::English);
+    Ok(prompt.lines().map(one_line).collect::<Vec<_>>().join("\n"))
+}
+
+/// A warning to go with the hits that `analysis` has seen, if a bound is not where it seems.
+pub fn moved_bounds(analysis: Analysis<'_>) -> Option<String> {
+    let mut warnings = analysis.finish().warnings;
+    warnings.retain(|warning| MOVED_BOUNDS.contains(&warning.code()));
+    (!warnings.is_empty()).then(|| {
+        format!("Warning: this filter may not select what you meant.{}", described(&warnings))
+    })
+}
 
 pub fn invalid(error: &Error) -> String {
     format!("The filter is invalid.{}", described(error.diagnostics()))

@@ -23,6 +23,7 @@ use arguments::Arguments;
 pub use audit::AuditLog;
 pub use blocks::one_line;
 pub use definitions::definitions;
+pub use filter_help::schema_of;
 pub use links::Links;
 
 /// The words by which an agent knows not to repeat a call.
@@ -45,6 +46,9 @@ pub struct Settings {
     /// Declare `filter` as a string of JSON, for model providers that refuse free-form objects
     #[arg(long)]
     pub filter_as_string: bool,
+    /// Add the tool describe_filter, which lists the fields and values that its user may read
+    #[arg(long)]
+    pub describe_filter: bool,
 }
 
 pub struct Tools {
@@ -108,6 +112,7 @@ impl Tools {
             "list_datasets" => datasets::list,
             "get_schema" => datasets::schema,
             "execute_sql" => datasets::execute,
+            definitions::DESCRIBE_FILTER if self.settings.describe_filter => filter_help::describe,
             _ => return Err(ToolError::NoSuchTool),
         };
         let arguments = Arguments::new(tool, arguments)?;

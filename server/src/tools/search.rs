@@ -1,6 +1,7 @@
 //! The three tools that find text.
 
 use filterc::Filter;
+use filterc::explain::Analysis;
 
 use super::{Answer, Call, ToolError, blocks, filter_help, refuse};
 use crate::model::{ChunkId, Hit};
@@ -48,7 +49,10 @@ pub fn search_content(call: &Call<'_>) -> Answer {
     }
     let hits = view.hits(&found)?;
     hits.iter().for_each(|hit| call.gives(&hit.source));
-    let blocks: Vec<_> = hits.iter().map(|hit| block(call, hit, true)).collect();
+    let mut blocks: Vec<_> = hits.iter().map(|hit| block(call, hit, true)).collect();
+    let mut analysis = Analysis::new(&filter);
+    hits.iter().for_each(|hit| analysis.add(&hit.metadata));
+    blocks.extend(filter_help::moved_bounds(analysis));
     Ok(blocks.join("\n\n"))
 }
 
@@ -84,7 +88,7 @@ pub fn by_metadata(call: &Call<'_>) -> Answer {
         );
     }
 
-    let (mut page, mut bytes) = (Vec::new(), 0);
+    let (mut page, mut bytes, mut analysis) = (Vec::new(), 0, Analysis::new(&filter));
     'page: for some in found[..found.len().min(settings.page_size.into())].chunks(HITS_AT_ONCE) {
         for hit in view.hits(some)? {
             let block = block(call, &hit, false);
@@ -94,11 +98,16 @@ pub fn by_metadata(call: &Call<'_>) -> Answer {
                 break 'page;
             }
             call.gives(&hit.source);
+            if page.len() < HITS_AT_ONCE {
+                analysis.add(&hit.metadata);
+            }
             page.push(block);
         }
     }
-    if page.len() < found.len() {
-        page.push(format!("More chunks match. Call again with offset={}", offset + page.len()));
+    let shown = page.len();
+    page.extend(filter_help::moved_bounds(analysis));
+    if shown < found.len() {
+        page.push(format!("More chunks match. Call again with offset={}", offset + shown));
     }
     Ok(page.join("\n\n"))
 }

@@ -80,7 +80,7 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let tools = tools::definitions().iter().map(|tool| {
+        let tools = tools::definitions(self.tools.settings.describe_filter).map(|tool| {
             Tool::new(
                 tool.name,
                 tool.description,

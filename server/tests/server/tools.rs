@@ -224,6 +224,49 @@ fn tool_schemas_are_flat_and_the_filter_can_be_a_string() {
 }
 
 #[test]
+fn a_filter_is_described_from_what_its_user_may_read() {
+    let line = |source, team: &str, readers: Value| {
+        let metadata = json!({"team": team, team: 1});
+        json!({"source": source, "content": "x", "metadata": metadata, "readers": readers})
+    };
+    let open = || json!("everyone");
+    let site = Site::new().and_chunks(&[
+        line("a", "sales", open()),
+        line("b", "sales", open()),
+        line("c", "layoffs", json!(["group:hr"])),
+    ]);
+    let server = site.serve_behind_proxy(&["--describe-filter"]);
+    for (group, sees_secret) in [("it", false), ("hr", true)] {
+        let described = server.call_as("u", group, "describe_filter", json!({})).text;
+        let schema =
+            site.run(&["tool", "--collection", "c", "--flavor", "gemini", "--group", group]).text;
+        for text in [described, schema] {
+            assert!(text.contains("sales") && text.contains("layoffs") == sees_secret, "{text}");
+        }
+    }
+    let call = json!({"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "describe_filter"}});
+    assert!(site.serve(&[]).post(&[], &call.to_string()).text.contains("no such tool"));
+}
+
+#[test]
+fn a_moved_boundary_is_pointed_out_beside_the_hits_and_before_the_offset() {
+    let line = |day| json!({"source": day, "content": "x", "metadata": {"date": day}});
+    let site = Site::new().and_chunks(&["2026-03-01", "2026-03-02", "2026-03-03"].map(line));
+    let server = site.serve(&["--page-size", "1"]);
+    let from =
+        |bound| json!({"query": "x", "searchMode": "keyword", "filter": {"date": {"$gte": bound}}});
+    for tool in ["search_content", "find_content_by_metadata"] {
+        let answer = server.call(tool, from("2026-03-01T00:00:00Z")).text;
+        assert!(
+            answer.contains("bound_format") && answer.contains(r#"{"$gte":"2026-03-01"}"#),
+            "{answer}"
+        );
+        assert_eq!(answer.ends_with("offset=1"), tool != "search_content", "{answer}");
+        assert!(!server.call(tool, from("2026-03-01")).text.contains("Warning"));
+    }
+}
+
+#[test]
 fn a_skill_has_the_collections_own_fields_and_nothing_restricted() {
     let site = Site::new().and_example();
     for (language, rule) in [("de", "vier Suchen"), ("en", "four searches")] {

@@ -105,7 +105,7 @@ impl<'f> Analysis<'f> {
         let facts = Facts {
             lacks: "no document has the field",
             names: self.names.iter().map(String::as_str).collect(),
-            is_partial: false,
+            others: super::facts::Others::Unlikely,
             fields: present.collect(),
         };
         let is_empty = self.root.keeps == 0 && self.documents > 0;

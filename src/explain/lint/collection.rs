@@ -4,8 +4,8 @@ use super::{Leaf, Linter, rewritten};
 use crate::ast::{Condition, Expr, Operator};
 use crate::explain::analysis::Profile;
 use crate::explain::dates::{self, Spelling};
-use crate::explain::facts::{Facts, FieldFacts};
-use crate::explain::similar::{Difference, convert, name_distance};
+use crate::explain::facts::{Facts, FieldFacts, Others};
+use crate::explain::similar::{Difference, convert, name_distance, numbers};
 use crate::schema::TimestampFormat;
 use crate::wording::{count, name, value, values};
 use crate::{Code, Diagnostic, Scalar, ScalarType};
@@ -45,8 +45,12 @@ impl<'a> Linter<'a> {
         near.sort_unstable();
         near.truncate(MAX_SUGGESTIONS);
         // Ruling out what nobody has is harmless, and a filter that tests for the field expects it.
-        let is_harmless =
-            near.is_empty() && (facts.is_partial || !leaf.is_demand || self.allows_missing(wanted));
+        let is_harmless = near.is_empty()
+            && match facts.others {
+                Others::Expected => true,
+                Others::Unlikely => !leaf.is_demand || self.allows_missing(wanted),
+                Others::Forbidden => false,
+            };
         if is_harmless || !self.is_first_time(Code::UnknownField, wanted) {
             return;
         }
@@ -111,14 +115,19 @@ impl<'a> Linter<'a> {
             }
             _ => "types never convert, so this operand fits no stored value",
         };
-        let converted = |operand: &Scalar| {
-            convert(operand, types[0])
-                .filter(|_| is_misfit(&operand))
-                .unwrap_or_else(|| operand.clone())
+        let readings = |operand: &Scalar| match (operand, types[0]) {
+            _ if !is_misfit(&operand) => Vec::new(),
+            (Scalar::String(text), ScalarType::Number) => numbers(text),
+            (_, wanted) => Vec::from_iter(convert(operand, wanted)),
         };
-        let repair = convert(misfit, types[0])
-            .map(|_| (format!("as a {}", types[0]), leaf.with(operator.with_values(converted))));
-        self.report(leaf.warning(Code::TypeMismatch, message).with_help(help), leaf.expr, repair);
+        let repairs = (0..readings(misfit).len()).map(|choice| {
+            let converted = |operand: &Scalar| {
+                let readings = readings(operand);
+                readings.get(choice).or(readings.first()).unwrap_or(operand).clone()
+            };
+            (format!("as a {}", types[0]), leaf.with(operator.with_values(converted)))
+        });
+        self.report(leaf.warning(Code::TypeMismatch, message).with_help(help), leaf.expr, repairs);
         true
     }
 

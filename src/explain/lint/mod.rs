@@ -3,12 +3,22 @@
 mod bounds;
 mod collection;
 mod logic;
+mod times;
 
 use std::collections::BTreeSet;
 
 use super::facts::{Facts, FieldFacts};
 use crate::ast::{Condition, Expr, Operator};
-use crate::{Code, Diagnostic, Filter, Fix, Span, limits};
+use crate::{Code, Diagnostic, Filter, Fix, Span, limits, repair};
+
+/// Slips in one operand. They come in series, so a repair for one mends the others too.
+const SERIAL: [Code; 5] = [
+    Code::UnsortableDate,
+    Code::NonUtcOffset,
+    Code::BoundFormat,
+    Code::QuotedNumber,
+    Code::TypeMismatch,
+];
 
 pub(super) fn run(filter: &Filter, facts: Option<&Facts<'_>>) -> Vec<Diagnostic> {
     run_on_documents(filter, facts, 0)
@@ -19,9 +29,12 @@ pub(super) fn run_on_documents(
     facts: Option<&Facts<'_>>,
     documents: u64,
 ) -> Vec<Diagnostic> {
+    if let Some(warning) = foreign_syntax(filter, facts) {
+        return vec![warning];
+    }
     let mut linter = Linter { filter, facts, documents, found: Vec::new(), said: BTreeSet::new() };
     linter.visit(filter.expr(), true);
-    let mut found = linter.found;
+    let mut found = linter.finish();
     found.sort_by_key(|diagnostic| diagnostic.span.range().start);
     if !found.is_empty()
         && let Ok(tree) = filter.form().parse(filter.source())
@@ -33,11 +46,56 @@ pub(super) fn run_on_documents(
     found
 }
 
+/// Beside this, other warnings would be about fields that nobody meant.
+fn foreign_syntax(filter: &Filter, facts: Option<&Facts<'_>>) -> Option<Diagnostic> {
+    let is_suspect = |condition: &&Condition| {
+        let field = condition.field();
+        (field.contains("__") || ["operator", "op", "comparator"].contains(&field))
+            && facts.is_none_or(|facts| !facts.names.contains(field))
+    };
+    let suspect = filter.expr().conditions().find(is_suspect)?;
+    let source = Some(filter.source()).filter(|source| source.len() <= limits::REPAIR_BYTES)?;
+    let tree = filter.form().parse(source).ok()?;
+    let message =
+        format!("{} is taken for the name of a field", crate::wording::name(suspect.field()));
+    let mut warning = Diagnostic::new(Code::ForeignSyntax, suspect.field_span, message)
+        .with_help("this looks like the filter of another system");
+    warning.pointer = tree.pointer_to(warning.span);
+    warning.offer(repair::from_dialect(&tree)?);
+    Some(warning)
+}
+
+/// What is wrong with one condition, and what to put in its place.
+struct Finding {
+    code: Code,
+    message: String,
+    help: String,
+    repairs: Vec<(String, Expr)>,
+}
+
+impl Finding {
+    fn new(
+        code: Code,
+        message: String,
+        help: impl Into<String>,
+        repairs: Vec<(String, Expr)>,
+    ) -> Self {
+        Self { code, message, help: help.into(), repairs }
+    }
+}
+
+/// A warning, with a label and an expression for each way to replace `clause`.
+struct Report<'a> {
+    diagnostic: Diagnostic,
+    clause: &'a Expr,
+    repairs: Vec<(String, Expr)>,
+}
+
 struct Linter<'a> {
     filter: &'a Filter,
     facts: Option<&'a Facts<'a>>,
     documents: u64,
-    found: Vec<Diagnostic>,
+    found: Vec<Report<'a>>,
     /// What was said about a field as a whole, so that it is said once.
     said: BTreeSet<(&'static str, &'a str)>,
 }
@@ -92,30 +150,55 @@ impl<'a> Linter<'a> {
     /// Each of `repairs` is a label and what to put in place of `clause`.
     fn report(
         &mut self,
-        mut diagnostic: Diagnostic,
-        clause: &Expr,
+        diagnostic: Diagnostic,
+        clause: &'a Expr,
         repairs: impl IntoIterator<Item = (String, Expr)>,
     ) {
-        let whole = |(label, new): (String, Expr)| {
-            (
-                label,
-                rewritten(self.filter.expr(), &|expr| {
-                    std::ptr::eq(expr, clause).then(|| new.clone())
-                }),
-            )
-        };
         if self.found.len() < limits::DIAGNOSTICS {
-            for (label, expr) in repairs
-                .into_iter()
-                .take_while(|_| self.filter.source().len() <= limits::REPAIR_BYTES)
-                .map(whole)
-            {
-                if let Ok(filter) = Filter::from_expr(&expr) {
-                    diagnostic.offer(Fix { filter, label });
-                }
-            }
-            self.found.push(diagnostic);
+            let is_small = self.filter.source().len() <= limits::REPAIR_BYTES;
+            let repairs = repairs.into_iter().take_while(|_| is_small).collect();
+            self.found.push(Report { diagnostic, clause, repairs });
         }
+    }
+
+    fn finish(self) -> Vec<Diagnostic> {
+        // Bounds that do not sort are in no order that could be wrong.
+        let is_spurious = |Report { diagnostic, .. }: &Report<'_>| {
+            let within = |other: &&Report<'_>| diagnostic.span.contains(other.diagnostic.span);
+            diagnostic.code == Code::ReversedBounds
+                && self.found.iter().filter(within).any(|other| {
+                    [Code::UnsortableDate, Code::RelativeDate].contains(&other.diagnostic.code)
+                })
+        };
+        let reports = self.found.iter().filter(|report| !is_spurious(report));
+        reports.map(|report| self.with_fixes(report)).collect()
+    }
+
+    fn with_fixes(&self, report: &Report<'a>) -> Diagnostic {
+        let is_serial = |report: &Report<'_>| SERIAL.contains(&report.diagnostic.code);
+        let is_alike = |other: &&Report<'_>| {
+            is_serial(report)
+                && is_serial(other)
+                && !other.repairs.is_empty()
+                && !std::ptr::eq(other.clause, report.clause)
+        };
+        let others: Vec<_> = self.found.iter().filter(is_alike).collect();
+        let also = if others.is_empty() { "" } else { ", other values likewise" };
+        let mut diagnostic = report.diagnostic.clone();
+        for (choice, (label, new)) in report.repairs.iter().enumerate() {
+            let replacement = |expr: &Expr| {
+                if std::ptr::eq(expr, report.clause) {
+                    return Some(new.clone());
+                }
+                let repairs =
+                    &others.iter().find(|other| std::ptr::eq(expr, other.clause))?.repairs;
+                repairs.get(choice).or(repairs.first()).map(|(_, new)| new.clone())
+            };
+            if let Ok(filter) = Filter::from_expr(&rewritten(self.filter.expr(), &replacement)) {
+                diagnostic.offer(Fix { filter, label: format!("{label}{also}") });
+            }
+        }
+        diagnostic
     }
 
     /// The text that a clause's conditions cover, or the whole filter if it has none.

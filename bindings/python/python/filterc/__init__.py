@@ -4,6 +4,7 @@ from ._errors import Diagnostic, DocumentError, FilterError, Fix
 from ._explanation import Clause, Counts, Explanation
 from ._filter import Filter
 from ._targets import Condition, DuckDB, Postgres, Qdrant, QdrantNative, Sqlite, Target, targets
+from ._tool import Tool, infer_schema
 
 __all__ = [
     "Clause",
@@ -21,5 +22,7 @@ __all__ = [
     "QdrantNative",
     "Sqlite",
     "Target",
+    "Tool",
+    "infer_schema",
     "targets",
 ]

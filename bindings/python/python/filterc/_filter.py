@@ -29,7 +29,7 @@ class Filter:
     @staticmethod
     def from_json(text: str) -> Filter:
         """Reads JSON only. Prefer it to `json.loads`, which hides a key that stands twice."""
-        return _wrap(call(_native.Filter.from_json, filter_text(text)))
+        return wrap(call(_native.Filter.from_json, filter_text(text)))
 
     @cached_property
     def fields(self) -> tuple[str, ...]:
@@ -73,7 +73,7 @@ class Filter:
     def __and__(self, other: Filter) -> Filter:
         if not isinstance(other, Filter):
             return NotImplemented
-        return _wrap(call(self._native.join, other._native))
+        return wrap(call(self._native.join, other._native))
 
     def __bool__(self) -> NoReturn:
         # Otherwise `tenant and requested` would quietly be `requested` alone.
@@ -103,7 +103,7 @@ def unwrap(filter: Filter) -> _native.Filter:
     return filter._native
 
 
-def _wrap(native: _native.Filter) -> Filter:
+def wrap(native: _native.Filter) -> Filter:
     filter = Filter.__new__(Filter)
     filter._native = native
     return filter

@@ -1,0 +1,45 @@
+/** A filter as the argument of an agent's tool. */
+
+import { Filter } from "./filter.js";
+import { type NativeTool, native } from "./native.js";
+import { call } from "./reports.js";
+import { documentJson, filterJson, filterText, optionsJson } from "./write-json.js";
+
+export type Flavor = "plain" | "openai-strict" | "anthropic" | "gemini";
+
+/** The narrowest schema of the documents. With `values`, it quotes fields that have few. */
+export function inferSchema(documents: Iterable<object>, { values = false }: { values?: boolean } = {}): object {
+  const texts = [...documents].map((each, at) => documentJson(each, at));
+  return JSON.parse(call(() => native.inferSchema(texts, values)));
+}
+
+/** The filter argument for one collection, by the rules of one provider. */
+export class Tool {
+  readonly #native: NativeTool;
+
+  constructor(schema: object | string, flavor: Flavor = "plain") {
+    const options = optionsJson({ schema, flavor });
+    this.#native = call(() => new native.Tool(options));
+  }
+
+  /** An object's schema, to stand as a tool's parameters or as one of them. */
+  jsonSchema(): Record<string, unknown> {
+    return JSON.parse(this.#native.jsonSchema());
+  }
+
+  /** The same facts in words. */
+  prompt(language: "en" | "de" = "en"): string {
+    const options = optionsJson({ language });
+    return call(() => this.#native.prompt(options));
+  }
+
+  /**
+   * The filter that a model sent, as JSON text or parsed.
+   *
+   * @throws {FilterError}
+   */
+  read(sent: object | string): Filter {
+    const json = typeof sent === "string" ? filterText(sent) : filterJson(sent, () => undefined);
+    return Filter.wrap(call(() => this.#native.read(json)));
+  }
+}

@@ -1,0 +1,43 @@
+"""A filter as the argument of an agent's tool."""
+
+import json
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal
+
+from . import _native
+from ._errors import call
+from ._filter import Filter, wrap
+from ._json import document_json, filter_json, filter_text, options_json
+
+Flavor = Literal["plain", "openai-strict", "anthropic", "gemini"]
+
+
+def infer_schema(
+    documents: Iterable[Mapping[str, object]], *, values: bool = False
+) -> dict[str, Any]:
+    """The narrowest schema of the documents. With `values`, it quotes fields that have few."""
+    texts = [document_json(document, index) for index, document in enumerate(documents)]
+    schema: dict[str, Any] = json.loads(call(_native.infer_schema, texts, values))
+    return schema
+
+
+class Tool:
+    """The filter argument for one collection, by the rules of one provider."""
+
+    def __init__(self, schema: Mapping[str, object] | str, flavor: Flavor = "plain") -> None:
+        self._native = call(_native.Tool, options_json(schema=schema, flavor=flavor))
+
+    def json_schema(self) -> dict[str, Any]:
+        """An object's schema, to stand as a tool's parameters or as one of them."""
+        schema: dict[str, Any] = json.loads(self._native.json_schema())
+        return schema
+
+    def prompt(self, language: Literal["en", "de"] = "en") -> str:
+        """The same facts in words."""
+        return call(self._native.prompt, options_json(language=language))
+
+    def read(self, arguments: Mapping[str, object] | str) -> Filter:
+        """The filter that a model sent, as JSON text or parsed. Raises `FilterError`."""
+        if isinstance(arguments, str):
+            return wrap(call(self._native.read, filter_text(arguments)))
+        return wrap(call(self._native.read, filter_json(arguments, lambda _: None)))

@@ -1,0 +1,56 @@
+//! A filter as the argument of an agent's tool.
+
+use filterc::schema::Inference;
+use filterc::tool::Flavor;
+use filterc_targets::options::{Kind, OptionSpec, SCHEMA};
+
+use crate::explain::{LANGUAGE, language};
+use crate::{Failure, Filter, document, options};
+
+const FLAVOR: OptionSpec = OptionSpec::new(
+    "flavor",
+    Kind::Choice { words: &Flavor::NAMES },
+    "Whose rules the JSON Schema keeps",
+);
+
+/// The filter argument for one collection and one provider.
+#[derive(Debug)]
+pub struct Tool {
+    core: filterc::tool::Tool,
+    flavor: Flavor,
+}
+
+/// Gives the schema file for these documents, with or without the values of fields that have few.
+pub fn infer_schema(documents: &[String], with_values: bool) -> Result<String, Failure> {
+    let mut inference = Inference::default();
+    for (index, json) in documents.iter().enumerate() {
+        inference.add(&document::read(json).map_err(|failure| failure.at_index(index))?);
+    }
+    Ok(if with_values { inference.schema_with_values() } else { inference.schema() }.to_string())
+}
+
+impl Tool {
+    /// The options are `schema` and `flavor`.
+    pub fn new(options: &str) -> Result<Self, Failure> {
+        let options = options::read(options)?.check(&[SCHEMA, FLAVOR])?;
+        let schema =
+            options.schema().ok_or_else(|| Failure::in_argument("a tool needs a `schema`"))?;
+        let flavor = options.text(&FLAVOR).and_then(Flavor::from_name).unwrap_or(Flavor::Plain);
+        Ok(Self { core: filterc::tool::Tool::new(schema.clone()), flavor })
+    }
+
+    /// Gives what `filterc tool` prints.
+    pub fn json_schema(&self) -> String {
+        self.core.json_schema(self.flavor).to_string()
+    }
+
+    /// The only option is `language`.
+    pub fn prompt(&self, options: &str) -> Result<String, Failure> {
+        Ok(self.core.prompt(self.flavor, language(&options::read(options)?.check(&[LANGUAGE])?)))
+    }
+
+    /// Reads what a model sent.
+    pub fn read(&self, arguments: &str) -> Result<Filter, Failure> {
+        Ok(Filter::new(self.core.read(arguments)?))
+    }
+}

@@ -1,0 +1,37 @@
+//! Writes filters as JSON text, from parts that are JSON text.
+
+use super::operators::spelled_differently;
+use super::{joined, quoted};
+
+pub(crate) fn all(mut parts: Vec<String>) -> String {
+    match parts.len() {
+        0 => "{}".to_owned(),
+        1 => parts.remove(0),
+        _ => format!(r#"{{"$and":[{}]}}"#, joined(parts)),
+    }
+}
+
+/// No alternatives could mean everything or nothing.
+pub(crate) fn any(mut parts: Vec<String>) -> Option<String> {
+    match parts.len() {
+        0 | 1 => parts.pop(),
+        _ => Some(format!(r#"{{"$or":[{}]}}"#, joined(parts))),
+    }
+}
+
+pub(crate) fn not(filter: String) -> String {
+    format!(r#"{{"$not":{filter}}}"#)
+}
+
+pub(crate) fn condition(field: &str, operator: &str, operand: &str) -> String {
+    format!("{{{}:{{{}:{operand}}}}}", quoted(field), quoted(operator))
+}
+
+/// The condition for another language's operator, such as `>=`, `not in` or `FilterOperator.GTE`.
+pub(super) fn comparison(field: &str, operator: &str, operand: &str) -> Option<String> {
+    Some(match (spelled_differently(operator.rsplit('.').next()?)?, operand) {
+        ("$eq", "null") => condition(field, "$exists", "false"),
+        ("$ne", "null") => condition(field, "$exists", "true"),
+        (operator, _) => condition(field, operator, operand),
+    })
+}
