@@ -3,7 +3,7 @@
 use clap::{Parser, Subcommand};
 
 use crate::commands::{
-    adapter, check, columns, compile, conformance, encode, explain, matching, schema, targets, tool,
+    adapter, check, compile, conformance, encode, explain, matching, schema, targets, tool,
 };
 
 const EXAMPLES: &str = r#"Examples:
@@ -37,7 +37,8 @@ pub enum Command {
     /// Infer a schema from documents
     Schema(schema::Arguments),
     /// Describe a PostgreSQL or SQLite table, for --columns
-    Columns(columns::Arguments),
+    #[cfg(feature = "engines")]
+    Columns(crate::commands::columns::Arguments),
     /// Describe a collection's filter to a language model, or read what it sent
     Tool(tool::Arguments),
     /// Turn documents into what a target stores

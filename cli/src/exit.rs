@@ -3,7 +3,6 @@
 use std::fmt::Display;
 use std::io;
 use std::path::Path;
-use std::process::ExitCode;
 
 use filterc_conformance::Failure;
 
@@ -52,7 +51,7 @@ impl From<io::Error> for Stop {
     }
 }
 
-pub fn finish(result: Result) -> ExitCode {
+pub fn finish(result: Result) -> u8 {
     let mut page = Page::new();
     let status = match result {
         Ok(()) | Err(Stop::ClosedPipe) => 0,
@@ -67,5 +66,5 @@ pub fn finish(result: Result) -> ExitCode {
         }
     };
     page.to_stderr();
-    status.into()
+    status
 }

@@ -1,38 +1,5 @@
-//! The `filterc` command: arguments, reading and printing. The logic is in the libraries.
+//! The `filterc` command.
 
-mod arguments;
-mod catalog;
-mod commands;
-mod engine;
-mod exit;
-mod input;
-mod output;
-mod target;
-
-use std::process::ExitCode;
-
-use clap::{CommandFactory, Parser};
-
-use arguments::{Arguments, Command};
-
-fn main() -> ExitCode {
-    exit::finish(match Arguments::parse().command {
-        Command::Explain(arguments) => commands::explain::run(&arguments),
-        Command::Check(arguments) => commands::check::run(&arguments),
-        Command::Compile(arguments) => commands::compile::run(&arguments),
-        Command::Match(arguments) => commands::matching::run(&arguments),
-        Command::Schema(arguments) => commands::schema::run(&arguments),
-        Command::Columns(arguments) => commands::columns::run(&arguments),
-        Command::Tool(arguments) => commands::tool::run(&arguments),
-        Command::Encode(arguments) => commands::encode::run(&arguments),
-        Command::Targets(arguments) => commands::targets::run(&arguments),
-        Command::Conformance(arguments) => commands::conformance::run(&arguments),
-        Command::Adapter(arguments) => commands::adapter::run(&arguments),
-        Command::Completions { shell } => {
-            // Into memory first, because the generator panics on a closed pipe.
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut Arguments::command(), "filterc", &mut script);
-            output::print(&String::from_utf8_lossy(&script))
-        }
-    })
+fn main() -> std::process::ExitCode {
+    filterc_cli::run(std::env::args_os()).into()
 }

@@ -1,5 +1,7 @@
 //! The module `filterc._native`. The Python code beside it is the public interface.
 
+mod suite;
+
 use filterc_bindings as shared;
 use pyo3::prelude::*;
 
@@ -30,6 +32,10 @@ impl Filter {
 
     fn matches(&self, document: &str) -> PyResult<bool> {
         self.0.matches(document).map_err(raise)
+    }
+
+    fn matches_each(&self, documents: &str) -> PyResult<Vec<bool>> {
+        self.0.matches_each(documents).map_err(raise)
     }
 
     fn explain(
@@ -128,6 +134,8 @@ fn targets() -> PyResult<String> {
 
 #[pymodule]
 mod _native {
+    #[pymodule_export]
+    use super::suite::{command, run_suite};
     #[pymodule_export]
     use super::{Failure, Filter, Target, Tool, infer_schema, targets};
 

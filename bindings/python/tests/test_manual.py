@@ -6,7 +6,10 @@ from pathlib import Path
 import pytest
 
 DOCS = Path(__file__).parents[3] / "docs"
-PAGE = "".join((DOCS / name).read_text(encoding="utf-8") for name in ("python.md", "agents.md"))
+PAGE = "".join(
+    (DOCS / name).read_text(encoding="utf-8")
+    for name in ("python.md", "agents.md", "conformance.md")
+)
 EXAMPLES = re.findall(r"^```python\n(.*?)^```", PAGE, re.S | re.M)
 
 

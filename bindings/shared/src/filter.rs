@@ -3,6 +3,7 @@
 use std::sync::OnceLock;
 
 use filterc::Matcher;
+use serde_json::value::RawValue;
 
 use crate::{Failure, document};
 
@@ -38,6 +39,12 @@ impl Filter {
     pub fn matches(&self, document: &str) -> Result<bool, Failure> {
         let document = document::read(document)?;
         Ok(self.matcher.get_or_init(|| self.core.matcher()).matches(&document))
+    }
+
+    /// The same for each document of a JSON array.
+    pub fn matches_each(&self, documents: &str) -> Result<Vec<bool>, Failure> {
+        let each: Vec<&RawValue> = serde_json::from_str(documents).map_err(Failure::in_document)?;
+        each.into_iter().map(|document| self.matches(document.get())).collect()
     }
 
     /// The library's filter, for printing and comparing.

@@ -4,13 +4,12 @@ use std::time::{Duration, SystemTime};
 use clap::ValueEnum;
 use filterc_conformance::adapter::Adapter;
 use filterc_conformance::engines::{self, Engine};
-use filterc_conformance::mcp::{self, McpServer};
 use filterc_conformance::{Backend, KnownFailures, Level, Report, Runner, Suite, report};
 
 use crate::engine::{self, EngineFlags};
 use crate::exit::{Result, Stop};
-use crate::input;
 use crate::output::{self, PLAIN, Page};
+use crate::{input, mcp};
 
 const EXAMPLES: &str = "Examples:
   filterc conformance --engine sqlite --random 1000
@@ -104,7 +103,7 @@ pub fn run(arguments: &Arguments) -> Result {
     };
     let suite = select(arguments, whole)?;
     if arguments.export {
-        return output::print(&mcp::export(&suite));
+        return output::print(&mcp::export(&suite)?);
     } else if arguments.list {
         let mut page = Page::new();
         suite
@@ -186,11 +185,7 @@ fn backends(arguments: &Arguments) -> Result<Vec<Box<dyn Backend>>> {
         })?));
     }
     if let Some(address) = &arguments.mcp {
-        let token = std::env::var("FILTERC_MCP_TOKEN").ok();
-        let server = McpServer::connect(address, arguments.collection.clone(), token, timeout);
-        backends.push(Box::new(server.map_err(|failure| {
-            Stop::Input(format!("the MCP server did not answer: {failure}"))
-        })?));
+        backends.push(mcp::connect(address, arguments.collection.clone(), timeout)?);
     }
     Ok(backends)
 }

@@ -2,6 +2,7 @@
 
 pub mod adapter;
 pub mod check;
+#[cfg(feature = "engines")]
 pub mod columns;
 pub mod compile;
 pub mod conformance;

@@ -1,0 +1,173 @@
+import asyncio
+import datetime
+import inspect
+
+import langchain_postgres
+import langchain_stores as stores
+import pytest
+from filterc import Filter, FilterError
+from filterc.integrations import langchain
+from filterc.integrations.langchain import wrap
+from harness import VECTOR
+from langchain_core.vectorstores import InMemoryVectorStore, VectorStore
+from langchain_postgres.v2.hybrid_search_config import HybridSearchConfig
+from langchain_qdrant import QdrantVectorStore, RetrievalMode, SparseEmbeddings, SparseVector
+from manual import check_quick_start
+
+ACME, MEMOS = {"tenant": "acme"}, {"type": {"$ne": "note"}}
+OUR_MEMOS = [30, 32, 34, 36, 38]
+# The public methods that the wrapper inherits, and which call only its own.
+INHERITED = {
+    "search",
+    "asearch",
+    "as_retriever",
+    "from_documents",
+    "afrom_documents",
+    "afrom_texts",
+}
+
+
+@pytest.fixture(scope="module", params=stores.STORES, ids=lambda kind: kind.__name__)
+def store(request, url):
+    return request.param(url)
+
+
+def positions(found):
+    return sorted(int((hit[0] if isinstance(hit, tuple) else hit).page_content) for hit in found)
+
+
+def search_every_way(stock, wrapped, is_async):
+    """Each search of the stock store must find all of the tenant's memos, and nothing else."""
+    searched = 0
+    for name in langchain.SEARCHES:
+        name, query = "a" * is_async + name, VECTOR if "by_vector" in name else "q"
+        run = asyncio.run if is_async else lambda found: found
+        try:
+            run(getattr(stock, name)(query, k=5))
+        except (AttributeError, NotImplementedError):
+            continue
+        assert positions(run(getattr(wrapped, name)(query, k=5, filter=MEMOS))) == OUR_MEMOS, name
+        assert min(positions(run(getattr(wrapped, name)(query, 5)))) >= 30, name
+        searched += 1
+    assert searched >= 4
+
+
+def test_the_suite(passes_the_suite):
+    passes_the_suite()
+
+
+def test_every_search_is_bound_and_filters_before_it_ranks(tenants):
+    wrapped = tenants.wrap(ACME)
+    search_every_way(tenants.store, wrapped, is_async=False)
+    if type(tenants) is not stores.PGVector:
+        search_every_way(tenants.store, wrapped, is_async=True)
+    for kind in ("similarity", "mmr"):
+        retriever = wrapped.as_retriever(search_type=kind, search_kwargs={"k": 5})
+        assert positions(retriever.invoke("q", filter='type = "memo"')) == OUR_MEMOS
+    escape = {"$or": [{"tenant": "other"}, {"type": "memo"}]}
+    assert positions(wrapped.search("q", "similarity", k=50, filter=Filter(escape))) == OUR_MEMOS
+    assert positions(wrapped.get_by_ids([stores.id_of(0), stores.id_of(31)])) == [31]
+    assert positions(tenants.store.similarity_search("q", k=2)) == [0, 1]
+
+
+def test_what_cannot_be_filtered_raises(tenants):
+    wrapped = tenants.wrap(ACME)
+    for keyword in ("query_filter", "where", "collection_name"):
+        with pytest.raises(TypeError, match=keyword):
+            wrapped.similarity_search("q", **{keyword: None})
+    with pytest.raises(FilterError, match="nin"):
+        wrapped.similarity_search("q", filter={"type": {"$nin": ["x"]}})
+    with pytest.raises(NotImplementedError, match="delete"):
+        wrapped.delete([stores.id_of(0)])
+
+
+def test_every_public_method_is_accounted_for(tenants):
+    def public(kind):
+        return {name for name, _ in inspect.getmembers(kind, callable) if not name.startswith("_")}
+
+    assert public(VectorStore) - vars(langchain.Filtered).keys() == INHERITED
+    theirs = public(type(tenants.store)) - public(langchain.Filtered)
+    assert not [name for name in theirs if "search" in name and "index" not in name]
+    assert not any(hasattr(tenants.wrap(ACME), name) for name in [*theirs, "client", "store"])
+
+
+def test_an_unknown_store_is_named():
+    class Own(InMemoryVectorStore):
+        def similarity_search(self, query, k=4, **kwargs):
+            return []
+
+    with pytest.raises(TypeError, match="Own: it has its own similarity_search"):
+        wrap(Own(stores.Near()))
+    with pytest.raises(TypeError, match="builtins.dict; it knows InMemoryVectorStore"):
+        wrap({})
+
+
+def test_pgvector_in_async_mode(url):
+    async def run():
+        address = stores.PGVector(url).address()
+        stock = langchain_postgres.PGVector(
+            stores.Near(), connection=address, async_mode=True, collection_name="a"
+        )
+        wrapped = wrap(stock, ACME)
+        ids = await wrapped.aadd_texts(["0", "1"], [{"tenant": "other"}, ACME])
+        searches = [name for name in langchain.SEARCHES if "by_vector" not in name]
+        return [
+            await wrapped.aget_by_ids(ids),
+            *[await getattr(wrapped, f"a{name}")("q") for name in searches],
+        ]
+
+    assert {tuple(positions(found)) for found in asyncio.run(run())} == {(1,)}
+
+
+def test_typed_columns_hybrid_search_and_an_index(url):
+    store = stores.PGVectorStore(url)
+    store.create("typed", {"year": "smallint", "at": "timestamptz", "tags": "varchar[]"})
+    new = {"year": 2024, "at": datetime.datetime(2024, 5, 1, 12), "tags": ["hr"], "team": "x"}
+    store.load([{}] * 300)
+    store.store.add_texts(
+        ["900", "901"], [new, {"year": 2023}], ids=[stores.id_of(900), stores.id_of(901)]
+    )
+    store.execute("CREATE INDEX ON typed USING hnsw (embedding vector_cosine_ops)")
+    store.execute(f"ALTER DATABASE {url.rpartition('/')[2]} SET enable_seqscan = off")
+    engine = langchain_postgres.PGEngine.from_connection_string(store.address())
+    stock = langchain_postgres.PGVectorStore.create_sync(
+        engine, stores.Near(), "typed", metadata_columns=["year", "at", "tags"]
+    )
+    assert stock.similarity_search("q", filter={"year": 2024}) == [], "the index must be in use"
+    store.execute(f"ALTER DATABASE {url.rpartition('/')[2]} RESET enable_seqscan")
+
+    wrapped = wrap(stock, 'year > 2023.5 and at >= "2024"')
+    assert positions(wrapped.similarity_search("q", filter={"tags": "hr", "team": "x"})) == [900]
+    assert positions(
+        wrapped.similarity_search("901", hybrid_search_config=HybridSearchConfig())
+    ) == [900]
+    ids = [stores.id_of(900), stores.id_of(901)]
+    assert (
+        positions(wrapped.get_by_ids(ids))
+        == positions(asyncio.run(wrapped.aget_by_ids(ids)))
+        == [900]
+    )
+
+
+def test_qdrants_hybrid_search():
+    class Words(SparseEmbeddings):
+        def embed_documents(self, texts):
+            return [self.embed_query(text) for text in texts]
+
+        def embed_query(self, text):
+            return SparseVector(indices=[int(text)], values=[1.0])
+
+    stock = QdrantVectorStore.from_texts(
+        ["0", "1"],
+        stores.Near(),
+        [{"tenant": "other"}, ACME],
+        location=":memory:",
+        sparse_embedding=Words(),
+        retrieval_mode=RetrievalMode.HYBRID,
+    )
+    for schema in (None, {"version": 1, "fields": {"tenant": {"type": "string"}}}):
+        assert positions(wrap(stock, ACME, schema=schema).similarity_search("0")) == [1]
+
+
+def test_the_quick_start():
+    check_quick_start("langchain")

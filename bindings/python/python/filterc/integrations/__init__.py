@@ -1,0 +1,1 @@
+"""filterc in frameworks. Each module imports its own, and nothing here decides a meaning."""
