@@ -77,7 +77,10 @@ class Bench:
         for case, (text, template) in CASES.items():
             command = [self.filterc, "compile", "-", "--target", *flags]
             ours = json.loads(subprocess.check_output(command, input=text.encode()))
-            queries = [(template.format(**by_hand), []), (ours["sql"], ours["params"])]
+            queries: list[tuple[str, Any]] = [
+                (template.format(**by_hand), []),
+                (ours["sql"], ours["params"]),
+            ]
             best, answers, start, rounds = [math.inf, math.inf], set(), time.perf_counter(), 0
             while rounds < 5 or time.perf_counter() - start < SECONDS:
                 rounds += 1

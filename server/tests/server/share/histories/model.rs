@@ -128,11 +128,10 @@ impl Model {
         let is_restricted_folder = |place: &&str| {
             *place != "s" && (self.said.contains_key(*place) || self.flags.contains_key(*place))
         };
-        for (path, text) in
-            files().filter(|(path, text)| !self.sightings.contains(&(**text, path.to_string())))
-        {
+        for (path, text) in files() {
             self.has_vanished |= self.sightings.iter().any(|(seen, old)| {
-                let is_twin = seen == text && old.rsplit('/').next() == path.rsplit('/').next();
+                let has_the_name = old.rsplit('/').next() == path.rsplit('/').next();
+                let is_twin = seen == text && old != path && has_the_name;
                 is_twin && way_to(old).iter().rev().skip(1).any(is_restricted_folder)
             });
         }
