@@ -19,6 +19,7 @@
 
 pub mod columns;
 mod construct;
+pub mod derived;
 mod diagnostic;
 mod document;
 pub mod explain;

@@ -16,7 +16,7 @@ class Driver(Protocol):
     """Its name and version."""
 
     options: dict[str, Any]
-    """What the target must know of how this driver stores and binds."""
+    """What the target must know of how this driver stores and binds. A load may change it."""
 
     def store(self, request: dict[str, Any]) -> None:
         """Replaces all rows with `request["rows"]`. Each one's id is its position."""
@@ -58,7 +58,7 @@ def answer(driver: Driver, request: dict[str, Any]) -> dict[str, Any]:
     try:
         if request["op"] == "store":
             driver.store(request)
-            return {"ok": True}
+            return {"ok": True, "options": driver.options}
         return {"matches": driver.query(request["setup"], request["query"])}
     except Exception as error:
         return {"error": {"code": "engine_error", "message": repr(error)}}

@@ -22,16 +22,20 @@ const TESTS: [(&str, Test); 4] = [
     ("agrees_on_the_fuzzers_seeds", agrees_on_the_fuzzers_seeds),
 ];
 
+/// `scripts/test-engine` installs and starts these engines, and runs their tests.
+const ON_DEMAND: &str = "on_demand";
+
 fn main() {
     let mut trials = Vec::new();
     for name in engines::names() {
         for (label, settings) in ways_to_run(name) {
             for (test_name, test) in TESTS {
                 let settings = settings.clone();
-                trials.push(Trial::test(format!("{label}::{test_name}"), move || {
+                let trial = Trial::test(format!("{label}::{test_name}"), move || {
                     test(name, &settings);
                     Ok(())
-                }));
+                });
+                trials.push(trial.with_ignored_flag(label.contains(ON_DEMAND)));
             }
         }
     }
@@ -44,18 +48,23 @@ fn ways_to_run(name: &str) -> Vec<(String, Settings)> {
     built_in.postgres_url = std::env::var("FILTERC_POSTGRES_URL").ok();
     let mut ways = Vec::new();
     if let Some(spec) = Spec::find(name) {
-        let driver = repository::path(&format!("conformance/drivers/{}_driver.py", spec.engine));
-        if driver.exists() {
-            let python = repository::path("target/tools/drivers/bin/python");
-            let mut settings = Settings::default();
-            settings.driver = Some(format!("'{}' '{}'", python.display(), driver.display()));
-            ways.push((format!("{name}::driver"), settings));
+        let (drivers, engine) = (repository::path("conformance/drivers"), spec.engine);
+        for (way, folder, tools) in [("driver", ".", "drivers"), (ON_DEMAND, ON_DEMAND, engine)] {
+            let driver = drivers.join(format!("{folder}/{engine}_driver.py"));
+            if driver.exists() {
+                let python = repository::path(&format!("target/tools/{tools}/bin/python"));
+                let [drivers, python, driver] = [&drivers, &python, &driver].map(|p| p.display());
+                let mut settings = Settings::default();
+                settings.driver = Some(format!("PYTHONPATH='{drivers}' '{python}' '{driver}'"));
+                ways.push((format!("{name}::{way}"), settings));
+            }
         }
     }
     if ways.is_empty() || engines::lacks(name, &built_in).is_none() {
         ways.push((name.to_owned(), built_in));
     }
-    if engines::has_typed_columns(name) {
+    let needs_columns = Spec::find(name).is_some_and(|spec| spec.needs.contains(&"columns"));
+    if engines::has_typed_columns(name) && !needs_columns {
         for (label, mut settings) in ways.clone() {
             settings.typed_columns = true;
             ways.push((format!("{label}::typed"), settings));

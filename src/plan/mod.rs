@@ -137,6 +137,13 @@ impl Plan {
         }
         Error::new(Arc::clone(&self.source), diagnostic)
     }
+
+    /// The `not_expressible` error for a whole query that passes a limit of its engine.
+    pub fn too_large(&self, reason: &str, remedy: &str) -> Error {
+        let message = format!("this filter is too large for this target: {reason}; {remedy}");
+        let whole = Span::new(0..self.source.len());
+        Error::new(Arc::clone(&self.source), Diagnostic::new(Code::NotExpressible, whole, message))
+    }
 }
 
 impl Node {
@@ -161,6 +168,15 @@ impl Node {
 }
 
 impl Check {
+    /// The listed values, or the bounds.
+    pub fn operands(&self) -> Vec<&Scalar> {
+        match self {
+            Self::Exists => Vec::new(),
+            Self::OneOf(values) => values.iter().collect(),
+            Self::Range(range) => range.comparisons().map(|(_, bound)| bound).collect(),
+        }
+    }
+
     /// The checks that each need one value to pass them. In a list, each bound of a range may be
     /// met by another item.
     pub fn sides(&self, is_list: bool) -> Vec<Cow<'_, Self>> {

@@ -53,6 +53,17 @@ impl Number {
             Repr::Float(float) => float,
         }
     }
+
+    /// Whether even a hasty JSON reader gets it exactly: its digits and its power of ten each fit
+    /// an `f64`.
+    pub fn is_short(self) -> bool {
+        if let Some(integer) = self.as_i64() {
+            return integer.unsigned_abs() < 1 << 53;
+        }
+        let decimal = self.to_f64().abs().to_string();
+        let (whole, fraction) = decimal.split_once('.').unwrap_or((&decimal, ""));
+        fraction.len() <= 22 && format!("{whole}{fraction}").trim_start_matches('0').len() <= 15
+    }
 }
 
 impl From<i64> for Number {

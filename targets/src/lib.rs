@@ -9,7 +9,12 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod chroma;
+mod dollar;
 mod duckdb;
+mod lancedb;
+mod mongodb;
+mod opensearch;
 pub mod options;
 mod output;
 mod postgres;
@@ -20,6 +25,7 @@ mod table;
 #[cfg(feature = "tantivy")]
 mod tantivy;
 mod target;
+mod tree;
 
 pub use options::{OptionError, Options};
 pub use output::{Query, Setup, Step};
@@ -36,4 +42,10 @@ pub const ALL: &[Spec] = &[
     tantivy::FIELD,
     qdrant::DERIVED,
     qdrant::NATIVE,
+    mongodb::AS_IT_IS,
+    opensearch::DERIVED,
+    opensearch::NATIVE,
+    chroma::DERIVED,
+    chroma::NATIVE,
+    lancedb::AS_IT_IS,
 ];

@@ -23,7 +23,7 @@ pub enum Query {
 pub struct Setup {
     /// Each can be run again without harm.
     pub steps: Vec<Step>,
-    /// What to know before running them.
+    /// What to know before running them, or the query.
     pub caveat: Option<&'static str>,
 }
 
@@ -47,6 +47,10 @@ impl Query {
 impl Setup {
     pub(crate) fn statements(statements: impl IntoIterator<Item = String>) -> Self {
         Self { steps: statements.into_iter().map(Step::Statement).collect(), caveat: None }
+    }
+
+    pub(crate) fn with_caveat(self, caveat: &'static str) -> Self {
+        Self { caveat: Some(caveat), ..self }
     }
 
     pub(crate) fn requests(requests: &[impl Serialize]) -> Self {

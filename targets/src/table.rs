@@ -22,8 +22,7 @@ pub fn placeholders(values: &Values) -> Placeholders {
 /// The table that the option `columns` describes, if it is given.
 pub fn described(dialect: Dialect, values: &Values) -> Result<Option<Table>, OptionError> {
     if values.columns().is_some() && values.has(COLUMN.name) {
-        let problem = r#"with columns, name the JSON column there, as "rest""#.to_owned();
-        return Err(OptionError::Invalid { option: COLUMN.name.to_owned(), problem });
+        return Err(COLUMN.invalid(r#"with columns, name the JSON column there, as "rest""#));
     }
     Ok(values.columns().map(|columns| open(dialect, columns.clone(), values)))
 }

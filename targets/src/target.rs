@@ -16,9 +16,15 @@ pub(crate) trait Compiler: Send + Sync {
         Setup::default()
     }
 
-    /// An object, unless the target stores documents as they are.
+    /// An object, unless the target stores documents as they are. Fails for a document that the
+    /// engine would alter.
     fn derive(&self, _document: &Canonical) -> Result<Option<Value>, DocumentError> {
         Ok(None)
+    }
+
+    /// The document's own fields, in the form that the engine's client takes.
+    fn own_fields(&self, document: &Canonical) -> Value {
+        document.as_value().clone()
     }
 
     fn find_unencoded(&self) -> Option<Query> {
@@ -70,16 +76,15 @@ impl Target {
     /// All that is written for a document, as `filterc encode` prints it.
     pub fn record(&self, document: &Canonical) -> Result<Value, DocumentError> {
         let Some(mut record) = self.encode(document)? else {
-            return Ok(document.as_value().clone());
+            return Ok(self.compiler.own_fields(document));
         };
-        if let (Stores::Beside(_), Value::Object(keys), Value::Object(own)) =
-            (self.spec.stores, &mut record, document.as_value())
+        if let (Stores::Beside(reserved), Value::Object(keys), Value::Object(own)) =
+            (self.spec.stores, &mut record, self.compiler.own_fields(document))
         {
-            for (key, value) in own {
-                if keys.insert(key.clone(), value.clone()).is_some() {
-                    return Err(DocumentError::new(key, "is reserved for the derived data"));
-                }
+            if document.as_value().get(reserved).is_some() {
+                return Err(DocumentError::new(reserved, "is reserved for the derived data"));
             }
+            keys.extend(own);
         }
         Ok(record)
     }

@@ -173,15 +173,7 @@ fn numbers(key: &Arc<str>, lower: Edge<'_>, upper: Edge<'_>) -> Result<Clause, R
     Ok(Clause::Field(Arc::clone(key), Predicate::Range(Bounds { gt, gte, lt, lte })))
 }
 
-/// Qdrant's JSON reader is exact only while the digits and the power of ten each fit an `f64`.
 fn readable(number: Number) -> Result<Number, Refusal> {
-    let exact = match number.as_i64() {
-        Some(_) => ValueType::Integer.admits(ScalarRef::Number(number)),
-        None => {
-            let decimal = number.to_f64().abs().to_string();
-            let (whole, fraction) = decimal.split_once('.').unwrap_or((&decimal, ""));
-            fraction.len() <= 22 && format!("{whole}{fraction}").trim_start_matches('0').len() <= 15
-        }
-    };
-    exact.then_some(number).ok_or(("Qdrant would round this number", "use at most 15 digits or "))
+    let refusal = ("Qdrant would round this number", "use at most 15 digits or ");
+    number.is_short().then_some(number).ok_or(refusal)
 }

@@ -27,8 +27,8 @@
 mod doc_bits;
 mod query;
 mod selection;
-mod terms;
 
+use filterc::derived::terms;
 use filterc::{Canonical, Filter};
 use tantivy::query::{BooleanQuery, Query};
 use tantivy::schema::{BytesOptions, Field, Schema, SchemaBuilder};

@@ -2,11 +2,10 @@
 
 use std::ops::Range;
 
+use filterc::derived::terms::{self, Role};
 use filterc::plan::{Check, Test};
 use filterc::{Filter, ordered};
 use serde_json::{Value, json};
-
-use crate::terms::{self, Role};
 
 #[derive(Debug)]
 pub(crate) enum Selection {
@@ -39,14 +38,12 @@ impl Selection {
                 let scalar_type = range.scalar_type();
                 let within =
                     |role, part| Self::TermRanges(terms::covering(field, role, scalar_type, part));
-                let (wanted, whole) = (ordered::interval(range), ordered::all_of(scalar_type));
-                let several = if range.comparisons().count() == 1 {
-                    within(Role::Several, wanted.clone())
-                } else {
-                    let halves = [wanted.start.clone()..whole.end, whole.start..wanted.end.clone()];
-                    Self::All(halves.map(|half| within(Role::Several, half)).into())
+                let sides = terms::sides(range).into_iter().map(|side| within(Role::Several, side));
+                let several = match <[Self; 1]>::try_from(Vec::from_iter(sides)) {
+                    Ok([only]) => only,
+                    Err(both) => Self::All(both),
                 };
-                Self::Any(vec![within(Role::Sole, wanted), several])
+                Self::Any(vec![within(Role::Sole, ordered::interval(range)), several])
             }
         }
     }

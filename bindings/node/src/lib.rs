@@ -101,6 +101,11 @@ impl Target {
     }
 
     #[napi(catch_unwind)]
+    pub fn record(&self, document: String) -> Result<String> {
+        self.0.record(&document).map_err(throw)
+    }
+
+    #[napi(catch_unwind)]
     pub fn unencoded(&self) -> Result<String> {
         self.0.unencoded().map_err(throw)
     }

@@ -12,15 +12,19 @@ const filter = new Filter('type in ["memo", "50%"] and page > 9 and page != 12')
 const sqlOptions = { column: "meta", table: "c", firstParameter: 3, schema };
 
 const folder = mkdtempSync(join(tmpdir(), "filterc-"));
-const schemaFile = join(folder, "schema.json");
-writeFileSync(schemaFile, JSON.stringify(schema));
+const files = {
+  schema,
+  columns: { version: 1, fields: { type: { type: "text" }, page: { type: "int64" } } },
+  mapping: { properties: { type: { type: "keyword" }, page: { type: "long" } } },
+};
+for (const [name, content] of Object.entries(files)) writeFileSync(join(folder, name), JSON.stringify(content));
 after(() => rmSync(folder, { recursive: true }));
 
 /** What the `filterc` command prints for the same request. */
 function command(verb, target, options, last, input) {
   const flags = Object.entries(options).flatMap(([name, value]) => [
     `--${name.replace(/[A-Z]/g, "-$&").toLowerCase()}`,
-    name === "schema" ? schemaFile : String(value),
+    name in files ? join(folder, name) : String(value),
   ]);
   return JSON.parse(execFileSync(process.env.FILTERC, [verb, "--target", target, last, ...flags], { input }));
 }
@@ -40,13 +44,15 @@ for (const [name, Target, options] of [
   });
 }
 
-for (const { name } of targets()) {
+for (const { name, needs } of targets()) {
   test(`${name} opens by name`, () => {
-    const [target, document] = [new AnyTarget(name, { schema }), { type: "memo", page: 3 }];
-    assert.deepEqual(target.compile(filter), command("compile", name, { schema }, filter.toJsonString()));
-    const stored = command("encode", name, { schema }, "-", JSON.stringify(document));
+    const options = Object.fromEntries(["schema", ...needs].map((option) => [option, files[option]]));
+    const [target, document] = [new AnyTarget(name, options), { type: "memo", page: 3 }];
+    assert.deepEqual(target.compile(filter), command("compile", name, options, filter.toJsonString()));
+    const stored = command("encode", name, options, "-", JSON.stringify(document));
     assert.deepEqual({ ...stored, ...target.encode(document) }, stored);
-    assert.equal(target.indexes(filter).length > 0, name !== "duckdb");
+    assert.deepEqual(target.record(document), stored);
+    assert.equal(target.indexes(filter).length > 0, /^(sqlite|postgres|qdrant|mongodb|opensearch$)/.test(name));
   });
 }
 

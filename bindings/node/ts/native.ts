@@ -17,6 +17,7 @@ export interface NativeTarget {
   fragments(filter: NativeFilter): string;
   indexes(filter: NativeFilter, table: string): string;
   encode(document: string): string;
+  record(document: string): string;
   unencoded(): string;
 }
 

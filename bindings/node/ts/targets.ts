@@ -123,6 +123,16 @@ export class Target<Query = Record<string, unknown>> extends Compiler<Query> {
     return readJson(call(() => this.native.encode(json)));
   }
 
+  /**
+   * All that is written for a document, as `filterc encode` prints it.
+   *
+   * @throws {DocumentError}
+   */
+  record(document: object): Record<string, unknown> | null {
+    const json = documentJson(document);
+    return readJson(call(() => this.native.record(json)));
+  }
+
   /** A query for the records that lack the derived data. Its count should be zero. */
   unencoded(): Query {
     return readJson(call(() => this.native.unencoded()));

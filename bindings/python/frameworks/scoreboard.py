@@ -9,14 +9,15 @@ from pathlib import Path
 from typing import Any
 
 import haystack_stores
+import langchain_engines
 import langchain_stores
 import llama_index_stores
 from filterc import testing
 from harness import Harness, database
-from langchain_stores import QdrantWithSchema
 
 DOCS = Path(__file__).parents[3] / "docs"
-STORES = [*langchain_stores.STORES, *llama_index_stores.STORES, *haystack_stores.STORES]
+FAMILIES = (langchain_stores, langchain_engines, llama_index_stores, haystack_stores)
+STORES: list[type[Harness]] = [kind for family in FAMILIES for kind in family.STORES]
 COLOURS = {"right": "#2e7d32", "silently different": "#c62828", "error": "#9e9e9e"}
 Result = dict[str, Any]
 
@@ -27,8 +28,8 @@ and on the same store [wrapped](frameworks.md). `scripts/scoreboard` writes this
 
 ![The table as bars](scoreboard.svg)
 
-| Store | Version | Right | Silently different | Error | Right when wrapped |
-|---|---|--:|--:|--:|--:|
+| Store | Version | Right | Silently different | Error | Wrapped: right | different | error |
+|---|---|--:|--:|--:|--:|--:|--:|
 {rows}
 
 **A difference from our rules may be that project's intended meaning**, as SQL's for a missing
@@ -46,10 +47,13 @@ Each filter is translated to the store's own syntax by someone who knows the dat
 operators for lists, as far as it has any, where a field holds lists; and where it has no "not",
 with the opposite operator or a missing field.
 [The translations](../bindings/python/frameworks) are short.
-An error is any exception, also for a filter that the syntax cannot say.
+An error is any exception, also for a filter that the syntax cannot say. So is, for stock and
+wrapped alike, a filter on a field that the store cannot hold, such as one of several types.
 
 The stores on PostgreSQL run on a real server with pgvector, whose collation is English. Qdrant runs
-in its client's local mode, which is not the server's engine, and is wrapped without a schema.
+in its client's local mode, which is not the server's engine. It and Chroma are wrapped without a
+schema. LanceDB is given `prefilter`, and OpenSearch an explicit mapping. MongoDB and OpenSearch run
+the filter on a real server that has no vector search, so Atlas's own engine is not measured.
 """
 
 
@@ -88,8 +92,8 @@ def counts(results: list[Result]) -> Counter[str]:
 
 def row(each: Score) -> str:
     versions = ", ".join(f"{name} {version(name)}" for name in each.store.packages)
-    stock = " | ".join(str(counts(each.stock)[outcome]) for outcome in COLOURS)
-    return f"| {each.store.name} | {versions} | {stock} | {counts(each.wrapped)['right']} |"
+    cells = [str(counts(run)[outcome]) for run in (each.stock, each.wrapped) for outcome in COLOURS]
+    return f"| {each.store.name} | {versions} | {' | '.join(cells)} |"
 
 
 def example(each: Score) -> str | None:
@@ -106,7 +110,7 @@ def example(each: Score) -> str | None:
 
 
 def chart(scores: list[Score], total: int) -> str:
-    left, width, parts = 330, 450, []
+    left, width, parts = 350, 450, []
     for at, (outcome, colour) in enumerate(COLOURS.items()):
         x = left + at * 150
         parts.append(f'<rect x="{x}" y="10" width="12" height="12" fill="{colour}"/>')
@@ -136,7 +140,7 @@ def chart(scores: list[Score], total: int) -> str:
 def main() -> None:
     valid = valid_cases()
     with database() as url:
-        kinds = [kind for kind in STORES if kind.own_language and kind is not QdrantWithSchema]
+        kinds = [kind for kind in STORES if kind.own_language and "with a schema" not in kind.name]
         scores = [score(kind(url), valid) for kind in kinds]
     rows, examples = map(row, scores), filter(None, map(example, scores))
     page = PAGE.format(total=len(valid), rows="\n".join(rows), examples="\n".join(examples))

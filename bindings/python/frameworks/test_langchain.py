@@ -25,6 +25,16 @@ INHERITED = {
     "afrom_documents",
     "afrom_texts",
 }
+# The stores' methods named like a search that the wrapper lacks.
+NOT_OFFERED = {
+    "hybrid_search",
+    "similarity_search_by_image",
+    "similarity_search_by_image_with_relevance_score",
+    "similarity_search_with_vectors",
+    "configure_search_pipelines",
+    "get_search_pipeline_info",
+    "search_pipeline_exists",
+}
 
 
 @pytest.fixture(scope="module", params=stores.STORES, ids=lambda kind: kind.__name__)
@@ -66,13 +76,14 @@ def test_every_search_is_bound_and_filters_before_it_ranks(tenants):
         assert positions(retriever.invoke("q", filter='type = "memo"')) == OUR_MEMOS
     escape = {"$or": [{"tenant": "other"}, {"type": "memo"}]}
     assert positions(wrapped.search("q", "similarity", k=50, filter=Filter(escape))) == OUR_MEMOS
-    assert positions(wrapped.get_by_ids([stores.id_of(0), stores.id_of(31)])) == [31]
+    if type(tenants.store).get_by_ids is not VectorStore.get_by_ids:
+        assert positions(wrapped.get_by_ids([stores.id_of(0), stores.id_of(31)])) == [31]
     assert positions(tenants.store.similarity_search("q", k=2)) == [0, 1]
 
 
 def test_what_cannot_be_filtered_raises(tenants):
     wrapped = tenants.wrap(ACME)
-    for keyword in ("query_filter", "where", "collection_name"):
+    for keyword in ("query_filter", "where", "collection_name", "pre_filter", "boolean_filter"):
         with pytest.raises(TypeError, match=keyword):
             wrapped.similarity_search("q", **{keyword: None})
     with pytest.raises(FilterError, match="nin"):
@@ -87,7 +98,7 @@ def test_every_public_method_is_accounted_for(tenants):
 
     assert public(VectorStore) - vars(langchain.Filtered).keys() == INHERITED
     theirs = public(type(tenants.store)) - public(langchain.Filtered)
-    assert not [name for name in theirs if "search" in name and "index" not in name]
+    assert {name for name in theirs if "search" in name and "index" not in name} <= NOT_OFFERED
     assert not any(hasattr(tenants.wrap(ACME), name) for name in [*theirs, "client", "store"])
 
 

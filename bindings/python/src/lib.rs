@@ -94,6 +94,10 @@ impl Target {
         self.0.encode(document).map_err(raise)
     }
 
+    fn record(&self, document: &str) -> PyResult<String> {
+        self.0.record(document).map_err(raise)
+    }
+
     fn unencoded(&self) -> PyResult<String> {
         self.0.unencoded().map_err(raise)
     }

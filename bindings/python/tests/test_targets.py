@@ -18,6 +18,11 @@ from filterc import (
 from qdrant_client import models
 
 SCHEMA = {"version": 1, "fields": {"type": {"type": "string"}, "page": {"type": "integer"}}}
+FILES = {
+    "schema": SCHEMA,
+    "columns": {"version": 1, "fields": {"type": {"type": "text"}, "page": {"type": "int64"}}},
+    "mapping": {"properties": {"type": {"type": "keyword"}, "page": {"type": "long"}}},
+}
 FILTER = Filter('type in ["memo", "50%"] and page > 9 and page != 12')
 SQL_OPTIONS = {"column": "meta", "table": "c", "first_parameter": 3, "schema": SCHEMA}
 
@@ -26,9 +31,9 @@ def command(verb, target, options, last, folder, stdin=None):
     """What the `filterc` command prints for the same request."""
     arguments = [os.environ["FILTERC"], verb, "--target", target, last]
     for name, value in options.items():
-        if name == "schema":
-            value = folder / "schema.json"
-            value.write_text(json.dumps(SCHEMA))
+        if name in FILES:
+            value = folder / f"{name}.json"
+            value.write_text(json.dumps(FILES[name]))
         arguments += ["--" + name.replace("_", "-"), str(value)]
     return json.loads(subprocess.check_output(arguments, input=stdin, text=True))
 
@@ -52,13 +57,15 @@ def test_compiling_gives_what_the_command_gives(name, target, options, tmp_path)
     assert as_json == command("compile", name, options, FILTER.to_json(), tmp_path)
 
 
-@pytest.mark.parametrize("name", [target["name"] for target in targets()])
-def test_every_target_opens_by_name(name, tmp_path):
-    options, document = {"schema": SCHEMA}, {"type": "memo", "page": 3}
+@pytest.mark.parametrize(("name", "needs"), [(each["name"], each["needs"]) for each in targets()])
+def test_every_target_opens_by_name(name, needs, tmp_path):
+    options = {option: FILES[option] for option in ["schema", *needs]}
+    document = {"type": "memo", "page": 3}
     target = Target(name, options)
     assert target.compile(FILTER) == command("compile", name, options, FILTER.to_json(), tmp_path)
     stored = command("encode", name, options, "-", tmp_path, json.dumps(document))
     assert target.encode(document).items() <= stored.items()
+    assert target.record(document) == stored
     with pytest.raises(ValueError, match="no option `colum`"):
         Target(name, {**options, "colum": "meta"})
 

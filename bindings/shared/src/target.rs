@@ -1,6 +1,7 @@
 //! The registry's targets.
 
 use serde::Serialize;
+use serde_json::Value;
 
 use crate::{Failure, Filter, document, options};
 
@@ -43,8 +44,13 @@ impl Target {
         let document = document::read(document)?;
         Ok(match self.0.encode(&document)? {
             Some(derived) => derived.to_string(),
-            None => document.to_string(),
+            None => sorted(self.0.record(&document)?),
         })
+    }
+
+    /// Gives what `filterc encode` prints.
+    pub fn record(&self, document: &str) -> Result<String, Failure> {
+        Ok(sorted(self.0.record(&document::read(document)?)?))
     }
 
     /// Gives the query for records that lack the derived data.
@@ -52,6 +58,11 @@ impl Target {
         let refusal = || Failure::in_argument("this target has no query for unencoded records");
         print(self.0.unencoded().ok_or_else(refusal)?)
     }
+}
+
+fn sorted(mut record: Value) -> String {
+    record.sort_all_objects();
+    record.to_string()
 }
 
 fn print(value: impl Serialize) -> Result<String, Failure> {

@@ -154,14 +154,23 @@ fn a_flag_of_another_target_or_engine_is_pointed_out() {
 
 #[test]
 fn every_listed_target_compiles_and_encodes() {
-    let schema = Scratch::new(filterc(&["schema", DOCUMENTS]).success());
+    let documents = Scratch::new(r#"{"amount": 9.5}"#);
+    let schema = Scratch::new(filterc(&["schema", documents.path()]).success());
+    let columns = Scratch::new(r#"{"version": 1, "fields": {"amount": {"type": "float64"}}}"#);
+    let mapping = Scratch::new(r#"{"properties": {"amount": {"type": "double"}}}"#);
     let (listed, text) = (filterc(&["targets", "--json"]).json(), filterc(&["targets"]).success());
     assert!(listed.as_array().unwrap().len() >= 6);
     for target in listed.as_array().unwrap() {
         let name = target["name"].as_str().unwrap();
         assert!(target["complete"].is_boolean() && text.contains(name));
-        for [verb, input] in [["compile", "amount > 5"], ["encode", DOCUMENTS]] {
-            let run = filterc(&[verb, input, "--target", name, "--schema", schema.path()]);
+        let mut flags = vec!["--target", name, "--schema", schema.path()];
+        for (option, file) in [("--columns", &columns), ("--mapping", &mapping)] {
+            if target["needs"].as_array().unwrap().contains(&option[2..].into()) {
+                flags.extend([option, file.path()]);
+            }
+        }
+        for [verb, input] in [["compile", "amount > 5"], ["encode", documents.path()]] {
+            let run = filterc(&[&[verb, input], &flags[..]].concat());
             assert_eq!((run.status, &*run.stderr), (0, ""), "{verb} for {name}");
         }
     }

@@ -2,8 +2,9 @@
 //! harness only stores rows and runs queries.
 
 use filterc::columns::Columns;
-use filterc::schema::Schema;
-use filterc::{Canonical, Filter};
+use filterc::schema::{Field, Schema, ValueType};
+use filterc::{Canonical, DocumentError, Filter};
+use filterc_targets::options::COLUMNS;
 use filterc_targets::{Options, Query, Spec, Step, Target};
 use serde::Serialize;
 use serde_json::{Map, Value};
@@ -24,13 +25,19 @@ pub struct Row {
     pub cells: Map<String, Value>,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub derived: Option<Value>,
+    /// What `filterc encode` prints, if that is not the document.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub record: Option<Value>,
 }
 
 pub trait Harness: Send {
-    /// What the target must know of how this harness stores and binds.
+    /// What the target must know of how this harness stores and binds. A load may change it.
     fn options(&self) -> Options {
         Options::new()
     }
+
+    /// Learns the schema of the rows that come next.
+    fn declare(&mut self, _schema: &Schema) {}
 
     /// Replaces all rows, and the table's typed columns.
     fn store(&mut self, rows: Vec<Row>, columns: Option<&Columns>) -> Result<(), Failure>;
@@ -52,12 +59,14 @@ impl Compiled {
         harness: Box<dyn Harness>,
         settings: &Settings,
     ) -> Result<Self, Failure> {
-        let target = open(spec, &*harness, &Schema::default(), None)?;
+        let needs_columns = spec.needs.contains(&COLUMNS.name);
+        let columns = needs_columns.then(Columns::default);
+        let target = open(spec, &*harness, &Schema::default(), columns.as_ref())?;
         Ok(Self {
             target,
             harness,
             uses_indexes: settings.indexes,
-            has_typed_columns: settings.typed_columns,
+            has_typed_columns: settings.typed_columns || needs_columns,
         })
     }
 }
@@ -75,20 +84,48 @@ fn open(
     Target::open(spec.name, options).map_err(Failure::crashed)
 }
 
+/// Without `left_out`.
+fn row(
+    target: &Target,
+    document: &Canonical,
+    columns: Option<&Columns>,
+    left_out: &[String],
+) -> Result<Row, DocumentError> {
+    let mut document = document.as_value().clone();
+    if let Value::Object(fields) = &mut document {
+        fields.retain(|name, _| !left_out.contains(name));
+    }
+    let cells = columns.map(|columns| layout::take_cells(&mut document, columns));
+    let rest = Canonical::new(document)?;
+    let record = target.record(&rest).ok().filter(|record| record != rest.as_value());
+    let derived = target.encode(&rest)?;
+    Ok(Row { document: rest.into_value(), cells: cells.unwrap_or_default(), derived, record })
+}
+
 impl Store for Compiled {
+    /// A field that a partial target cannot store is left out, and declared without a type. The
+    /// target must then refuse each test on it.
     fn load(&mut self, documents: Vec<Canonical>, schema: &Schema) -> Result<(), Failure> {
         // The same documents get the same columns, so a failure can be repeated.
         let choice = || documents.iter().map(|document| document.to_string().len()).sum();
         let columns = self.has_typed_columns.then(|| layout::infer(&documents, choice()));
-        let target = open(self.target.spec(), &*self.harness, schema, columns.as_ref())?;
-        let mut rows = Vec::new();
-        for document in documents {
-            let (derived, mut document) = (target.encode(&document)?, document.into_value());
-            let cells = columns.as_ref().map(|columns| layout::take_cells(&mut document, columns));
-            rows.push(Row { document, cells: cells.unwrap_or_default(), derived });
-        }
-        self.target = target;
-        self.harness.store(rows, columns.as_ref())
+        let (spec, columns) = (self.target.spec(), columns.as_ref());
+        let (mut schema, mut left_out) = (schema.clone(), Vec::new());
+        let rows = loop {
+            let target = open(spec, &*self.harness, &schema, columns)?;
+            let rows = documents.iter().map(|document| row(&target, document, columns, &left_out));
+            let fault = match rows.collect() {
+                Ok(rows) => break rows,
+                Err(fault) => fault,
+            };
+            let field = fault.field().filter(|_| !spec.complete).ok_or_else(|| fault.clone())?;
+            schema = schema.with(field, Field::new(ValueType::Any));
+            left_out.push(field.to_owned());
+        };
+        self.harness.declare(&schema);
+        self.harness.store(rows, columns)?;
+        self.target = open(spec, &*self.harness, &schema, columns)?;
+        Ok(())
     }
 
     fn select(&mut self, filter: &Filter) -> Result<Vec<usize>, EngineError> {

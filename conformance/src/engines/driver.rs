@@ -3,9 +3,10 @@
 use std::time::Duration;
 
 use filterc::columns::Columns;
+use filterc::schema::Schema;
 use filterc_targets::{Options, Query, Spec, Step};
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::compiled::{Harness, Row};
 use crate::Failure;
@@ -18,6 +19,9 @@ const GREETING: Reply<Value> = Reply {
     read: |reply| (reply["driver"] == PROTOCOL && reply["engine"].is_string()).then_some(reply),
 };
 
+const STORED: Reply<Value> =
+    Reply { shape: OK.shape, read: |reply| (reply["ok"] == true).then_some(reply) };
+
 #[derive(Serialize)]
 #[serde(tag = "op", rename_all = "lowercase")]
 enum Request<'a> {
@@ -29,6 +33,7 @@ enum Request<'a> {
         rows: Vec<Row>,
         #[serde(skip_serializing_if = "Option::is_none")]
         columns: Option<Value>,
+        schema: &'a Schema,
     },
     Query {
         setup: &'a [Step],
@@ -39,7 +44,8 @@ enum Request<'a> {
 
 pub struct Driver {
     peer: Peer,
-    options: Options,
+    options: Map<String, Value>,
+    schema: Schema,
 }
 
 impl Driver {
@@ -50,7 +56,7 @@ impl Driver {
                 Failure::Crashed(format!("the driver did not answer `hello`: {failure}"))
             })?;
         let options = greeting["options"].as_object().cloned().unwrap_or_default();
-        Ok(Self { peer, options: options.into() })
+        Ok(Self { peer, options, schema: Schema::default() })
     }
 
     /// Only a compiler may refuse, so any error of a driver is a fault.
@@ -70,12 +76,19 @@ impl Request<'_> {
 
 impl Harness for Driver {
     fn options(&self) -> Options {
-        self.options.clone()
+        self.options.clone().into()
+    }
+
+    fn declare(&mut self, schema: &Schema) {
+        self.schema = schema.clone();
     }
 
     fn store(&mut self, rows: Vec<Row>, columns: Option<&Columns>) -> Result<(), Failure> {
         let columns = columns.and_then(|columns| columns.to_string().parse().ok());
-        self.request(Request::Store { rows, columns }, &OK)
+        let schema = &std::mem::take(&mut self.schema);
+        let reply = self.request(Request::Store { rows, columns, schema }, &STORED)?;
+        self.options.extend(reply["options"].as_object().cloned().unwrap_or_default());
+        Ok(())
     }
 
     fn query(&mut self, setup: &[Step], query: &Query) -> Result<Vec<usize>, Failure> {

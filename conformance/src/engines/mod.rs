@@ -76,7 +76,7 @@ pub fn is_complete(name: &str) -> bool {
     Spec::find(name).is_none_or(|spec| spec.complete)
 }
 
-/// Whether the engine can run with [`Settings::typed_columns`].
+/// Whether the engine can run with [`Settings::typed_columns`]. One that needs them always does.
 pub fn has_typed_columns(name: &str) -> bool {
     Spec::find(name).is_some_and(|spec| spec.takes("columns"))
 }

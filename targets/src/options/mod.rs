@@ -78,6 +78,10 @@ impl OptionSpec {
     pub const fn new(name: &'static str, kind: Kind, help: &'static str) -> Self {
         Self { name, kind, help }
     }
+
+    pub(crate) fn invalid(&self, problem: impl Into<String>) -> OptionError {
+        OptionError::Invalid { option: self.name.to_owned(), problem: problem.into() }
+    }
 }
 
 impl Options {
@@ -175,6 +179,15 @@ impl Values {
             (None, Kind::Number { default, .. }) => default.into(),
             (None, _) => 0,
         }
+    }
+
+    pub(crate) fn file<T>(
+        &self,
+        option: &OptionSpec,
+        read: fn(&str) -> Result<T, String>,
+    ) -> Result<T, OptionError> {
+        let given = self.given.get(option.name).unwrap_or(&Value::Null);
+        read_file(given, read).map_err(|problem| option.invalid(problem))
     }
 
     pub(crate) fn is_on(&self, option: &OptionSpec) -> bool {

@@ -10,12 +10,11 @@
 //! One keyword index on `tokens` serves existence and equality for all fields. One integer index
 //! on `order.<field>` serves that field's ranges.
 
-mod digits;
 mod order;
-mod tokens;
 
 use std::sync::Arc;
 
+use filterc::derived::tokens;
 use filterc::plan::{Check, Plan, Test};
 use filterc::schema::Schema;
 use filterc::{Canonical, DocumentError, Error, Filter, limits};
@@ -70,10 +69,7 @@ impl Derived {
         let mut tokens = vec![tokens::marker(self.max_bound_bytes)];
         let mut order = Vec::new();
         for field in metadata.fields() {
-            tokens.push(tokens::presence(field.name()));
-            tokens.extend(
-                field.values().into_iter().filter_map(|value| tokens::value(field.name(), value)),
-            );
+            tokens.extend(tokens::of_field(field));
             let integers = order::encode(field, self.max_bound_bytes);
             if !integers.is_empty() {
                 order.push((order_name(field.name()), Value::from(integers)));

@@ -1,17 +1,17 @@
 //! Ranges. Some value is above a bound exactly if the largest is, so a field needs only its
 //! smallest and largest value of each type.
 //!
-//! All their [digits](super::digits) go into one list of integers, and so into one index. Each
+//! All their [`digits`] go into one list of integers, and so into one index. Each
 //! type, role and place has a stretch of [`BASE`] integers to itself, in which a point has at most
 //! one. Everything stays below 2^53, which Qdrant compares exactly.
 
 use std::ops::Bound;
 use std::sync::Arc;
 
+use filterc::derived::digits::{self, BASE};
 use filterc::plan::Range;
 use filterc::{ScalarRef, ScalarType, StoredField};
 
-use super::digits::{self, BASE};
 use crate::clause::Clause;
 
 #[derive(Clone, Copy)]
@@ -27,21 +27,10 @@ fn stretch(scalar_type: ScalarType, role: Role, place: usize) -> i64 {
     (6 * place as i64 + 3 * i64::from(scalar_type == ScalarType::Number) + role as i64) * BASE
 }
 
-/// A string cut one byte past the longest bound still sorts on the right side of every bound.
-fn digits_of(value: ScalarRef<'_>, max_bound_bytes: usize) -> Vec<i64> {
-    match value {
-        ScalarRef::Bool(_) => Vec::new(),
-        ScalarRef::Number(number) => digits::of_number(number),
-        ScalarRef::String(text) => {
-            digits::of_text(&text.as_bytes()[..text.len().min(max_bound_bytes + 1)])
-        }
-    }
-}
-
 pub(super) fn encode(field: StoredField<'_>, max_bound_bytes: usize) -> Vec<i64> {
     let mut integers = Vec::new();
     let mut add = |role, value: ScalarRef<'_>| {
-        let digits = digits_of(value, max_bound_bytes).into_iter().enumerate();
+        let digits = digits::of(value, max_bound_bytes).into_iter().enumerate();
         integers
             .extend(digits.map(|(place, digit)| stretch(value.scalar_type(), role, place) + digit));
     };
@@ -82,7 +71,7 @@ struct Limit {
 impl Limit {
     fn new(bound: Bound<ScalarRef<'_>>, is_lower: bool) -> Option<Self> {
         let (Bound::Included(value) | Bound::Excluded(value)) = bound else { return None };
-        let digits = digits_of(value, filterc::limits::BOUND_BYTES);
+        let digits = digits::of(value, filterc::limits::BOUND_BYTES);
         Some(Self { digits, is_lower, inclusive: matches!(bound, Bound::Included(_)) })
     }
 

@@ -7,9 +7,7 @@ use filterc::columns::{Column, ColumnType};
 use filterc::plan::Check;
 use filterc::schema::TimestampFormat;
 
-use super::{
-    AnyNumber, EXACT_IN_DOUBLE, ITEM, double, has_number_from, operands, passes, some_item,
-};
+use super::{AnyNumber, EXACT_IN_DOUBLE, ITEM, double, has_number_from, passes, some_item};
 use crate::parameters::Bindings;
 use crate::terms::{SHORT_LIST, all, any, in_periods, span};
 
@@ -52,7 +50,7 @@ pub fn decimal(value: &str, check: &Check) -> AnyNumber {
             double(&(middle + room))
         ))
     };
-    let double = match operands(check) {
+    let double = match check.operands() {
         few if few.len() <= SHORT_LIST => {
             let is_near = any(few.iter().filter_map(near).collect());
             format!("CASE WHEN {is_near} THEN {exact} ELSE {rough} END")

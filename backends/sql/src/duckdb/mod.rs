@@ -27,23 +27,15 @@ const MANY_PARAMS: usize = 1_000;
 /// Below this, a double tells every integer from its neighbours.
 const EXACT_IN_DOUBLE: f64 = 9_007_199_254_740_992.0;
 
-fn operands(check: &Check) -> Vec<&Scalar> {
-    match check {
-        Check::Exists => Vec::new(),
-        Check::OneOf(values) => values.iter().collect(),
-        Check::Range(range) => range.comparisons().map(|(_, bound)| bound).collect(),
-    }
-}
-
 fn has_number_from(check: &Check, size: f64) -> bool {
     let is_as_large = |operand| matches!(operand, &Scalar::Number(n) if n.to_f64().abs() >= size);
-    operands(check).into_iter().any(is_as_large)
+    check.operands().into_iter().any(is_as_large)
 }
 
 /// Whether an item of the list, named [`ITEM`], meets the condition. A lambda is faster, but can
 /// hold no subquery and tries a list's values one by one.
 fn some_item(list: &str, check: &Check, condition: &str) -> String {
-    if operands(check).len() > LONG_LIST {
+    if check.operands().len() > LONG_LIST {
         format!(
             "EXISTS (SELECT 1 FROM (SELECT unnest({list})) AS {ITEM}_items ({ITEM}) WHERE {condition})"
         )

@@ -47,6 +47,10 @@ class Target:
         encoded: dict[str, Any] = json.loads(call(self._native.encode, document_json(document)))
         return encoded
 
+    def record(self, document: Mapping[str, object]) -> Any:
+        """All that is written for a document, as `filterc encode` prints it."""
+        return json.loads(call(self._native.record, document_json(document)))
+
     def unencoded(self) -> Any:
         """A query for the records that lack the derived data. Its count should be zero."""
         return json.loads(call(self._native.unencoded))

@@ -1,21 +1,39 @@
 """How each of LangChain's stores is given a filter."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 from langchain_core.documents import Document
 
 from .. import Diagnostic, Filter, FilterError, Postgres, QdrantNative
-from ._common import WHOLE_INDEX_SCAN, intercept, passing, require
+from ._common import EVERYTHING, WHOLE_INDEX_SCAN, intercept, passing, require
 
-# Without a schema, each search reads the metadata of every point.
-MAX_SCANNED_POINTS = 10_000
+# Without a schema, each search reads the metadata of every document.
+MAX_SCANNED = 10_000
+
+
+def too_many(store: Any) -> FilterError:
+    message = (
+        f"{type(store).__name__} cannot run a filter exactly on more than "
+        f"{MAX_SCANNED:,} documents without a schema; pass `schema=` to `wrap`"
+    )
+    return FilterError([Diagnostic("not_expressible", message, "")])
 
 
 class Glue:
     def __init__(self, store: Any) -> None:
         self.store = store
         self.mmr_defaults: dict[str, Any] = {}
+
+    def search(self, name: str, filter: Filter) -> Callable[..., Any]:
+        """The store's method of this name, bound to the filter."""
+        native = None if filter == EVERYTHING else self.native(filter)
+        return partial(getattr(self.store, name), filter=native)
+
+    async def asearch(self, name: str, filter: Filter) -> Callable[..., Any]:
+        native = None if filter == EVERYTHING else await self.anative(filter)
+        return partial(getattr(self.store, name), filter=native)
 
     def native(self, filter: Filter) -> Any:
         """What the store's searches take as `filter`."""
@@ -132,14 +150,10 @@ class Qdrant(Glue):
         if self.target is not None:
             return models.Filter(**self.target.compile(filter))
         points, more = self.store.client.scroll(
-            self.store.collection_name, limit=MAX_SCANNED_POINTS, with_payload=[self.key]
+            self.store.collection_name, limit=MAX_SCANNED, with_payload=[self.key]
         )
         if more is not None:
-            message = (
-                "QdrantVectorStore cannot run a filter exactly on more than "
-                f"{MAX_SCANNED_POINTS:,} points without a schema; pass `schema=` to `wrap`"
-            )
-            raise FilterError([Diagnostic("not_expressible", message, "")])
+            raise too_many(self.store)
         passes = passing(filter, (point.payload.get(self.key) for point in points))
         ids = [point.id for point, ok in zip(points, passes, strict=True) if ok]
         return models.Filter(must=[models.HasIdCondition(has_id=ids)])

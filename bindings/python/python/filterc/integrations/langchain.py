@@ -9,15 +9,22 @@ from langchain_core.documents import Document
 from langchain_core.embeddings import Embeddings
 from langchain_core.vectorstores import VectorStore
 
+from . import _langchain_engines as engines
 from . import _langchain_stores as stores
-from ._common import EVERYTHING, Scope, Source, full_name, kind_of, refuse
+from ._common import Scope, Source, full_name, kind_of, refuse
 
-_KNOWN = {
-    "InMemoryVectorStore": "langchain_core",
-    "PGVector": "langchain_postgres",
-    "PGVectorStore": "langchain_postgres",
-    "QdrantVectorStore": "langchain_qdrant",
+# By the name of each store, its package and its glue.
+_KNOWN: dict[str, tuple[str, Callable[..., stores.Glue]]] = {
+    "InMemoryVectorStore": ("langchain_core", stores.InMemory),
+    "PGVector": ("langchain_postgres", stores.PGVector),
+    "PGVectorStore": ("langchain_postgres", stores.PGVectorStore),
+    "QdrantVectorStore": ("langchain_qdrant", stores.Qdrant),
+    "Chroma": ("langchain_chroma", engines.Chroma),
+    "LanceDB": ("langchain_community", engines.LanceDb),
+    "MongoDBAtlasVectorSearch": ("langchain_mongodb", engines.MongoDb),
+    "OpenSearchVectorSearch": ("langchain_community", engines.OpenSearch),
 }
+_TAKE_A_SCHEMA = ("QdrantVectorStore", "Chroma", "OpenSearchVectorSearch")
 # Each also with an `a` in front. `search` and the retrievers call these.
 SEARCHES = (
     "similarity_search",
@@ -25,6 +32,7 @@ SEARCHES = (
     "similarity_search_with_score",
     "similarity_search_with_score_by_vector",
     "similarity_search_with_relevance_scores",
+    "similarity_search_by_vector_with_relevance_scores",
     "max_marginal_relevance_search",
     "max_marginal_relevance_search_by_vector",
     "max_marginal_relevance_search_with_score",
@@ -43,30 +51,29 @@ def wrap(
 ) -> VectorStore:
     """The same store, whose `filter=` takes a mapping, a string or a `Filter` of filterc.
 
-    `always` binds every read, whatever else is asked. `schema` is for Qdrant, which then filters by
-    itself, on points that obey it.
+    `always` binds every read, whatever else is asked. `schema` is for Qdrant, Chroma and
+    OpenSearch, which then filter by themselves, on documents that obey it.
     """
-    name, known = kind_of(store, _KNOWN)
+    name, known = kind_of(store, {name: package for name, (package, _) in _KNOWN.items()})
     for search in (*SEARCHES, *(f"a{search}" for search in SEARCHES)):
         if getattr(type(store), search, None) is not getattr(known, search, None):
             raise TypeError(f"filterc cannot wrap {full_name(store)}: it has its own {search}")
-    if name == "QdrantVectorStore":
-        return Filtered(stores.Qdrant(store, schema), always)
+    glue = _KNOWN[name][1]
+    if name in _TAKE_A_SCHEMA:
+        return Filtered(glue(store, schema), always)
     if schema is not None:
-        raise TypeError(f"`schema` is for QdrantVectorStore; {name} needs none")
-    glue = {"PGVector": stores.PGVector, "PGVectorStore": stores.PGVectorStore}
-    return Filtered(glue.get(name, stores.InMemory)(store), always)
+        raise TypeError(f"`schema` is for {', '.join(_TAKE_A_SCHEMA)}; {name} needs none")
+    return Filtered(glue(store), always)
 
 
 def _search(name: str) -> Callable[..., Any]:
     def search(self: "Filtered", /, *args: Any, **kwargs: Any) -> Any:
-        method, kwargs, filter = self._arguments(name, args, kwargs)
-        return method(**kwargs, filter=None if filter == EVERYTHING else self._glue.native(filter))
+        kwargs, filter = self._arguments(name, args, kwargs)
+        return self._glue.search(name, filter)(**kwargs)
 
     async def asearch(self: "Filtered", /, *args: Any, **kwargs: Any) -> Any:
-        method, kwargs, filter = self._arguments(name, args, kwargs)
-        native = None if filter == EVERYTHING else await self._glue.anative(filter)
-        return await method(**kwargs, filter=native)
+        kwargs, filter = self._arguments(name, args, kwargs)
+        return await (await self._glue.asearch(name, filter))(**kwargs)
 
     return asearch if name.startswith("a") else search
 
@@ -102,7 +109,7 @@ class Filtered(VectorStore):
         filter = self._scope.within(given.pop("filter", None))
         if unknown := given.keys() - _KEYWORDS:
             raise TypeError(f"{name} takes no {', '.join(sorted(unknown))} here")
-        return getattr(self._store, name), given, filter
+        return given, filter
 
     similarity_search = _search("similarity_search")
 

@@ -1,12 +1,13 @@
 //! A number or string as a sequence of integers below [`BASE`] that sorts as the value does.
 //!
 //! No sequence is a prefix of another. The values that ranges usually meet take one digit, so
-//! that Qdrant answers with one index look-up: integers within ±2^31, and every prefix of a
+//! that an engine answers with one index look-up: integers within ±2^31, and every prefix of a
 //! timestamp such as `2024-12-31T23:59:59Z`.
 
-use filterc::{Number, ordered};
+use crate::{Number, ScalarRef, ordered};
 
-pub(super) const BASE: i64 = 10_000_000_000_000;
+/// Small enough that JavaScript and any JSON reader keep a digit.
+pub const BASE: i64 = 10_000_000_000_000;
 
 /// Bytes of text in one digit.
 const CHUNK_BYTES: usize = 5;
@@ -30,8 +31,20 @@ const RANKS: [i64; 21] = {
 
 const _: () = assert!(RANKS[0] + (1 << (8 * CHUNK_BYTES + 1)) <= BASE);
 
+/// A boolean has none. A string is cut one byte past the longest bound, and so still sorts on the
+/// right side of every bound.
+pub fn of(value: ScalarRef<'_>, max_bound_bytes: usize) -> Vec<i64> {
+    match value {
+        ScalarRef::Bool(_) => Vec::new(),
+        ScalarRef::Number(number) => of_number(number),
+        ScalarRef::String(text) => {
+            of_text(&text.as_bytes()[..text.len().min(max_bound_bytes.saturating_add(1))])
+        }
+    }
+}
+
 /// The first 42 bits of the ordered encoding, then the other 38 unless they are zero.
-pub(super) fn of_number(number: Number) -> Vec<i64> {
+fn of_number(number: Number) -> Vec<i64> {
     let bits =
         ordered::number(number).iter().fold(0_u128, |bits, &byte| bits * 256 + u128::from(byte));
     let (head, tail) = ((bits >> 38) as i64, (bits % (1 << 38)) as i64);
@@ -39,7 +52,7 @@ pub(super) fn of_number(number: Number) -> Vec<i64> {
 }
 
 /// First digits run: text that starts below `0`, the timestamp ranks, text that starts above `9`.
-pub(super) fn of_text(text: &[u8]) -> Vec<i64> {
+fn of_text(text: &[u8]) -> Vec<i64> {
     let (head, rest) = match text.first() {
         Some(b'0'..=b'9') => {
             let (rank, rest) = timestamp_rank(text);

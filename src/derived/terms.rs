@@ -1,17 +1,18 @@
-//! The stored format. A term is `name | 0 | role | level | value`, the value in
-//! [`filterc::ordered`] encoding.
+//! A term is `name | 0 | role | level | value`, the value in
+//! [`ordered`] encoding.
 //!
 //! Level 0 holds the whole value. Each further level holds a shorter prefix, so that a range reads
 //! a few coarse terms instead of one term per distinct value.
 
 use std::ops::Range;
 
-use filterc::{Canonical, ScalarRef, ScalarType, ordered};
+use crate::{Canonical, ScalarRef, ScalarType, ordered, plan};
 
 /// What a term says about its field.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 #[repr(u8)]
-pub(crate) enum Role {
+pub enum Role {
+    /// The field is there.
     Present = b'p',
     /// The field's only value of its type, so it must meet both bounds of a range by itself.
     Sole = b'1',
@@ -33,17 +34,19 @@ fn term(field: &str, role: Role, level: usize, value: &[u8]) -> Vec<u8> {
     [field.as_bytes(), &[0, role as u8, level as u8], value].concat()
 }
 
-pub(crate) fn presence(field: &str) -> Vec<u8> {
+/// The term of a document that has the field.
+pub fn presence(field: &str) -> Vec<u8> {
     term(field, Role::Present, 0, &[])
 }
 
 /// The terms of which a document has one if the field has this value.
-pub(crate) fn equal_to(field: &str, value: ScalarRef<'_>) -> [Vec<u8>; 2] {
+pub fn equal_to(field: &str, value: ScalarRef<'_>) -> [Vec<u8>; 2] {
     let encoded = ordered::encode(value);
     [Role::Sole, Role::Several].map(|role| term(field, role, 0, &encoded))
 }
 
-pub(crate) fn of_document(document: &Canonical) -> Vec<Vec<u8>> {
+/// All terms of a document.
+pub fn of_document(document: &Canonical) -> Vec<Vec<u8>> {
     let mut terms = Vec::new();
     for field in document.fields() {
         terms.push(presence(field.name()));
@@ -61,9 +64,23 @@ pub(crate) fn of_document(document: &Canonical) -> Vec<Vec<u8>> {
     terms
 }
 
+/// The intervals in each of which a field with [several](Role::Several) values needs one of them.
+pub fn sides(range: &plan::Range) -> Vec<Range<Vec<u8>>> {
+    let (wanted, whole) = (ordered::interval(range), ordered::all_of(range.scalar_type()));
+    match range.comparisons().count() {
+        1 => vec![wanted],
+        _ => vec![wanted.start..whole.end, whole.start..wanted.end],
+    }
+}
+
+/// The one range of whole values in `interval`. It has more terms than [`covering`] has.
+pub fn spanning(field: &str, role: Role, interval: Range<Vec<u8>>) -> Range<Vec<u8>> {
+    term(field, role, 0, &interval.start)..term(field, role, 0, &interval.end)
+}
+
 /// Half-open term ranges that hold exactly the values in `interval`: the coarsest level takes
 /// the middle, and finer levels the two edges.
-pub(crate) fn covering(
+pub fn covering(
     field: &str,
     role: Role,
     scalar_type: ScalarType,

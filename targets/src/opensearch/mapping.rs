@@ -1,0 +1,166 @@
+//! How an index's mapping has each field indexed.
+
+use std::collections::BTreeSet;
+
+use serde_json::Value;
+
+use crate::tree::Refusal;
+
+const REMAP: &str = "reindex it as keyword, long, double, boolean or date, or use `opensearch`";
+
+/// The parameters that do not change which documents a query finds.
+const HARMLESS: [&str; 14] = [
+    "type",
+    "fields",
+    "copy_to",
+    "doc_values",
+    "store",
+    "norms",
+    "boost",
+    "meta",
+    "coerce",
+    "similarity",
+    "index_options",
+    "ignore_malformed",
+    "eager_global_ordinals",
+    "skip_list",
+];
+
+/// The formats that read a timestamp of ours as we do, or not at all.
+const DATE_FORMATS: [&str; 10] = [
+    "strict_date_optional_time",
+    "date_optional_time",
+    "strict_date_time",
+    "strict_date_time_no_millis",
+    "strict_date",
+    "date",
+    "yyyy-MM-dd",
+    "yyyy-MM-dd HH:mm:ss",
+    "epoch_millis",
+    "epoch_second",
+];
+
+/// The mappings of one index, or of all behind an alias.
+pub struct Mapping {
+    indexes: Vec<Value>,
+    /// The paths that also get other fields' values.
+    copied_to: BTreeSet<String>,
+}
+
+/// How a field's values are indexed, and under which path.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Indexed {
+    pub path: String,
+    pub kind: Kind,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    /// Strings of more UTF-16 units than `longest` are left out.
+    Keyword {
+        longest: Option<u64>,
+    },
+    Integer {
+        bits: u32,
+    },
+    Float,
+    Double,
+    Boolean,
+    Date,
+}
+
+impl Mapping {
+    pub fn from_json(text: &str) -> Result<Self, String> {
+        let file: Value = serde_json::from_str(text).map_err(|error| error.to_string())?;
+        let by_index = file.as_object().into_iter().flat_map(|indexes| indexes.values());
+        let mut indexes: Vec<_> = by_index.filter_map(|index| index.get("mappings")).collect();
+        if file.get("properties").is_some() {
+            indexes = vec![&file];
+        } else if indexes.is_empty() {
+            indexes.extend(file.get("mappings"));
+        }
+        if indexes.is_empty() || !indexes.iter().all(|index| index.is_object()) {
+            return Err("expected the answer to GET /INDEX/_mapping".to_owned());
+        }
+        let mut copied_to = BTreeSet::new();
+        collect_copies(&file, &mut copied_to);
+        Ok(Self { indexes: indexes.into_iter().cloned().collect(), copied_to })
+    }
+
+    pub fn indexed(&self, path: &str) -> Result<Indexed, Refusal> {
+        if self.copied_to.contains(path) {
+            return Err(("`copy_to` adds other fields' values to it", REMAP));
+        }
+        let mut ways = self.indexes.iter().map(|index| indexed(entry(index, path)?, path));
+        let first = ways.next().unwrap_or(Err(UNMAPPED))?;
+        if ways.any(|other| other.as_ref() != Ok(&first)) {
+            return Err(("the indexes map it differently", "give the mapping of one index"));
+        }
+        Ok(first)
+    }
+
+    /// Whether the field itself is indexed as `text`, which leaves no value out.
+    pub fn is_text(&self, path: &str) -> bool {
+        let is_text = |entry: &Value| entry["type"] == "text" && entry["index"] != false;
+        self.indexes.iter().all(|index| entry(index, path).is_ok_and(is_text))
+    }
+}
+
+const UNMAPPED: Refusal = ("the mapping lacks it", "fetch the mapping again, or use `opensearch`");
+
+fn collect_copies(mapping: &Value, paths: &mut BTreeSet<String>) {
+    for (key, value) in mapping.as_object().into_iter().flatten() {
+        if key == "copy_to" {
+            let listed = value.as_array().map_or(std::slice::from_ref(value), Vec::as_slice);
+            paths.extend(listed.iter().filter_map(Value::as_str).map(str::to_owned));
+        }
+        collect_copies(value, paths);
+    }
+}
+
+fn entry<'a>(index: &'a Value, path: &str) -> Result<&'a Value, Refusal> {
+    path.split('.').try_fold(index, |parent, name| {
+        if parent["enabled"] == false || parent.get("type").is_some_and(|kind| kind != "object") {
+            return Err(("it lies in no plain, indexed object", "use `opensearch`"));
+        }
+        parent["properties"].get(name).ok_or(UNMAPPED)
+    })
+}
+
+/// A `text` field is tested through a keyword beneath it.
+fn indexed(entry: &Value, path: &str) -> Result<Indexed, Refusal> {
+    if entry["type"] != "text" {
+        return Ok(Indexed { path: path.to_owned(), kind: kind(entry)? });
+    }
+    let beneath = entry["fields"].as_object().into_iter().flatten();
+    let mut keywords = beneath.filter(|(_, entry)| entry["type"] == "keyword");
+    let found = keywords.find_map(|(name, entry)| {
+        Some(Indexed { path: format!("{path}.{name}"), kind: kind(entry).ok()? })
+    });
+    found.ok_or(("it is mapped as text, without a plain keyword", REMAP))
+}
+
+fn kind(entry: &Value) -> Result<Kind, Refusal> {
+    let is_harmless = |(name, value): (&String, &Value)| match name.as_str() {
+        "index" => value == true,
+        "ignore_above" => value.is_u64(),
+        "format" => (value.as_str())
+            .is_some_and(|formats| formats.split("||").all(|each| DATE_FORMATS.contains(&each))),
+        other => HARMLESS.contains(&other),
+    };
+    if !entry.as_object().into_iter().flatten().all(is_harmless) {
+        return Err(("its mapping changes or drops values, as a normalizer does", REMAP));
+    }
+    Ok(match entry["type"].as_str().unwrap_or_default() {
+        "keyword" => Kind::Keyword { longest: entry["ignore_above"].as_u64() },
+        "byte" => Kind::Integer { bits: 8 },
+        "short" => Kind::Integer { bits: 16 },
+        "integer" => Kind::Integer { bits: 32 },
+        "long" => Kind::Integer { bits: 64 },
+        "float" => Kind::Float,
+        "double" => Kind::Double,
+        "boolean" => Kind::Boolean,
+        "date" => Kind::Date,
+        _ => return Err(("its mapped type cannot be tested exactly", REMAP)),
+    })
+}
