@@ -175,3 +175,13 @@ fn a_query_past_its_engines_limit_is_refused() {
     let raised = Target::open("opensearch", Options::new().with("max_clauses", 1026)).unwrap();
     assert!(raised.compile(&any(513, "f", Value::from)).is_ok());
 }
+
+#[test]
+fn lancedb_refuses_the_types_that_it_would_cast() {
+    let filter = Filter::parse(r#"f > 0 or f > "0""#).unwrap();
+    for column in [json!({"type": "decimal"}), json!({"type": "uuid"})] {
+        let columns = json!({"version": 1, "fields": {"f": column}});
+        let target = Target::open("lancedb", Options::new().with("columns", columns)).unwrap();
+        assert!(target.compile(&filter).unwrap_err().to_string().contains("would cast"));
+    }
+}

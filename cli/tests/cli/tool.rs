@@ -17,7 +17,7 @@ fn collection(fields: usize) -> Schema {
     let field = |at: usize| match at % 8 {
         0 | 1 => {
             let values: Vec<_> = (0..2 + at % 19).map(|n| format!("v{at} {n}")).collect();
-            json!({"type": "string", "values": values, "list": at % 3 == 0})
+            json!({"type": "string", "values": values, "list": at.is_multiple_of(3)})
         }
         2 => json!({"type": "timestamp", "format": formats[at % 3]}),
         kind => json!({"type": (["string", "integer", "number", "boolean", "any"][kind - 3])}),

@@ -1,7 +1,7 @@
 //! A target of the registry on its engine. It is compiled and encoded as it is for users, so a
 //! harness only stores rows and runs queries.
 
-use filterc::columns::Columns;
+use filterc::columns::{Column, ColumnType, Columns};
 use filterc::schema::{Field, Schema, ValueType};
 use filterc::{Canonical, DocumentError, Filter};
 use filterc_targets::options::COLUMNS;
@@ -69,6 +69,18 @@ impl Compiled {
             has_typed_columns: settings.typed_columns || needs_columns,
         })
     }
+
+    fn can_test(&self, column_type: ColumnType, is_array: bool) -> bool {
+        let spec = self.target.spec();
+        let answers = || {
+            let (mut columns, mut column) = (Columns::default(), Column::new("f", column_type));
+            column.is_array = is_array;
+            columns.fields.insert("f".to_owned(), column);
+            let target = open(spec, &*self.harness, &Schema::default(), Some(&columns)).ok()?;
+            target.compile(&Filter::parse(r#"f > 0 or f > "0""#).ok()?).ok()
+        };
+        spec.complete || answers().is_some()
+    }
 }
 
 fn open(
@@ -108,7 +120,9 @@ impl Store for Compiled {
     fn load(&mut self, documents: Vec<Canonical>, schema: &Schema) -> Result<(), Failure> {
         // The same documents get the same columns, so a failure can be repeated.
         let choice = || documents.iter().map(|document| document.to_string().len()).sum();
-        let columns = self.has_typed_columns.then(|| layout::infer(&documents, choice()));
+        let can_test = |column_type, is_array| self.can_test(column_type, is_array);
+        let columns =
+            self.has_typed_columns.then(|| layout::infer(&documents, choice(), &can_test));
         let (spec, columns) = (self.target.spec(), columns.as_ref());
         let (mut schema, mut left_out) = (schema.clone(), Vec::new());
         let rows = loop {

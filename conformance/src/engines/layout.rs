@@ -13,8 +13,11 @@ use serde_json::{Map, Value};
 const MAX_COLUMNS: usize = 100;
 const MAX_LABEL_BYTES: usize = 63;
 
+/// Whether the target can test a column, or one of arrays, of this type.
+pub type CanTest<'a> = &'a dyn Fn(ColumnType, bool) -> bool;
+
 /// Where several types would do, `choice` picks one.
-pub fn infer(documents: &[Canonical], choice: usize) -> Columns {
+pub fn infer(documents: &[Canonical], choice: usize, can_test: CanTest<'_>) -> Columns {
     let mut stored = BTreeMap::<_, Vec<_>>::new();
     for field in documents.iter().flat_map(Canonical::fields) {
         stored.entry(field.name()).or_default().push(field.json());
@@ -26,14 +29,14 @@ pub fn infer(documents: &[Canonical], choice: usize) -> Columns {
         let name = ["value", "item", "fv", "a :b%?$1 \"`"]
             .get(at)
             .map_or(format!("c{at}"), |n| n.to_string());
-        columns
-            .fields
-            .extend(column(name, &stored, choice / 2 + at).map(|column| (field.into(), column)));
+        columns.fields.extend(
+            column(name, &stored, choice / 2 + at, can_test).map(|column| (field.into(), column)),
+        );
     }
     columns
 }
 
-fn column(name: String, stored: &[&Value], choice: usize) -> Option<Column> {
+fn column(name: String, stored: &[&Value], choice: usize, can_test: CanTest<'_>) -> Option<Column> {
     let items = stored.iter().flat_map(|value| items(value)).filter(|item| !item.is_null());
     let values: Vec<_> = items.map(ScalarRef::from_json).collect::<Option<_>>()?;
     let format = values.first().and_then(|value| match value {
@@ -51,6 +54,7 @@ fn column(name: String, stored: &[&Value], choice: usize) -> Option<Column> {
         .chain([format.map(Timestamp); 2].into_iter().flatten())
         .filter(|&of_type| values.iter().all(|value| holds(of_type, *value)))
         .filter(|&of_type| !needs_no_value || no_value(of_type).is_some())
+        .filter(|&of_type| can_test(of_type, is_array))
         .collect();
     let mut column = Column::new(name, *fitting.get(choice.checked_rem(fitting.len())?)?);
     let is_small =

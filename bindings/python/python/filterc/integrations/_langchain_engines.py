@@ -56,7 +56,7 @@ class Chroma(Funnel):
             raise too_many(store)
         passes = passing(filter, stored["metadatas"])
         ids = [id for id, ok in zip(stored["ids"], passes, strict=True) if ok]
-        return {"ids": ids} if ids else {"where": Target("chroma").compile(~EVERYTHING)}
+        return {"ids": ids} if ids else {"where": Target("chroma").compile(Filter("false"))}
 
 
 class LanceDb(Funnel):
