@@ -130,6 +130,12 @@ fn opensearch_refuses_what_its_mapping_has_lost() {
         (text.clone(), short, "f exists", "ignore_above"),
         (text.clone(), copying, "f = 'a'", "copy_to"),
         (text.clone(), alias, "f = 'a'", "differently"),
+        (
+            text.clone(),
+            json!({"properties": {"mappings": {"derived": {"f": {}}}}}),
+            "f = 'a'",
+            "script",
+        ),
         (text, json!({"mappings": {}}), "f != 'a'", "lacks"),
         (micros, of(json!({"type": "date"})), "f = '2024-01-01T00:00:00.000001Z'", "milli"),
         (day, of(json!({"type": "date", "format": "yyyy-dd-MM"})), "f > '2024'", "changes"),

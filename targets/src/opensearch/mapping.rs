@@ -74,10 +74,8 @@ impl Mapping {
         let file: Value = serde_json::from_str(text).map_err(|error| error.to_string())?;
         let by_index = file.as_object().into_iter().flat_map(|indexes| indexes.values());
         let mut indexes: Vec<_> = by_index.filter_map(|index| index.get("mappings")).collect();
-        if file.get("properties").is_some() {
-            indexes = vec![&file];
-        } else if indexes.is_empty() {
-            indexes.extend(file.get("mappings"));
+        if indexes.is_empty() {
+            indexes.extend(file.get("mappings").or(file.get("properties").map(|_| &file)));
         }
         if indexes.is_empty() || !indexes.iter().all(|index| index.is_object()) {
             return Err("expected the answer to GET /INDEX/_mapping".to_owned());
@@ -119,6 +117,9 @@ fn collect_copies(mapping: &Value, paths: &mut BTreeSet<String>) {
 }
 
 fn entry<'a>(index: &'a Value, path: &str) -> Result<&'a Value, Refusal> {
+    if ["derived", "runtime"].iter().any(|scripts| index[scripts].get(path).is_some()) {
+        return Err(("a script stands in for its stored values", "use `opensearch`"));
+    }
     path.split('.').try_fold(index, |parent, name| {
         if parent["enabled"] == false || parent.get("type").is_some_and(|kind| kind != "object") {
             return Err(("it lies in no plain, indexed object", "use `opensearch`"));
