@@ -9,9 +9,9 @@ import tempfile
 import uuid
 from typing import Any
 
-import chromadb
 import langchain_chroma
 import pymongo
+from chromadb.config import Settings
 from filterc import Diagnostic, DocumentError, Filter, FilterError, Target, infer_schema
 from filterc.integrations.langchain import wrap
 from harness import SIGNS, Harness, Language, Metadata
@@ -77,7 +77,7 @@ class Chroma(Partial):
 
     def empty(self) -> None:
         if self.store is None:
-            settings = chromadb.Settings(anonymized_telemetry=False)
+            settings = Settings(anonymized_telemetry=False)
             self.store = langchain_chroma.Chroma(uuid.uuid4().hex, Near(), client_settings=settings)
         self.store.reset_collection()
 
@@ -168,8 +168,8 @@ class MongoDb(LangChain):
 def opensearch_test(field: str, operator: str, operand: Any, _: bool) -> Any:
     path = f"metadata.{field}"
     if operator == "$ne" or (operator == "$exists" and not operand):
-        opposite = ("$eq", operand) if operator == "$ne" else ("$exists", True)
-        return {"bool": {"must_not": [opensearch_test(field, *opposite, False)]}}
+        opposite, value = ("$eq", operand) if operator == "$ne" else ("$exists", True)
+        return {"bool": {"must_not": [opensearch_test(field, opposite, value, False)]}}
     if operator == "$exists":
         return {"exists": {"field": path}}
     if operator in ("$eq", "$in"):

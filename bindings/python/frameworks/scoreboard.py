@@ -126,9 +126,9 @@ def chart(scores: list[Score], total: int) -> str:
                     length = width * count / total
                     size = f'width="{length:.1f}" height="17"'
                     parts.append(f'<rect x="{start:.1f}" y="{y}" {size} fill="{colour}"/>')
-                    parts.append(
-                        f'<text x="{start + 1:.1f}" y="{y + 13}" fill="#fff">{count}</text>'
-                    )
+                    if length > 8 * len(str(count)):
+                        place = f'x="{start + 1:.1f}" y="{y + 13}"'
+                        parts.append(f'<text {place} fill="#fff">{count}</text>')
                     start += length
     size = f'width="{left + width + 10}" height="{40 + 48 * len(scores)}"'
     head = (
