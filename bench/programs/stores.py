@@ -106,9 +106,9 @@ class Bench:
             settings = {"number_of_replicas": 0, "queries.cache.enabled": False}
             client.indices.create(index=index, body={"mappings": mapping, "settings": settings})
             for at in range(0, len(records), BATCH):
-                lines = [
-                    line for each in records[at : at + BATCH] for line in ({"index": {}}, each)
-                ]
+                lines: list[Any] = []
+                for record in records[at : at + BATCH]:
+                    lines += [{"index": {}}, record]
                 client.bulk(index=index, body=lines)
             client.indices.refresh(index=index)
             client.indices.forcemerge(index=index, max_num_segments=1)
