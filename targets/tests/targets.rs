@@ -138,6 +138,7 @@ fn opensearch_refuses_what_its_mapping_has_lost() {
         ),
         (text, json!({"mappings": {}}), "f != 'a'", "lacks"),
         (micros, of(json!({"type": "date"})), "f = '2024-01-01T00:00:00.000001Z'", "milli"),
+        (day.clone(), of(json!({"type": "date", "ignore_malformed": true})), "f exists", "drops"),
         (day, of(json!({"type": "date", "format": "yyyy-dd-MM"})), "f > '2024'", "changes"),
     ] {
         let filter = Filter::parse(filter.replace('\'', "\"")).unwrap();

@@ -79,7 +79,9 @@ class Chroma(Partial):
         if self.store is None:
             settings = Settings(anonymized_telemetry=False)
             self.store = langchain_chroma.Chroma(uuid.uuid4().hex, Near(), client_settings=settings)
-        self.store.reset_collection()
+        # Not `reset_collection`, whose lists would reappear in the next records.
+        if ids := self.store.get(include=[])["ids"]:
+            self.store.delete(ids)
 
 
 class ChromaWithSchema(Chroma):

@@ -38,6 +38,10 @@ def test_chroma_without_a_schema_refuses_a_large_collection(monkeypatch):
 
 def test_backfilling_chroma():
     client = chromadb.Client(chromadb.Settings(anonymized_telemetry=False))
+    deleted = client.create_collection(uuid.uuid4().hex, embedding_function=None)
+    # The next record may inherit its tokens.
+    deleted.add("0", [1.0], Target("chroma").record({"title": "a"}))
+    client.delete_collection(deleted.name)
     collection = client.create_collection(uuid.uuid4().hex, embedding_function=None)
 
     def add(positions):

@@ -28,10 +28,9 @@ class Chroma:
         rows = request["rows"]
         # Every other derived load is written over the last, whose keys `upsert` leaves behind.
         self.loads += 1
-        if self.is_native or self.loads % 2 == 0:
-            self.client.delete_collection("documents")
-            self.collection = self.client.create_collection("documents", embedding_function=None)
-        if surplus := list(map(str, range(len(rows), self.collection.count()))):
+        kept = 0 if self.is_native or self.loads % 2 == 0 else len(rows)
+        # Not `delete_collection`, whose lists would reappear in the next records.
+        if surplus := list(map(str, range(kept, self.collection.count()))):
             self.collection.delete(ids=surplus)
         records = [row.get("record", row.get("derived", row["document"])) for row in rows]
         if self.is_native:
@@ -42,8 +41,9 @@ class Chroma:
             self.collection.upsert(ids, [[1.0]] * len(batch), batch)
             stored = self.collection.get(ids)
             for id, metadata in zip(stored["ids"], stored["metadatas"], strict=True):
-                if not (records[int(id)] or {}).items() <= (metadata or {}).items():
-                    raise ValueError(f"Chroma has altered {records[int(id)]} to {metadata}")
+                written, found = records[int(id)] or {}, metadata or {}
+                if not (written.items() <= found.items() if kept else written == found):
+                    raise ValueError(f"Chroma has altered {written} to {found}")
 
     def query(self, setup: list[Any], query: Any) -> list[int]:
         return list(map(int, self.collection.get(where=query, include=[])["ids"]))

@@ -79,7 +79,11 @@ impl Family {
         Ok(match self {
             Self::Booleans => bool::arbitrary(u)?.into(),
             Self::SmallIntegers => u.int_in_range(-3..=12)?.into(),
-            Self::Decimals => (f64::from(i16::arbitrary(u)?) / 100.0).into(),
+            Self::Decimals => match i16::arbitrary(u)? {
+                // Fractions beside the integers that an engine may cut them to.
+                small if small % 4 != 0 => (f64::from(small / 4 % 4) / 2.0).into(),
+                cents => (f64::from(cents / 4) / 100.0).into(),
+            },
             Self::AwkwardNumbers => match u.int_in_range(0..=7)? {
                 0..=2 => (*u.choose(INTEGERS)?).into(),
                 3 | 4 => (*u.choose(FLOATS)?).into(),

@@ -23,6 +23,8 @@ use crate::{Query, Setup};
 pub const KEY: &str = "filterc_v1";
 /// The fields that Chroma cannot store, as the text of a JSON object.
 const REST_KEY: &str = "filterc_v1.rest";
+/// No token, since a new record can inherit the lists of a deleted collection.
+const ENCODED_KEY: &str = "filterc_v1.encoded";
 const CAVEAT: &str = "Encode the whole metadata on every write. Chroma's `upsert` keeps a field \
                       that the new version lacks, and filters no longer see it.";
 
@@ -98,6 +100,7 @@ impl Compiler for Derived {
     }
 
     fn derive(&self, document: &Canonical) -> Result<Option<Value>, DocumentError> {
+        // The marker keeps the list from being empty.
         let (mut keys, mut listed) = (Map::new(), vec![tokens::marker(limits::BOUND_BYTES)]);
         for field in document.fields() {
             listed.extend(tokens::of_field(field));
@@ -115,6 +118,7 @@ impl Compiler for Derived {
             }
         }
         keys.insert(KEY.to_owned(), listed.into());
+        keys.insert(ENCODED_KEY.to_owned(), true.into());
         // Even an empty one, which replaces an older.
         let mut rest = Value::Object(split(document).1);
         rest.sort_all_objects();
@@ -127,6 +131,6 @@ impl Compiler for Derived {
     }
 
     fn find_unencoded(&self) -> Option<Query> {
-        Some(Query::json(&json!({KEY: {"$not_contains": tokens::marker(limits::BOUND_BYTES)}})))
+        Some(Query::json(&json!({ENCODED_KEY: {"$ne": true}})))
     }
 }

@@ -9,7 +9,7 @@ use crate::tree::Refusal;
 const REMAP: &str = "reindex it as keyword, long, double, boolean or date, or use `opensearch`";
 
 /// The parameters that do not change which documents a query finds.
-const HARMLESS: [&str; 14] = [
+const HARMLESS: [&str; 13] = [
     "type",
     "fields",
     "copy_to",
@@ -21,7 +21,6 @@ const HARMLESS: [&str; 14] = [
     "coerce",
     "similarity",
     "index_options",
-    "ignore_malformed",
     "eager_global_ordinals",
     "skip_list",
 ];
@@ -144,6 +143,7 @@ fn indexed(entry: &Value, path: &str) -> Result<Indexed, Refusal> {
 fn kind(entry: &Value) -> Result<Kind, Refusal> {
     let is_harmless = |(name, value): (&String, &Value)| match name.as_str() {
         "index" => value == true,
+        "ignore_malformed" => value == false,
         "ignore_above" => value.is_u64(),
         "format" => (value.as_str())
             .is_some_and(|formats| formats.split("||").all(|each| DATE_FORMATS.contains(&each))),
