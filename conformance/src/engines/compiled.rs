@@ -49,6 +49,8 @@ pub trait Harness: Send {
 pub struct Compiled {
     target: Target,
     harness: Box<dyn Harness>,
+    /// Those before any load, so that none depends on the last.
+    first_options: Options,
     uses_indexes: bool,
     has_typed_columns: bool,
 }
@@ -61,9 +63,10 @@ impl Compiled {
     ) -> Result<Self, Failure> {
         let needs_columns = spec.needs.contains(&COLUMNS.name);
         let columns = needs_columns.then(Columns::default);
-        let target = open(spec, &*harness, &Schema::default(), columns.as_ref())?;
+        let target = open(spec, harness.options(), &Schema::default(), columns.as_ref())?;
         Ok(Self {
             target,
+            first_options: harness.options(),
             harness,
             uses_indexes: settings.indexes,
             has_typed_columns: settings.typed_columns || needs_columns,
@@ -76,7 +79,8 @@ impl Compiled {
             let (mut columns, mut column) = (Columns::default(), Column::new("f", column_type));
             column.is_array = is_array;
             columns.fields.insert("f".to_owned(), column);
-            let target = open(spec, &*self.harness, &Schema::default(), Some(&columns)).ok()?;
+            let target =
+                open(spec, self.first_options.clone(), &Schema::default(), Some(&columns)).ok()?;
             target.compile(&Filter::parse(r#"f > 0 or f > "0""#).ok()?).ok()
         };
         spec.complete || answers().is_some()
@@ -85,11 +89,11 @@ impl Compiled {
 
 fn open(
     spec: &Spec,
-    harness: &dyn Harness,
+    options: Options,
     schema: &Schema,
     columns: Option<&Columns>,
 ) -> Result<Target, Failure> {
-    let mut options = harness.options().with("schema", schema.to_string());
+    let mut options = options.with("schema", schema.to_string());
     if let Some(columns) = columns {
         options = options.with("columns", columns.to_string());
     }
@@ -126,7 +130,7 @@ impl Store for Compiled {
         let (spec, columns) = (self.target.spec(), columns.as_ref());
         let (mut schema, mut left_out) = (schema.clone(), Vec::new());
         let rows = loop {
-            let target = open(spec, &*self.harness, &schema, columns)?;
+            let target = open(spec, self.first_options.clone(), &schema, columns)?;
             let rows = documents.iter().map(|document| row(&target, document, columns, &left_out));
             let fault = match rows.collect() {
                 Ok(rows) => break rows,
@@ -138,7 +142,7 @@ impl Store for Compiled {
         };
         self.harness.declare(&schema);
         self.harness.store(rows, columns)?;
-        self.target = open(spec, &*self.harness, &schema, columns)?;
+        self.target = open(spec, self.harness.options(), &schema, columns)?;
         Ok(())
     }
 
