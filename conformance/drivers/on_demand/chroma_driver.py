@@ -29,9 +29,13 @@ class Chroma:
         # Every other derived load is written over the last, whose keys `upsert` leaves behind.
         self.loads += 1
         kept = 0 if self.is_native or self.loads % 2 == 0 else len(rows)
-        # Not `delete_collection`, whose lists would reappear in the next records.
+        # First by id, or their lists would reappear in the next records.
         if surplus := list(map(str, range(kept, self.collection.count()))):
             self.collection.delete(ids=surplus)
+        if not kept:
+            # Deleted vectors stay in the index, and slow it down.
+            self.client.delete_collection("documents")
+            self.collection = self.client.create_collection("documents", embedding_function=None)
         records = [row.get("record", row.get("derived", row["document"])) for row in rows]
         if self.is_native:
             records[::2] = map(with_floats, records[::2])
