@@ -55,6 +55,13 @@ impl<'a> Narrowed<'a> {
     }
 }
 
+impl ColumnType {
+    /// Whether a column of this type can stand for the value.
+    pub fn holds(self, value: ScalarRef<'_>) -> bool {
+        one_of(&[value.into()], self).is_some()
+    }
+}
+
 type Edge<'a> = Bound<ScalarRef<'a>>;
 
 /// Restates a check for one value of this type. For an array, restate each of its

@@ -157,11 +157,7 @@ fn write(sql: Sql) -> String {
 
 /// Whether the column holds this as it is. LanceDB would cast it without a word.
 fn holds(column: &Column, stored: &Value) -> bool {
-    let fits = |item| {
-        ScalarRef::from_json(item).is_some_and(|value| {
-            narrow(&Check::OneOf(vec![value.into()]), column.column_type).values().is_some()
-        })
-    };
+    let fits = |item| ScalarRef::from_json(item).is_some_and(|v| column.column_type.holds(v));
     match stored {
         Value::Array(items) => column.is_array && items.iter().all(fits),
         single => !column.is_array && fits(single),

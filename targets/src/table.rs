@@ -32,7 +32,10 @@ pub fn open(dialect: Dialect, columns: Columns, values: &Values) -> Table {
         .first_parameter(values.number(&FIRST_PARAMETER))
         .placeholders(placeholders(values))
         .schema(values.schema().cloned().unwrap_or_default());
-    values.text(&TABLE).into_iter().fold(table, Table::table)
+    match values.text(&TABLE) {
+        Some(name) => table.table(name),
+        None => table,
+    }
 }
 
 impl Compiler for Table {

@@ -90,7 +90,7 @@ fn holds(column_type: ColumnType, value: ScalarRef<'_>) -> bool {
             let size = number.to_f64().abs();
             number.as_i64().is_some() || (size < 1e15 && format!("{size}").len() <= 18)
         }
-        _ => narrow(&Check::OneOf(vec![value.into()]), column_type).values().is_some(),
+        _ => column_type.holds(value),
     }
 }
 

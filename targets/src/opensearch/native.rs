@@ -193,8 +193,6 @@ fn during(path: &str, period: Range<i64>) -> Result<Clause, Refusal> {
 
 /// Whether the engine indexes the value as it is.
 fn keeps(kind: Kind, value: ScalarRef<'_>) -> bool {
-    let fits =
-        |column_type| narrow(&Check::OneOf(vec![value.into()]), column_type).values().is_some();
     match (kind, value) {
         (Kind::Keyword { longest }, ScalarRef::String(text)) => {
             longest.is_some() || text.len() <= MAX_KEYWORD_BYTES
@@ -203,9 +201,9 @@ fn keeps(kind: Kind, value: ScalarRef<'_>) -> bool {
         (Kind::Integer { bits }, ScalarRef::Number(number)) => {
             number.as_i64().is_some_and(|integer| of_width(bits).contains(&integer))
         }
-        (Kind::Float, _) => fits(ColumnType::Float32),
-        (Kind::Double, _) => fits(ColumnType::Float64),
-        (Kind::Boolean, _) => fits(ColumnType::Boolean),
+        (Kind::Float, _) => ColumnType::Float32.holds(value),
+        (Kind::Double, _) => ColumnType::Float64.holds(value),
+        (Kind::Boolean, _) => ColumnType::Boolean.holds(value),
         _ => false,
     }
 }
