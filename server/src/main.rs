@@ -11,6 +11,7 @@ mod ingest;
 mod keywords;
 mod log;
 mod model;
+mod names;
 mod sandbox;
 mod store;
 mod tables;

@@ -1,24 +1,27 @@
 //! Runs risky work in a process of its own, so that no file and no query can crash or hang ours.
 
-use std::io::{Read, Write};
-use std::process::{Command, Stdio};
-use std::sync::mpsc;
-use std::time::Duration;
+use std::io::{BufWriter, Read, Write};
+use std::process::{Child, Command, Stdio};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::{Duration, Instant};
 
 use anyhow::{Result, anyhow, bail};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 pub const COMMAND: &str = "sandbox";
+/// How soon a job ends that no one waits for any more.
+const GLANCE: Duration = Duration::from_millis(20);
 
 /// Work for a child process. The command `sandbox` finds it by its name.
 pub trait Job: Serialize + DeserializeOwned {
     const NAME: &str;
     const SECONDS: u64;
     const MEBIBYTES: u64;
-    type Output: Serialize + DeserializeOwned;
+    type Output: Serialize + DeserializeOwned + Send + 'static;
 
-    fn work(self, payload: Vec<u8>) -> Result<Self::Output>;
+    /// It must read all of its input before anything that may take long.
+    fn work(self, input: &mut dyn Read) -> Result<Self::Output>;
 }
 
 /// In the chain of a job's error if it ran out of time, as it may not on a less busy machine.
@@ -31,58 +34,96 @@ impl std::fmt::Display for TimedOut {
     }
 }
 
-/// The outer error is ours; the inner one says what is wrong with the file or query.
-pub fn run<J: Job>(job: &J, payload: &[u8]) -> Result<Result<J::Output>> {
+/// The outer error is ours; the inner one says what is wrong with the file or query. The job's time
+/// runs from when `feed` has written its input.
+pub fn run<J: Job>(
+    job: &J,
+    feed: impl FnOnce(&mut dyn Write) -> Result<()>,
+    is_abandoned: &dyn Fn() -> bool,
+) -> Result<Result<J::Output>> {
     // On Linux, this name still works after an upgrade has replaced the file.
     let program =
         if cfg!(target_os = "linux") { "/proc/self/exe".into() } else { std::env::current_exe()? };
     let mut command = Command::new(program);
-    command.args([COMMAND, J::NAME, &serde_json::to_string(job)?]).env_clear();
-    let mut child =
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?;
-    let (Some(mut input), Some(mut output)) = (child.stdin.take(), child.stdout.take()) else {
+    command.args([COMMAND, J::NAME]).env_clear();
+    // So that the programs which it starts end with it.
+    #[cfg(unix)]
+    std::os::unix::process::CommandExt::process_group(&mut command, 0);
+    let command = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null());
+    let mut child = Running(command.spawn()?);
+    let (Some(input), Some(output)) = (child.0.stdin.take(), child.0.stdout.take()) else {
         bail!("the child process has no pipes")
     };
-
     let (done, finished) = mpsc::channel();
-    let answer = std::thread::scope(|scope| {
-        scope.spawn(move || {
-            let _ = input.write_all(payload);
-            drop(input);
-            let mut answer = Vec::new();
-            let _ = output.read_to_end(&mut answer);
-            done.send(answer)
-        });
-        let answer = finished.recv_timeout(Duration::from_secs(J::SECONDS));
-        let _ = child.kill();
-        answer
+    std::thread::spawn(move || {
+        done.send(rmp_serde::from_read::<_, Result<J::Output, String>>(std::io::BufReader::new(
+            output,
+        )))
     });
-    child.wait()?;
-    Ok(match answer.map(|answer| serde_json::from_slice::<Result<J::Output, String>>(&answer)) {
-        Ok(Ok(result)) => result.map_err(|problem| anyhow!(problem)),
-        Ok(Err(_)) => {
-            Err(anyhow!("it crashed its reader or needs more than {} MiB of memory", J::MEBIBYTES))
+
+    let mut input = BufWriter::new(input);
+    let fed = (input.write_all(&rmp_serde::to_vec_named(job)?).map_err(Into::into))
+        .and_then(|()| feed(&mut input))
+        .and_then(|()| Ok(input.flush()?));
+    drop(input);
+    // A child that has stopped reading says why itself.
+    let is_cut = |error: &anyhow::Error| {
+        error
+            .downcast_ref::<std::io::Error>()
+            .is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe)
+    };
+    fed.or_else(|error| if is_cut(&error) { Ok(()) } else { Err(error) })?;
+
+    let deadline = Instant::now() + Duration::from_secs(J::SECONDS);
+    while Instant::now() < deadline && !is_abandoned() {
+        match finished.recv_timeout(GLANCE) {
+            Ok(Ok(result)) => return Ok(result.map_err(|problem| anyhow!(problem))),
+            Err(RecvTimeoutError::Timeout) => {}
+            _ => {
+                let limit = J::MEBIBYTES;
+                return Ok(Err(anyhow!(
+                    "it crashed its reader or needs more than {limit} MiB of memory"
+                )));
+            }
         }
-        Err(_) => Err(anyhow!(TimedOut(J::SECONDS))),
-    })
+    }
+    Ok(Err(anyhow!(TimedOut(J::SECONDS))))
+}
+
+struct Running(Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        #[cfg(unix)]
+        {
+            use rustix::process::{Pid, Signal, kill_process_group};
+            let _ = kill_process_group(Pid::from_child(&self.0), Signal::KILL);
+        }
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
 }
 
 /// The child's side.
-pub fn serve<J: Job>(job: &str) -> Result<()> {
-    let job: J = serde_json::from_str(job)?;
+pub fn serve<J: Job>() -> Result<()> {
     #[cfg(unix)]
     {
+        use rustix::process::{Resource, Rlimit, setpriority_process, setrlimit};
         // The processor limit ends us even if our parent was killed. Not every system has all three.
         for (resource, limit) in [
-            (rlimit::Resource::AS, J::MEBIBYTES << 20),
-            (rlimit::Resource::CPU, 2 * J::SECONDS),
-            (rlimit::Resource::CORE, 0),
+            (Resource::As, J::MEBIBYTES << 20),
+            (Resource::Cpu, 8 * J::SECONDS),
+            (Resource::Core, 0),
         ] {
-            let _ = resource.set(limit, limit);
+            let _ = setrlimit(resource, Rlimit { current: Some(limit), maximum: Some(limit) });
         }
+        // Searches come first.
+        let _ = setpriority_process(None, 10);
     }
-    let mut payload = Vec::new();
-    std::io::stdin().read_to_end(&mut payload)?;
-    let answer = serde_json::to_vec(&job.work(payload).map_err(|error| format!("{error:#}")))?;
-    Ok(std::io::stdout().write_all(&answer)?)
+    let mut input = std::io::stdin().lock();
+    let job: J = rmp_serde::from_read(&mut input)?;
+    let answer = job.work(&mut input).map_err(|error| format!("{error:#}"));
+    let mut output = BufWriter::new(std::io::stdout().lock());
+    rmp_serde::encode::write_named(&mut output, &answer)?;
+    Ok(output.flush()?)
 }

@@ -8,6 +8,7 @@ use serde_json::Value;
 use super::Named;
 use crate::access::Readers;
 use crate::embedding::{Embedder, Model};
+use crate::ingest::formats::Converter;
 use crate::ingest::{self, Embedding, Exclusions, Given, Options, Report};
 use crate::model::Collection;
 use crate::terminal;
@@ -55,6 +56,12 @@ pub struct Settings {
     /// Larger files are rejected
     #[arg(long, value_name = "N", default_value_t = 100, value_parser = clap::value_parser!(u64).range(1..=900))]
     max_file_mib: u64,
+    /// Also read hidden text, slides, sheets, rows and columns
+    #[arg(long)]
+    include_hidden: bool,
+    /// Read files of this extension with a program that prints Markdown; {} is the file; may be repeated
+    #[arg(long, value_name = "EXT=COMMAND")]
+    converter: Vec<Converter>,
     /// How a new collection is embedded [default: local]; later runs remember it
     #[arg(long)]
     embedder: Option<Kind>,
@@ -110,6 +117,8 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         prune,
         force_prune: settings.force_prune,
         max_file_bytes: settings.max_file_mib << 20,
+        include_hidden: settings.include_hidden,
+        converters: settings.converter.clone(),
         store_folder: None,
     };
     let store = match dry_run {

@@ -1,10 +1,10 @@
 //! `delete`, `forget` and `reindex`. They do not wait for a running ingest.
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result};
 
 use super::{Named, existing};
 use crate::ingest::State;
-use crate::terminal;
+use crate::{names, terminal};
 
 #[derive(clap::Args)]
 pub struct DeleteArguments {
@@ -39,12 +39,15 @@ pub fn delete(DeleteArguments { target, sources, all }: &DeleteArguments) -> Res
         documents
     } else {
         let remove = |state: &mut State| {
-            for source in sources {
-                ensure!(
-                    state.entries.contains_key(source),
-                    "there is no document {source:?}; nothing was deleted"
-                );
-            }
+            let stored = |source: &String| {
+                let found = names::spellings(source)
+                    .into_iter()
+                    .find(|own| state.entries.contains_key(own));
+                found.with_context(|| {
+                    format!("there is no document {source:?}; nothing was deleted")
+                })
+            };
+            let sources = sources.iter().map(stored).collect::<Result<Vec<_>>>()?;
             Ok(sources.iter().filter(|source| state.remove(source)).count())
         };
         State::update(&*store, &name, remove)?.0
@@ -58,7 +61,9 @@ pub fn forget(ForgetArguments { target, sources, removed }: &ForgetArguments) ->
     let name = existing(&*store, &target.collection)?.name;
     let forget = |state: &mut State| {
         let sources = if *removed { state.memory.removed_sources() } else { sources.clone() };
-        Ok((sources.iter().filter(|source| state.forget(source)).count(), sources.len()))
+        let is_known =
+            |source: &&String| names::spellings(source).iter().any(|own| state.forget(own));
+        Ok((sources.iter().filter(is_known).count(), sources.len()))
     };
     let ((known, asked), _) = State::update(&*store, &name, forget)?;
     store.tidy(&name)?;

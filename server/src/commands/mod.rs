@@ -17,7 +17,7 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, Parser, Subcommand};
 
 use crate::access::Identity;
-use crate::ingest::formats::Format;
+use crate::ingest::formats::Reader;
 use crate::model::Collection;
 use crate::sandbox::{self, Job};
 use crate::store::{Address, Store};
@@ -77,7 +77,7 @@ enum Command {
         who: Identity,
     },
     #[command(name = sandbox::COMMAND, hide = true)]
-    Sandbox { name: String, job: String },
+    Sandbox { name: String },
 }
 
 #[derive(Args, Clone)]
@@ -162,9 +162,9 @@ pub fn run() -> Result<ExitCode> {
         Command::Skill(arguments) => skill::run(&arguments),
         Command::Tool(arguments) => tool::run(&arguments),
         Command::Key { api_keys, who } => Ok(terminal::print(&api_keys::issue(&api_keys, who)?)?),
-        Command::Sandbox { name, job } => match name.as_str() {
-            Format::NAME => sandbox::serve::<Format>(&job),
-            Query::NAME => sandbox::serve::<Query>(&job),
+        Command::Sandbox { name } => match name.as_str() {
+            Reader::NAME => sandbox::serve::<Reader>(),
+            Query::NAME => sandbox::serve::<Query>(),
             _ => bail!("there is no job {name:?}"),
         },
     }?;

@@ -94,6 +94,14 @@ impl Embedder {
         }
     }
 
+    /// The model itself, if it runs here.
+    pub fn encoder(&self) -> Option<&Encoder> {
+        match self {
+            Self::Local(encoder) => Some(encoder),
+            Self::Endpoint(_) => None,
+        }
+    }
+
     /// One unit vector per text.
     pub fn embed(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>> {
         match self {

@@ -83,6 +83,7 @@ impl<'a> Batch<'a> {
         }
         self.load.chunks += chunks.len();
         self.load.bytes += chunks.iter().map(|chunk| chunk.text.len()).sum::<usize>()
+            + document.content.tables.iter().map(|table| table.image.len()).sum::<usize>()
             + document.content.original.as_ref().map_or(0, Vec::len);
         self.waiting.push(document);
         Ok(())

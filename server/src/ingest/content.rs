@@ -2,13 +2,15 @@
 
 use anyhow::Result;
 use filterc::Canonical;
+use unicode_normalization::UnicodeNormalization;
 
 use super::batch::Batch;
-use super::chunking;
-use super::formats::{self, Extracted, Format};
+use super::formats::{Extracted, Format, Reader};
 use super::share::{Input, Kind, Unread, Version, digest, read_file};
+use super::{Options, chunking};
 use crate::model::{Chunk, Content};
-use crate::sandbox::{self, TimedOut};
+use crate::sandbox::TimedOut;
+use crate::tables;
 
 /// What came of reading one document. An error beside it is ours, and ends the run.
 pub enum Read {
@@ -36,46 +38,59 @@ fn rejected(cause: anyhow::Error) -> Read {
 pub fn read(
     input: &Input,
     version: &Version,
-    max_file_bytes: u64,
+    options: &Options,
     dimensions: Option<usize>,
 ) -> Result<Read> {
     let format = match &input.kind {
-        Kind::File(format) => *format,
+        Kind::File(format) => format,
         Kind::Lines(lines) => {
-            let chunks = lines.chunks(&input.source, &version.metadata, dimensions);
+            let Some(texts) = lines.read().ok().filter(|texts| texts.digest() == version.digest)
+            else {
+                return Ok(Read::ChangedMeanwhile);
+            };
+            let chunks = texts.chunks(&input.source, &version.metadata, dimensions);
             return Ok(chunks.map_or_else(rejected, |chunks| Read::Parts(Parts::Chunks(chunks))));
         }
     };
-    let bytes = match read_file(&input.place, max_file_bytes) {
+    let bytes = match read_file(&input.place, options.max_file_bytes) {
         Ok((bytes, _)) if digest(&bytes) == version.digest => bytes,
         Err(unread) if input.place.exists() => return Ok(Read::Rejected(unread)),
         _ => return Ok(Read::ChangedMeanwhile),
     };
-    let extracted = match format.is_risky() {
-        true => sandbox::run(&format, &bytes)?,
-        false => formats::extract(format, bytes.clone()),
-    };
-    let parts = extracted.and_then(|extracted| pages(input, version, format, extracted, bytes));
+    let reader = Reader { format: format.clone(), include_hidden: options.include_hidden };
+    let parts =
+        reader.read(&bytes)?.and_then(|extracted| pages(input, version, format, extracted, bytes));
     Ok(parts.map_or_else(rejected, Read::Parts))
 }
 
 fn pages(
     input: &Input,
     version: &Version,
-    format: Format,
+    format: &Format,
     extracted: Extracted,
     bytes: Vec<u8>,
 ) -> Result<Parts> {
     let Extracted { pages, mut metadata, tables, warnings } = extracted;
     let name = std::path::Path::new(&input.source).file_stem().unwrap_or_default();
-    metadata.entry("title").or_insert(name.to_string_lossy().into());
+    let name: String = name.to_string_lossy().nfc().collect();
+    metadata.entry("title").or_insert(name.clone().into());
     metadata.extend(version.metadata.clone());
+    let mut rest = Content { original: Some(bytes), ..Content::default() };
+    for (position, (table, summary)) in tables.into_iter().enumerate() {
+        let mut metadata = metadata.clone();
+        metadata.insert(tables::POINTER.to_owned(), position.into());
+        let sheet =
+            table.heading.sheet.as_ref().map(|sheet| format!(", {sheet}")).unwrap_or_default();
+        let (text, metadata) =
+            (format!("{name}{sheet}\n{summary}"), Canonical::new(metadata.into())?);
+        rest.chunks.push(Chunk { text, metadata, vector: None });
+        rest.tables.push(table);
+    }
     let mut described = Vec::new();
     for page in pages {
         metadata.extend(page.number.map(|number| ("pageNumber".to_owned(), number.into())));
         described.push((page.text, Canonical::new(metadata.clone().into())?));
     }
-    let rest = Content { chunks: Vec::new(), tables, original: Some(bytes) };
     Ok(Parts::Pages { pages: described, is_markdown: format.is_markdown(), rest, warnings })
 }
 

@@ -48,7 +48,7 @@ pub fn load<'a>(
         }
         let read = task
             .has_new_content
-            .then(|| content::read(task.input, task.version, options.max_file_bytes, dimensions));
+            .then(|| content::read(task.input, task.version, options, dimensions));
         let parts = match read.transpose() {
             Ok(None) => None,
             Ok(Some(Read::Parts(parts))) => Some(parts),
@@ -57,7 +57,7 @@ pub fn load<'a>(
                 continue;
             }
             Ok(Some(Read::Rejected(unread))) => {
-                let is_outdated = may_remove && !unread.may_pass;
+                let is_outdated = may_remove && !unread.may_pass && !task.depends_on_converter;
                 report.fail(
                     source,
                     Failure::of(task.input, unread.cause),

@@ -54,6 +54,8 @@ pub struct Options {
     pub prune: bool,
     pub force_prune: bool,
     pub max_file_bytes: u64,
+    pub include_hidden: bool,
+    pub converters: Vec<formats::Converter>,
     /// The embedded store's folder, which may lie inside an ingested one.
     pub store_folder: Option<PathBuf>,
 }

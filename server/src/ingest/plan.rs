@@ -25,6 +25,8 @@ pub struct Task<'a> {
     pub is_update: bool,
     /// Otherwise only its readers are to change.
     pub has_new_content: bool,
+    /// If it is rejected, the cause may be a converter that is broken, or that this run does not name.
+    pub depends_on_converter: bool,
 }
 
 /// Takes the sidecars of the places that the memory knows, and closes what they close. It needs no
@@ -180,6 +182,7 @@ impl Planner<'_> {
         let old = self.state.entries.get(source);
         let has_new_content = old.is_none_or(|old| old.fingerprint != version.fingerprint);
         let old_readers = old.map(|old| old.grant.readers.clone());
+        let depends_on_converter = old.is_some_and(|old| Version::is_converted(&old.fingerprint));
         if !has_new_content && old_readers.as_ref() == Some(&verdict.readers) {
             self.state.memory.origins.insert(source.clone(), origin);
             self.report.keep(source);
@@ -194,7 +197,16 @@ impl Planner<'_> {
             origin: input.root.display().to_string(),
             fingerprint: version.fingerprint.clone(),
         };
-        Some(Task { input, version, entry, origin, old_readers, is_update, has_new_content })
+        Some(Task {
+            input,
+            version,
+            entry,
+            origin,
+            old_readers,
+            is_update,
+            has_new_content,
+            depends_on_converter,
+        })
     }
 
     /// Deals with the documents of a scope that the survey did not find.
@@ -207,7 +219,8 @@ impl Planner<'_> {
         let is_covered = |origin: &Origin| {
             // A folder below may have been ingested by itself too.
             let is_ours = origin.root == scope.root || !origin.is_lines() && is_gone(&origin.place);
-            let was_seen = !survey.unreadable.iter().any(|folder| origin.place.starts_with(folder));
+            let was_seen = !survey.unreadable.iter().any(|folder| origin.place.starts_with(folder))
+                && !survey.unsupported.contains(&origin.place);
             origin.place.starts_with(&scope.given.place) && is_ours && was_seen
         };
         let covered: Vec<_> =

@@ -239,7 +239,9 @@ impl Report {
                 Hold::SidecarUnreadable => "a sidecar could not be read",
                 Hold::RestrictedElsewhere => "it was restricted under another name",
             };
-            groups.push((format!("warning: closed to all but {readers}, since {reason}"), source));
+            let but =
+                if *readers == Readers::NONE { String::new() } else { format!(" but {readers}") };
+            groups.push((format!("warning: closed to all{but}, since {reason}"), source));
         }
         groups
     }

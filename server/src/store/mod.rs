@@ -7,6 +7,7 @@ mod postgres;
 mod ranking;
 
 use std::collections::BTreeMap;
+use std::io::Write;
 
 use anyhow::{Context, Result};
 use filterc::Filter;
@@ -14,7 +15,7 @@ use serde_json::Value;
 
 use crate::access::Identity;
 use crate::model::{ChunkId, Collection, Document, Entry, Hit};
-use crate::tables::{Dataset, Table};
+use crate::tables::Dataset;
 pub use address::Address;
 
 /// What ingests remember of a collection between runs. To a store, keys and values are only text.
@@ -102,7 +103,7 @@ pub trait Store: Send + Sync {
 pub trait View {
     fn by_keywords(&self, query: &str, filter: &Filter, limit: usize) -> Result<Vec<ChunkId>>;
     fn by_similarity(&self, vector: &[f32], filter: &Filter, limit: usize) -> Result<Vec<ChunkId>>;
-    /// In the order of source and position.
+    /// In the order of source and position, and without the chunks that stand for tables.
     fn by_metadata(&self, filter: &Filter, offset: usize, limit: usize) -> Result<Vec<ChunkId>>;
     /// In the order given.
     fn hits(&self, chunks: &[ChunkId]) -> Result<Vec<Hit>>;
@@ -110,12 +111,14 @@ pub trait View {
     /// The chunks of one document, in order.
     fn texts(&self, source: &str) -> Result<Vec<String>>;
     fn original(&self, source: &str) -> Result<Option<Vec<u8>>>;
-    /// Visits the metadata of the first chunks, and says how many that were.
+    /// Visits the metadata of the first chunks of text, and says how many that were.
     fn scan_metadata(&self, limit: usize, visit: &mut dyn FnMut(Value)) -> Result<usize>;
 
     /// The tables without their rows, in the order of source and position.
     fn datasets(&self) -> Result<Vec<Dataset>>;
-    fn table(&self, dataset: &Dataset) -> Result<Table>;
+    fn has_tables(&self, source: &str) -> Result<bool>;
+    /// Writes a table's image, piece by piece.
+    fn copy_table(&self, dataset: &Dataset, output: &mut dyn Write) -> Result<()>;
 }
 
 pub trait Writer {

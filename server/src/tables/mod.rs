@@ -1,20 +1,29 @@
-//! Spreadsheets as typed tables, and SQL on them.
+//! Tables: one model for those of all formats, spreadsheets as typed tables, and SQL on these.
 
-mod columns;
-mod layout;
+pub mod figures;
+pub mod grid;
+pub mod image;
 pub mod query;
+mod sheet;
 
 use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use unicode_normalization::UnicodeNormalization;
 
-pub use layout::build;
+pub use grid::{Cell, Row};
+pub use sheet::Sheet;
+
+/// The field of the chunk that stands for a table in searches. It holds the table's position.
+pub const POINTER: &str = "filterc_table";
 
 #[derive(Serialize, Deserialize)]
 pub struct Table {
     pub heading: Heading,
-    pub rows: Vec<Vec<Value>>,
+    /// See [`image`].
+    #[serde(with = "serde_bytes")]
+    pub image: Vec<u8>,
 }
 
 /// All about a table but its rows.
@@ -53,40 +62,6 @@ pub struct Dataset {
     pub heading: Heading,
 }
 
-pub struct Row {
-    /// Its number in the file.
-    pub line: usize,
-    pub cells: Vec<Cell>,
-}
-
-#[derive(Clone, PartialEq)]
-pub enum Cell {
-    Empty,
-    Text(String),
-    /// A spreadsheet's own number, which needs no reading.
-    Number(f64),
-}
-
-impl Cell {
-    pub fn from_text(text: &str) -> Self {
-        use unicode_normalization::UnicodeNormalization;
-        // `="007"` is how exports keep Excel from dropping zeros.
-        let text = text.trim();
-        match text.strip_prefix("=\"").and_then(|rest| rest.strip_suffix('"')).unwrap_or(text) {
-            "" => Self::Empty,
-            text => Self::Text(text.nfc().filter(|c| *c != '\0').collect()),
-        }
-    }
-
-    fn text(&self) -> String {
-        match self {
-            Self::Empty => String::new(),
-            Self::Text(text) => text.clone(),
-            Self::Number(number) => number.to_string(),
-        }
-    }
-}
-
 impl Kind {
     pub fn sql(self) -> &'static str {
         match self {
@@ -110,6 +85,7 @@ pub fn names(datasets: &[Dataset]) -> Vec<String> {
             dataset.heading.sheet.as_deref().filter(|_| has_siblings).unwrap_or_default()
         )
         .to_lowercase();
+        let whole: String = whole.nfc().collect();
         let words: Vec<_> =
             whole.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty()).collect();
         let is_plain = words

@@ -1,26 +1,28 @@
 //! One SELECT, in a throwaway database that holds nothing but the tables its user may read. This
 //! runs in the sandbox, which limits its memory.
 
-use std::time::{Duration, Instant};
+use std::io::Read;
 
 use anyhow::{Result, anyhow, ensure};
+use rusqlite::Connection;
 use rusqlite::config::DbConfig;
 use rusqlite::hooks::{AuthAction, AuthContext, Authorization};
 use rusqlite::limits::Limit;
 use rusqlite::types::Value as Sql;
-use rusqlite::{Connection, ErrorCode, params_from_iter};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Table, quoted};
+use super::{Heading, image, quoted};
 
-const TIME_LIMIT: Duration = Duration::from_secs(5);
 const MAX_VALUE_BYTES: i32 = 1 << 20;
 const MAX_ANSWER_BYTES: usize = 4 << 20;
 
 #[derive(Serialize, Deserialize)]
-pub struct Request {
-    pub tables: Vec<(String, Table)>,
+pub struct Query {
+    /// Their images follow as the job's input. The first is used in place, so it should be the largest.
+    pub filled: Vec<(String, Heading)>,
+    /// The other tables that the user may read.
+    pub empty: Vec<(String, Heading)>,
     pub sql: String,
     pub limit: usize,
 }
@@ -32,23 +34,18 @@ pub struct Answer {
     pub has_more: bool,
 }
 
-/// Runs the [`Request`] that comes as the payload.
-#[derive(Serialize, Deserialize)]
-pub struct Query;
-
 impl crate::sandbox::Job for Query {
     const NAME: &str = "query";
-    const SECONDS: u64 = 30;
+    const SECONDS: u64 = 5;
     const MEBIBYTES: u64 = 2048;
     type Output = Answer;
 
-    fn work(self, request: Vec<u8>) -> Result<Answer> {
-        run(&serde_json::from_slice(&request)?)
+    fn work(self, images: &mut dyn Read) -> Result<Answer> {
+        run(load(&self, images)?, &self)
     }
 }
 
-fn run(request: &Request) -> Result<Answer> {
-    let mut connection = load(&request.tables)?;
+fn run(mut connection: Connection, request: &Query) -> Result<Answer> {
     // Otherwise a misspelt "column" would silently be a string.
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_DQS_DML, false)?;
     connection.set_limit(Limit::SQLITE_LIMIT_LENGTH, MAX_VALUE_BYTES)?;
@@ -64,15 +61,10 @@ fn run(request: &Request) -> Result<Answer> {
         | AuthAction::Recursive => Authorization::Allow,
         _ => Authorization::Deny,
     }))?;
-    let deadline = Instant::now() + TIME_LIMIT;
-    connection.progress_handler(1000, Some(move || Instant::now() > deadline))?;
 
     select(&connection, request).map_err(|error| match error.downcast_ref::<rusqlite::Error>() {
         Some(rusqlite::Error::MultipleStatement) => {
             anyhow!("only one statement can be run at a time")
-        }
-        Some(cause) if cause.sqlite_error_code() == Some(ErrorCode::OperationInterrupted) => {
-            anyhow!("it takes more than {} seconds", TIME_LIMIT.as_secs())
         }
         Some(cause) if cause.to_string().contains("not authorized") => {
             anyhow!("only SELECT is allowed")
@@ -81,41 +73,29 @@ fn run(request: &Request) -> Result<Answer> {
     })
 }
 
-fn load(tables: &[(String, Table)]) -> Result<Connection> {
-    let connection = Connection::open_in_memory()?;
-    connection.execute_batch("PRAGMA temp_store = memory; BEGIN")?;
-    for (name, table) in tables {
-        let columns: Vec<_> = table
-            .heading
-            .columns
-            .iter()
-            .map(|column| format!("{} {}", quoted(&column.name), column.kind.sql()))
-            .collect();
-        connection
-            .execute(&format!("CREATE TABLE {} ({})", quoted(name), columns.join(", ")), [])?;
-        let mut insert = connection.prepare(&format!(
-            "INSERT INTO {} VALUES ({})",
-            quoted(name),
-            vec!["?"; columns.len()].join(", ")
-        ))?;
-        let cell = |value: &Value| match value {
-            Value::String(text) => Sql::Text(text.clone()),
-            other => other
-                .as_i64()
-                .map(Sql::Integer)
-                .or(other.as_f64().map(Sql::Real))
-                .unwrap_or(Sql::Null),
-        };
-        table
-            .rows
-            .iter()
-            .try_for_each(|row| insert.execute(params_from_iter(row.iter().map(cell))).map(drop))?;
+fn load(query: &Query, images: &mut dyn Read) -> Result<Connection> {
+    let (mut connection, stored) = (Connection::open_in_memory()?, image::NAME);
+    for (nth, (name, heading)) in query.filled.iter().enumerate() {
+        if nth == 0 {
+            image::read(&mut connection, "main", images)?;
+            connection
+                .execute_batch(&format!("ALTER TABLE {stored} RENAME TO {}", quoted(name)))?;
+            continue;
+        }
+        connection.execute_batch("ATTACH ':memory:' AS part")?;
+        image::read(&mut connection, "part", images)?;
+        connection.execute(&image::definition(name, heading), [])?;
+        let copy = format!("INSERT INTO {} SELECT * FROM part.{stored}; DETACH part", quoted(name));
+        connection.execute_batch(&copy)?;
     }
-    connection.execute_batch("COMMIT; PRAGMA query_only = on")?;
+    for (name, heading) in &query.empty {
+        connection.execute(&image::definition(name, heading), [])?;
+    }
+    connection.execute_batch("PRAGMA temp_store = memory; PRAGMA query_only = on")?;
     Ok(connection)
 }
 
-fn select(connection: &Connection, request: &Request) -> Result<Answer> {
+fn select(connection: &Connection, request: &Query) -> Result<Answer> {
     let mut statement = connection.prepare(&request.sql)?;
     ensure!(statement.readonly() && statement.column_count() > 0, "only SELECT is allowed");
     let mut answer = Answer {

@@ -7,6 +7,7 @@ use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
 use crate::model::Hit;
+use crate::tables;
 
 const LABELS: [&str; 3] = ["Source", "Content", "Download Link"];
 
@@ -64,6 +65,7 @@ pub fn block(hit: &Hit, with_source: bool, link: Option<String>) -> String {
     block.extend(link.map(|link| format!("\n[Download Link]: {link}")));
 
     let mut metadata = hit.metadata.clone();
+    metadata.as_object_mut().map(|fields| fields.remove(tables::POINTER));
     metadata.sort_all_objects();
     for (name, value) in metadata.as_object().into_iter().flatten() {
         let prefix =

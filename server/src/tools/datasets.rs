@@ -5,10 +5,11 @@ use std::fmt::Write as _;
 use serde_json::json;
 
 use super::{Answer, Call, one_line, refuse};
-use crate::sandbox;
+use crate::model::Hit;
 use crate::store::View;
-use crate::tables::query::{self, Request};
+use crate::tables::query::Query;
 use crate::tables::{self, Dataset, Kind, quoted};
+use crate::{names, sandbox};
 
 const MAX_SQL_CHARS: usize = 100_000;
 const NO_TABLES: &str = "This collection has no tables.";
@@ -27,6 +28,25 @@ fn summary((name, Dataset { source, heading, .. }): &(String, Dataset)) -> Strin
     ))
 }
 
+/// For each hit that stands for a table, the line that leads there.
+pub fn pointers(view: &dyn View, hits: &[Hit]) -> Answer<Vec<Option<String>>> {
+    let position = |hit: &Hit| hit.metadata[tables::POINTER].as_u64();
+    let all =
+        if hits.iter().any(|hit| position(hit).is_some()) { named(view)? } else { Vec::new() };
+    let pointer = |hit: &Hit| {
+        let position = position(hit)?;
+        let is_it = |(_, own): &&(String, Dataset)| {
+            own.source == hit.source && u64::from(own.position) == position
+        };
+        let (name, Dataset { heading, .. }) = all.iter().find(is_it)?;
+        Some(format!(
+            "This is only a sample of the table {name}, which has {} rows. Read it with get_schema and execute_sql.",
+            heading.rows
+        ))
+    };
+    Ok(hits.iter().map(pointer).collect())
+}
+
 pub fn list(call: &Call<'_>) -> Answer {
     let all = named(&*call.view()?)?;
     all.iter().for_each(|(_, dataset)| call.gives(&dataset.source));
@@ -37,9 +57,9 @@ pub fn list(call: &Call<'_>) -> Answer {
 pub fn schema(call: &Call<'_>) -> Answer {
     let (all, wanted) = (named(&*call.view()?)?, call.arguments.text("dataset")?);
     let is_wanted = |(name, dataset): &&(String, Dataset)| {
-        wanted
-            .as_ref()
-            .is_none_or(|wanted| wanted.to_lowercase() == *name || *wanted == dataset.source)
+        wanted.as_ref().is_none_or(|wanted| {
+            wanted.to_lowercase() == *name || names::are_same(wanted, &dataset.source)
+        })
     };
     let mut text = String::new();
     for entry in all.iter().filter(is_wanted) {
@@ -82,22 +102,20 @@ pub fn execute(call: &Call<'_>) -> Answer {
     let sql = call.arguments.required_text("sql", MAX_SQL_CHARS)?;
     let limit = call.arguments.number("limit", 100)?.clamp(1, 10_000) as usize;
     let (view, lower) = (call.view()?, sql.to_lowercase());
-    let mut tables = Vec::new();
     // A query can read only a table that it names, so the others go without their rows.
-    for (name, dataset) in named(&*view)? {
-        let table = if lower.contains(&name) {
-            call.gives(&dataset.source);
-            view.table(&dataset)?
-        } else {
-            tables::Table { heading: dataset.heading, rows: Vec::new() }
-        };
-        tables.push((name, table));
-    }
-    drop(view);
-
-    let request =
-        serde_json::to_vec(&Request { tables, sql, limit }).map_err(anyhow::Error::from)?;
-    let answer = match sandbox::run(&query::Query, &request)? {
+    let (mut filled, empty): (Vec<_>, Vec<_>) =
+        named(&*view)?.into_iter().partition(|(name, _)| lower.contains(name));
+    filled.sort_by_key(|(_, dataset)| std::cmp::Reverse(dataset.heading.rows));
+    filled.iter().for_each(|(_, dataset)| call.gives(&dataset.source));
+    let headings = |tables: &[(String, Dataset)]| {
+        tables.iter().map(|(name, dataset)| (name.clone(), dataset.heading.clone())).collect()
+    };
+    let query = Query { filled: headings(&filled), empty: headings(&empty), sql, limit };
+    // The view ends with the copying, and not with the query.
+    let feed = move |input: &mut dyn std::io::Write| {
+        filled.iter().try_for_each(|(_, dataset)| view.copy_table(dataset, input))
+    };
+    let answer = match sandbox::run(&query, feed, &|| false)? {
         Ok(answer) => answer,
         Err(cause) => return refuse(format!("The query failed: {}", one_line(&cause.to_string()))),
     };

@@ -3,10 +3,13 @@
 use filterc::Filter;
 use filterc::explain::Analysis;
 
-use super::{Answer, Call, ToolError, blocks, filter_help, refuse};
+use super::{Answer, Call, ToolError, blocks, datasets, filter_help, refuse};
 use crate::model::{ChunkId, Hit};
 use crate::store::View;
+use crate::{names, tables};
 
+const ONLY_TABLES: &str =
+    "This collection holds only tables. Use the tools list_datasets, get_schema and execute_sql.";
 const MAX_QUERY_CHARS: usize = 4_000;
 const MAX_SOURCE_CHARS: usize = 4_000;
 /// The usual constant of reciprocal rank fusion, and how deep each ranking is read for it.
@@ -47,9 +50,12 @@ pub fn search_content(call: &Call<'_>) -> Answer {
             "No content was found. Try other words or another searchMode.",
         );
     }
-    let hits = view.hits(&found)?;
+    let hits = fetch(&*view, &found)?;
     hits.iter().for_each(|hit| call.gives(&hit.source));
     let mut blocks: Vec<_> = hits.iter().map(|hit| block(call, hit, true)).collect();
+    if hits.iter().all(is_table) && !has_text(&*view)? {
+        return refuse(format!("{ONLY_TABLES} These may fit:\n\n{}", blocks.join("\n\n")));
+    }
     let mut analysis = Analysis::new(&filter);
     hits.iter().for_each(|hit| analysis.add(&hit.metadata));
     blocks.extend(filter_help::moved_bounds(analysis));
@@ -59,14 +65,20 @@ pub fn search_content(call: &Call<'_>) -> Answer {
 pub fn by_source(call: &Call<'_>) -> Answer {
     let source = call.arguments.required_text("source", MAX_SOURCE_CHARS)?;
     let view = call.view()?;
-    let texts = view.texts(&source)?;
-    if !texts.is_empty() {
-        call.gives(&source);
-        return Ok(texts.iter().map(|text| blocks::content(text)).collect::<Vec<_>>().join("\n\n"));
-    } else if view.datasets()?.iter().any(|dataset| dataset.source == source) {
-        return refuse(
-            "This file holds tables. Read them with list_datasets, get_schema and execute_sql.",
-        );
+    for source in names::spellings(&source) {
+        let texts = view.texts(&source)?;
+        if view.has_tables(&source)? {
+            return refuse(
+                "This file holds tables. Read them with list_datasets, get_schema and execute_sql.",
+            );
+        } else if !texts.is_empty() {
+            call.gives(&source);
+            return Ok(texts
+                .iter()
+                .map(|text| blocks::content(text))
+                .collect::<Vec<_>>()
+                .join("\n\n"));
+        }
     }
     check_for_text(&*view)?;
     Ok("No document has this source. The name must be exactly as a search result shows it."
@@ -153,11 +165,23 @@ fn nothing(view: &dyn View, filter: &Filter, otherwise: &str) -> Answer {
     Ok(if is_cause { filter_help::no_match(filter, view)? } else { otherwise.to_owned() })
 }
 
-fn check_for_text(view: &dyn View) -> Answer<()> {
-    if view.scan_metadata(1, &mut drop)? == 0 && !view.datasets()?.is_empty() {
-        return refuse(
-            "This collection holds only tables. Use the tools list_datasets, get_schema and execute_sql.",
-        );
+fn is_table(hit: &Hit) -> bool {
+    hit.metadata.get(tables::POINTER).is_some()
+}
+
+/// The hits, of which those that stand for a table say how to read it.
+fn fetch(view: &dyn View, chunks: &[ChunkId]) -> Answer<Vec<Hit>> {
+    let mut hits = view.hits(chunks)?;
+    for (pointer, hit) in datasets::pointers(view, &hits)?.into_iter().zip(&mut hits) {
+        hit.text.insert_str(0, &pointer.map(|line| line + "\n").unwrap_or_default());
     }
-    Ok(())
+    Ok(hits)
+}
+
+fn has_text(view: &dyn View) -> Answer<bool> {
+    Ok(view.scan_metadata(1, &mut drop)? > 0 || view.datasets()?.is_empty())
+}
+
+fn check_for_text(view: &dyn View) -> Answer<()> {
+    if has_text(view)? { Ok(()) } else { refuse(ONLY_TABLES) }
 }

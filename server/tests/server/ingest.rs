@@ -84,11 +84,14 @@ fn text_reads_alike_however_it_was_saved() {
         )
         .into_bytes(),
         utf16(&format!("\u{feff}{text}"), u16::to_le_bytes),
-        utf16(text, u16::to_be_bytes),
+        utf16(&format!("\u{feff}{text}"), u16::to_be_bytes),
         encoding_rs::WINDOWS_1252.encode(text).0.into_owned(),
     ];
     variants.iter().enumerate().for_each(|(n, bytes)| site.write(&format!("docs/{n}.MD"), bytes));
-    site.ingest(&[]).has(0, "4.MD: it is not UTF-8 and was read as Windows-1252");
+    site.write("docs/unmarked.md", utf16(text, u16::to_be_bytes));
+    site.ingest(&[])
+        .has(1, "4.MD: it is not UTF-8 and was read as Windows-1252")
+        .has(1, "UTF-16 without a byte order mark");
     let found = site.find(r#"okf_status = "draft" and title = "Größe""#).text;
     assert_eq!(found.matches("[Content]: # Größe\n\nEin Maß für 5 €.\n").count(), 5, "{found}");
 }

@@ -4,8 +4,8 @@
 mod authentication;
 mod clients;
 mod database;
+mod documents;
 mod embeddings;
-mod formats;
 mod harness;
 mod ingest;
 mod operation;

@@ -85,7 +85,7 @@ pub fn a_released_store_opens_whole_with_its_readers_and_keys(store: Store) {
     // Its sidecars read as before, and writing to the store changes none of the above.
     fs::remove_file(site.path("share/hr/vertrag.txt.meta.json")).unwrap();
     site.run(&["ingest", "--collection", "share", "share"])
-        .has(0, "1 added, 0 updated, 5 unchanged");
+        .has(0, "1 added, 2 updated, 3 unchanged");
     site.run(&["list", "--collection", "share"]).has(0, "hr/vertrag.txt\treaders: user:chef");
     site.run(&["delete", "--collection", "share", "hr/vertrag.txt"]).has(0, "");
     check();

@@ -2,6 +2,7 @@
 
 use serde_json::json;
 
+use crate::documents::names;
 use crate::harness::{Mock, Site, Store, repository};
 use crate::share::{admin, erasure, histories, leaks, narrowing};
 use crate::{permissions, released, stores, tables, tools, updates};
@@ -18,6 +19,7 @@ macro_rules! on_both_stores {
 }
 
 on_both_stores! {
+    names::{a_search_points_to_a_fitting_table_that_the_user_may_read}
     admin::{a_dry_run_tells_what_the_run_then_does}
     erasure::{deleted_text_leaves_no_trace_and_its_name_can_be_forgotten}
     histories::{no_history_shows_a_text_to_anyone_it_was_not_meant_for}

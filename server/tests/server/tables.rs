@@ -50,14 +50,36 @@ fn values_are_read_rightly_or_kept_as_text_with_a_note() {
         ("a\tb\n1,5\tn/a\n2\t3\n", r#"["a","b"] [1.5,null] [2.0,3]"#, ""),
         ("Preis\n1,5\n2,25\n", r#"["Preis"] [1.5] [2.25]"#, ""),
         ("a;b\n1.234;x\n", r#"["a","b"] ["1.234","x"]"#, "decimal or a thousands separator"),
-        ("a;b\n1.234;0,5\n", r#"["a","b"] [1234,0.5]"#, ""),
+        ("a;b\n1.234;0,5\n", r#"["a","b"] [1234,0.5]"#, "as the decimal mark, like others"),
+        (
+            "Menge;v\n1.200;8.8\n",
+            r#"["Menge","v"] ["1.200",8.8]"#,
+            "decimal or a thousands separator",
+        ),
+        (
+            "a;b\nx;-10.765,50 €\ny; -   € \nz;12,- €\n",
+            r#"["a","b"] ["x",-10765.5] ["y",0.0] ["z",12.0]"#,
+            "",
+        ),
+        ("a,Version\nx,7.10\n", r#"["a","Version"] ["x","7.10"]"#, "7.10 may be a version"),
+        (
+            "a,b\n7.9,7.10\n7.10,7.25\n",
+            r#"["a","b"] ["7.9",7.1] ["7.10",7.25]"#,
+            "7.10 may be a version",
+        ),
+        ("a;b\nx;31.12.30\n", r#"["a","b"] ["x","2030-12-31"]"#, "gives no century"),
+        (
+            ";Umsatz;;Kosten;\nOrt;Plan;Ist;Plan;Ist\nx;1;2;3;4\n",
+            r#"["Ort","Umsatz Plan","Umsatz Ist","Kosten Plan","Kosten Ist"] ["x",1,2,3,4]"#,
+            "",
+        ),
         ("a,b\n\"1,234.50\",(7)\n", r#"["a","b"] [1234.5,-7]"#, ""),
         (
             "a;b\n01/02/2024;13/02/2024\n",
             r#"["a","b"] ["01/02/2024","2024-02-13"]"#,
             "day or its month first",
         ),
-        ("a;b\n31.12.24 08:30;19 %\n", r#"["a","b"] ["2024-12-31 08:30:00",19]"#, ""),
+        ("a;b\n31.12.24 08:30;19 %\n", r#"["a","b"] ["2024-12-31 08:30:00",19]"#, "no century"),
         (
             "plz;tel;id\n01067;+4930123456;12345678901234567\n",
             r#"["plz","tel","id"] ["01067","+4930123456","12345678901234567"]"#,
@@ -71,7 +93,7 @@ fn values_are_read_rightly_or_kept_as_text_with_a_note() {
         (
             "Bericht;;\n;;\na;A;\nx;1;\ny;2;\nSumme;3;\n;;\nStand heute;;\n",
             r#"["a","A_2"] ["x",1] ["y",2]"#,
-            "line 6 (Summe 3) stands below",
+            "line 6 (Summe 3) is a total",
         ),
         ("a;b\n;€\nx;1\ny;#DIV/0!\n", r#"["a","b"] ["x",1] ["y",null]"#, "line 2 (€) gives units"),
         ("x;1\ny;2\n", r#"["column_1","column_2"] ["x",1] ["y",2]"#, "looks like data"),

@@ -4,13 +4,25 @@ use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, bail, ensure};
 
-use super::Extracted;
-use crate::tables::{self, Cell, Row};
+use super::{Extracted, Losses};
+use crate::tables::{Cell, Row, Sheet};
 
 /// In order of preference, since commas are also common inside numbers and text.
 const SEPARATORS: [u8; 4] = [b'\t', b';', b'|', b','];
 
-pub fn read(text: &str, is_tsv: bool) -> Result<Extracted> {
+pub fn read(text: String, is_tsv: bool, losses: &mut Losses) -> Result<Extracted> {
+    let sheet = sheet(&text, is_tsv)?;
+    drop(text);
+    let (table, summary) = sheet.into_table()?.context("it holds no rows")?;
+    ensure!(
+        !matches!(&table.heading.columns[..], [only] if only.name.contains([';', '\t'])),
+        "its header and its rows have different separators"
+    );
+    table.heading.notes.iter().for_each(|note| losses.warn(note.clone()));
+    Ok(Extracted { tables: vec![(table, summary)], ..Extracted::default() })
+}
+
+fn sheet(text: &str, is_tsv: bool) -> Result<Sheet> {
     // Excel may name the separator in a first line. It is blanked, to keep the line numbers.
     let named = text.lines().next().and_then(|line| match line.trim_matches('"').as_bytes() {
         [b's' | b'S', b'e' | b'E', b'p' | b'P', b'=', separator] => {
@@ -22,9 +34,9 @@ pub fn read(text: &str, is_tsv: bool) -> Result<Extracted> {
         (if is_tsv && text.contains('\t') { b'\t' } else { likeliest_separator(text) }, text)
     });
 
-    let mut rows = Vec::new();
-    for record in reader(text, separator).records() {
-        let record = record?;
+    let (mut rows, mut reader, mut record) =
+        (Vec::new(), reader(text, separator), csv::StringRecord::new());
+    while reader.read_record(&mut record)? {
         let start = record.position().map_or(0, |position| position.byte() as usize);
         let skipped = text[start..].bytes().take_while(|byte| *byte == b'\n').count();
         let line = record.position().map_or(0, |position| position.line() as usize) + skipped;
@@ -33,15 +45,12 @@ pub fn read(text: &str, is_tsv: bool) -> Result<Extracted> {
         }
         rows.push(Row { line, cells: record.iter().map(Cell::from_text).collect() });
     }
-    let table = tables::build(None, rows)?.context("it holds no rows")?;
-    ensure!(
-        table.heading.columns.len() > 1 || !table.heading.columns[0].name.contains([';', '\t']),
-        "its header and its rows have different separators"
-    );
-    Ok(Extracted {
-        warnings: table.heading.notes.clone(),
-        tables: vec![table],
-        ..Extracted::default()
+    let decimal_mark = [(b';', ','), (b',', '.')].into_iter().find(|(own, _)| *own == separator);
+    Ok(Sheet {
+        name: None,
+        rows,
+        decimal_mark: decimal_mark.map(|(_, mark)| mark),
+        notes: Vec::new(),
     })
 }
 

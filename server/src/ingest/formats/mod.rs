@@ -1,15 +1,20 @@
-//! A file's bytes to its text, metadata and tables.
+//! A file's bytes to its text, metadata and tables, as a person who opens it sees them.
 
+mod converter;
 mod delimited;
-mod frontmatter;
 mod html;
+mod losses;
+mod mail;
 mod markdown;
+mod marks;
 mod office;
-mod okf;
 mod package;
 mod pdf;
-mod workbook;
+mod spreadsheet;
+mod symbols;
+mod xml;
 
+use std::io::Read;
 use std::path::Path;
 
 use anyhow::{Result, ensure};
@@ -17,10 +22,16 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use crate::decode::{Text, decode};
-use crate::sandbox::Job;
+use crate::sandbox::{self, Job};
 use crate::tables::Table;
+pub use converter::Converter;
+use losses::Losses;
+use package::Package;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+/// How the files of the old Office formats start, and encrypted ones of the new.
+const COMPOUND_FILE: &[u8] = b"\xD0\xCF\x11\xE0";
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Format {
     Text,
     /// `index.md` and `log.md` are never OKF concepts.
@@ -28,20 +39,32 @@ pub enum Format {
         may_be_concept: bool,
     },
     Html,
+    Mail,
     Pdf,
+    Doc,
     Docx,
     Pptx,
     Odt,
     Csv,
     Tsv,
+    Xls,
     Xlsx,
+    Ods,
+    Converted(Converter),
+}
+
+#[derive(Serialize, Deserialize)]
+pub struct Reader {
+    pub format: Format,
+    pub include_hidden: bool,
 }
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct Extracted {
     pub pages: Vec<Page>,
     pub metadata: Map<String, Value>,
-    pub tables: Vec<Table>,
+    /// Each with the words by which a search finds it.
+    pub tables: Vec<(Table, String)>,
     pub warnings: Vec<String>,
 }
 
@@ -54,83 +77,131 @@ pub struct Page {
 
 impl Format {
     /// The error is why such files are passed over.
-    pub fn of(path: &Path) -> Result<Self, &'static str> {
+    pub fn of(path: &Path, converters: &[Converter]) -> Result<Self, &'static str> {
         let lower = |part: Option<&std::ffi::OsStr>| {
             part.unwrap_or_default().to_string_lossy().to_lowercase()
         };
-        Ok(match lower(path.extension()).as_str() {
+        let extension = lower(path.extension());
+        if let Some(converter) = converters.iter().rfind(|own| own.extension == extension) {
+            return Ok(Self::Converted(converter.clone()));
+        }
+        Ok(match extension.as_str() {
             "txt" | "text" => Self::Text,
             "md" | "markdown" => Self::Markdown {
                 may_be_concept: !["index.md", "log.md"].contains(&lower(path.file_name()).as_str()),
             },
             "html" | "htm" | "xhtml" => Self::Html,
+            "eml" => Self::Mail,
             "pdf" => Self::Pdf,
+            "doc" | "rtf" => Self::Doc,
             "docx" | "docm" => Self::Docx,
             "pptx" | "pptm" => Self::Pptx,
             "odt" => Self::Odt,
             "csv" => Self::Csv,
             "tsv" | "tab" => Self::Tsv,
+            "xls" => Self::Xls,
             "xlsx" | "xlsm" => Self::Xlsx,
+            "ods" => Self::Ods,
             "jsonl" => return Err("JSON Lines are read only when named on the command line"),
-            "doc" | "ppt" | "xls" => {
-                return Err("old Office files must be saved as DOCX, PPTX or XLSX");
-            }
-            _ => return Err("the format is not supported"),
+            _ => return Err("the format is not supported, and has no --converter"),
         })
     }
 
-    /// Whether reading it takes a parser that a crafted file could crash or keep busy.
-    pub fn is_risky(self) -> bool {
-        !matches!(self, Self::Text | Self::Markdown { .. })
+    /// Raise it when such files would be read or split differently, so that a rerun redoes them.
+    pub fn version(&self) -> u32 {
+        if *self == Self::Text { 1 } else { 2 }
+    }
+
+    pub fn may_hide(&self) -> bool {
+        !matches!(self, Self::Text | Self::Markdown { .. } | Self::Pdf | Self::Csv | Self::Tsv)
     }
 
     /// Whether its text comes out as Markdown.
-    pub fn is_markdown(self) -> bool {
+    pub fn is_markdown(&self) -> bool {
         !matches!(self, Self::Text | Self::Pdf)
     }
 }
 
-impl Job for Format {
+impl Job for Reader {
     const NAME: &str = "extract";
     const SECONDS: u64 = 120;
     const MEBIBYTES: u64 = 4096;
     type Output = Extracted;
 
-    fn work(self, file: Vec<u8>) -> Result<Extracted> {
-        extract(self, file)
+    fn work(self, input: &mut dyn Read) -> Result<Extracted> {
+        let mut bytes = Vec::new();
+        input.read_to_end(&mut bytes)?;
+        self.extract(bytes)
     }
 }
 
-pub fn extract(format: Format, bytes: Vec<u8>) -> Result<Extracted> {
-    ensure!(!bytes.is_empty(), "it is empty");
-    let from_text = |read: &dyn Fn(&str) -> Result<Extracted>| {
-        let Text { text, is_guessed } = decode(&bytes)?;
-        let mut extracted = read(&text)?;
-        extracted
-            .warnings
-            .extend(is_guessed.then(|| "it is not UTF-8 and was read as Windows-1252".to_owned()));
-        anyhow::Ok(extracted)
-    };
-    let extracted = match format {
-        Format::Text => from_text(&|text| Ok(Extracted::of_text(text.to_owned()))),
+impl Reader {
+    /// The outer error is ours; the inner one says what is wrong with the file.
+    pub fn read(mut self, bytes: &[u8]) -> Result<Result<Extracted>> {
+        // The others take a parser that a crafted file could crash or keep busy.
+        if matches!(self.format, Format::Text | Format::Markdown { .. }) {
+            return Ok(self.extract(bytes.to_vec()));
+        }
+        // Made here, since a child that is killed cannot clear it away.
+        let _folder = match &mut self.format {
+            Format::Converted(converter) => Some(converter.prepare()?),
+            _ => None,
+        };
+        sandbox::run(&self, |input| Ok(input.write_all(bytes)?), &|| false)
+    }
+
+    fn extract(&self, bytes: Vec<u8>) -> Result<Extracted> {
+        ensure!(!bytes.is_empty(), "it is empty");
+        let mut losses = Losses::new(self.include_hidden);
+        let mut extracted = read(&self.format, bytes, &mut losses)?;
+        let has_hidden = losses.has_hidden();
+        extracted.warnings = losses.into_warnings();
+        ensure!(
+            !extracted.tables.is_empty() || extracted.pages.iter().any(Page::has_text),
+            "it holds no text{}",
+            if has_hidden { " but hidden content, which --include-hidden reads" } else { "" }
+        );
+        Ok(extracted)
+    }
+}
+
+fn read(format: &Format, bytes: Vec<u8>, losses: &mut Losses) -> Result<Extracted> {
+    // Many programs give an old Office name to whatever Word or Excel can open.
+    let (is_zip, is_compound) = (bytes.starts_with(b"PK"), bytes.starts_with(COMPOUND_FILE));
+    let is_markup = || decode(&bytes).is_ok_and(|read| read.text.trim_start().starts_with('<'));
+    match format {
+        Format::Text => Ok(Extracted::of_text(text(bytes, losses)?)),
         Format::Markdown { may_be_concept } => {
-            from_text(&|text| Ok(markdown::read(text, may_be_concept)))
+            Ok(markdown::read(&text(bytes, losses)?, *may_be_concept, losses))
         }
-        Format::Html => from_text(&html::read),
-        Format::Csv | Format::Tsv => {
-            from_text(&|text| delimited::read(text, format == Format::Tsv))
+        Format::Mail => mail::read(&bytes, losses),
+        Format::Pdf => pdf::read(bytes, losses),
+        Format::Doc if is_compound => office::doc::read(bytes, losses),
+        Format::Doc if bytes.starts_with(b"{\\rtf") => office::rtf::read(&bytes, losses),
+        Format::Xls if is_compound => spreadsheet::xls::read(bytes, losses),
+        Format::Doc if is_zip => read(&Format::Docx, bytes, losses),
+        Format::Xls if is_zip => read(&Format::Xlsx, bytes, losses),
+        Format::Doc | Format::Xls if is_markup() => read(&Format::Html, bytes, losses),
+        Format::Doc => anyhow::bail!("it is broken, or not what its name says"),
+        Format::Html => Ok(html::read(&text(bytes, losses)?, losses)),
+        Format::Csv | Format::Tsv | Format::Xls => {
+            delimited::read(text(bytes, losses)?, *format == Format::Tsv, losses)
         }
-        Format::Docx => office::docx(&bytes),
-        Format::Pptx => office::pptx(&bytes),
-        Format::Odt => office::odt(&bytes),
-        Format::Xlsx => workbook::read(&bytes),
-        Format::Pdf => pdf::read(bytes),
-    }?;
-    ensure!(
-        !extracted.tables.is_empty() || extracted.pages.iter().any(Page::has_text),
-        "it holds no text"
-    );
-    Ok(extracted)
+        Format::Docx => office::docx::read(Package::open(&bytes)?, losses),
+        Format::Pptx => office::pptx::read(Package::open(&bytes)?, losses),
+        Format::Odt => office::odt::read(Package::open(&bytes)?, losses),
+        Format::Xlsx => spreadsheet::xlsx::read(Package::open(&bytes)?, losses),
+        Format::Ods => spreadsheet::ods::read(&Package::open(&bytes)?, losses),
+        Format::Converted(converter) => converter.run(&bytes, losses),
+    }
+}
+
+fn text(bytes: Vec<u8>, losses: &mut Losses) -> Result<String> {
+    let Text { text, guess } = decode(&bytes)?;
+    if let Some(encoding) = guess {
+        losses.warn(format!("it is not UTF-8 and was read as {}", encoding.replace("win", "Win")));
+    }
+    Ok(text)
 }
 
 impl Page {
@@ -142,6 +213,16 @@ impl Page {
 impl Extracted {
     fn of_text(text: String) -> Self {
         Self { pages: vec![Page { number: None, text }], ..Self::default() }
+    }
+
+    /// Warns of the pages without text.
+    fn of_pages(texts: Vec<(usize, String)>, losses: &mut Losses) -> Self {
+        let page = |(number, text)| Page { number: Some(number), text };
+        let pages: Vec<_> = texts.into_iter().map(page).collect();
+        for number in pages.iter().filter(|page| !page.has_text()).filter_map(|page| page.number) {
+            losses.on_page("these pages have no text and may be pictures", number);
+        }
+        Self { pages, ..Self::default() }
     }
 
     /// Takes the first heading as the title, unless there is one.
@@ -159,21 +240,6 @@ impl Extracted {
             self.metadata.entry("title").or_insert(heading);
         }
         self
-    }
-
-    /// Numbers the pages from 1, and warns of those without text.
-    fn of_pages(texts: Vec<String>) -> Self {
-        let pages: Vec<_> =
-            (1..).zip(texts).map(|(number, text)| Page { number: Some(number), text }).collect();
-        let blank: Vec<_> = pages
-            .iter()
-            .filter(|page| !page.has_text())
-            .filter_map(|page| Some(page.number?.to_string()))
-            .collect();
-        let warning = (!blank.is_empty()).then(|| {
-            format!("these pages have no text and may be pictures: {:.200}", blank.join(", "))
-        });
-        Self { pages, warnings: warning.into_iter().collect(), ..Self::default() }
     }
 }
 

@@ -122,15 +122,14 @@ impl Memory {
         let is_near = |new: &&Path| {
             new.file_name() == old.file_name() || is_watched && new.parent() == old.parent()
         };
-        let suspects: Vec<&Path> = if Format::of(old).is_ok() {
-            let files = arrivals.files.iter().map(|input| input.place.as_path());
-            files.filter(|new| new.extension() == old.extension()).filter(is_near).collect()
-        } else if old.extension().is_none() || was_ruled {
-            arrivals.folders.iter().copied().filter(is_near).collect()
-        } else {
-            Vec::new()
-        };
-        for new in suspects.into_iter().filter(|new| !self.rules.has_word(new)).collect::<Vec<_>>()
+        // A converter may read any extension.
+        let files = arrivals.files.iter().map(|input| input.place.as_path());
+        let files = files.filter(|new| new.extension() == old.extension());
+        let may_be_folder =
+            Format::of(old, &[]).is_err() && (old.extension().is_none() || was_ruled);
+        let suspects = files.chain(arrivals.folders.iter().copied().filter(|_| may_be_folder));
+        for new in
+            suspects.filter(|new| is_near(new) && !self.rules.has_word(new)).collect::<Vec<_>>()
         {
             // It may be another text after all, which the old readers must not get to see.
             for held in self.rules.restrictions(old) {

@@ -1,6 +1,8 @@
 //! JSON Lines in which each line is one chunk, stored as it is.
 
 use std::collections::HashMap;
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::rc::Rc;
@@ -11,6 +13,7 @@ use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Map, Value};
+use sha2::{Digest, Sha256};
 
 use super::Word;
 use super::sidecar::{check_metadata, never_null};
@@ -18,11 +21,14 @@ use crate::access::Readers;
 use crate::decode;
 use crate::model::Chunk;
 
-/// The lines of one source, in order, each with its number.
+/// Where the lines of one source lie, in order, each with its number.
 pub struct Lines {
-    file: Rc<str>,
-    lines: Vec<(usize, Range<usize>)>,
+    file: Rc<File>,
+    lines: Vec<(usize, Range<u64>)>,
 }
+
+/// Those lines, as the file holds them at one moment.
+pub struct Texts(Vec<(usize, String)>);
 
 #[derive(Deserialize)]
 #[serde(expecting = r#"an object with "source" and "content""#)]
@@ -59,12 +65,14 @@ pub fn place(file: &Path, source: &str) -> PathBuf {
 
 /// A line without a readable source fails the whole file: any document could be lacking it.
 pub fn read(path: &Path) -> Result<Vec<(String, Lines)>> {
-    let file: Rc<str> = decode::read_exactly(path)?.into();
-    let (mut documents, mut positions, mut start) = (Vec::new(), HashMap::new(), 0);
-    for (number, line) in (1..).zip(file.split_inclusive('\n')) {
-        let range = start..start + line.len();
-        start = range.end;
-        if !line.trim().is_empty() {
+    let file = Rc::new(as_utf8(File::open(path)?)?);
+    let (mut documents, mut positions, mut end) = (Vec::new(), HashMap::new(), 0);
+    for (number, line) in (1..).zip(BufReader::new(&*file).split(b'\n')) {
+        let line = line?;
+        let range = end..end + line.len() as u64;
+        end = range.end + 1;
+        let line = text(number, &line)?;
+        if !line.is_empty() {
             let Head { source } = parse(number, line)?;
             let at = *positions.entry(source.clone()).or_insert(documents.len());
             if at == documents.len() {
@@ -74,6 +82,34 @@ pub fn read(path: &Path) -> Result<Vec<(String, Lines)>> {
         }
     }
     Ok(documents)
+}
+
+/// Lines are found again by their places, so UTF-16 is copied into a temporary file first.
+fn as_utf8(mut file: File) -> Result<File> {
+    let mut start = Vec::new();
+    file.by_ref().take(2).read_to_end(&mut start)?;
+    file.rewind()?;
+    if encoding_rs::Encoding::for_bom(&start).is_none() {
+        return Ok(file);
+    }
+    let mut copy = tempfile::tempfile()?;
+    std::io::copy(&mut encoding_rs_io::DecodeReaderBytes::new(file), &mut copy)?;
+    copy.rewind()?;
+    Ok(copy)
+}
+
+fn text(number: usize, line: &[u8]) -> Result<&str> {
+    let text = str::from_utf8(line).map_err(|_| anyhow!("line {number}: {}", decode::NOT_UTF8))?;
+    let text = text.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{1a}'));
+    ensure!(
+        !text.contains('\0'),
+        "line {number}: it may be UTF-16 without a byte order mark; save it as UTF-8"
+    );
+    ensure!(
+        !text.contains("}\r{"),
+        "its lines end in a carriage return alone; save it with line feeds"
+    );
+    Ok(text)
 }
 
 fn parse<T: DeserializeOwned>(number: usize, line: &str) -> Result<T> {
@@ -87,15 +123,28 @@ fn parse<T: DeserializeOwned>(number: usize, line: &str) -> Result<T> {
 }
 
 impl Lines {
-    pub fn texts(&self) -> impl Iterator<Item = &str> {
-        self.lines.iter().map(|(_, range)| self.file[range.clone()].trim())
+    pub fn read(&self) -> Result<Texts> {
+        let line = |(number, range): &(usize, Range<u64>)| {
+            let (mut file, mut bytes) = (&*self.file, vec![0; (range.end - range.start) as usize]);
+            file.seek(SeekFrom::Start(range.start))?;
+            file.read_exact(&mut bytes).context("it changed during this run")?;
+            Ok((*number, text(*number, &bytes)?.to_owned()))
+        };
+        self.lines.iter().map(line).collect::<Result<_>>().map(Texts)
+    }
+}
+
+impl Texts {
+    pub fn bytes(&self) -> Vec<&[u8]> {
+        self.0.iter().map(|(_, text)| text.as_bytes()).collect()
+    }
+
+    pub fn digest(&self) -> String {
+        hex::encode(self.bytes().iter().fold(Sha256::new(), Digest::chain_update).finalize())
     }
 
     fn parsed<T: DeserializeOwned>(&self) -> impl Iterator<Item = Result<(usize, T)>> {
-        self.lines
-            .iter()
-            .zip(self.texts())
-            .map(|((number, _), text)| Ok((*number, parse(*number, text)?)))
+        self.0.iter().map(|(number, text)| Ok((*number, parse(*number, text)?)))
     }
 
     pub fn word(&self) -> Word {

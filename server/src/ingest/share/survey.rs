@@ -1,6 +1,6 @@
 //! One look at everything that a run covers, before anything is decided.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::io::Read;
 use std::path::{Path, PathBuf};
 
@@ -14,8 +14,10 @@ use crate::ingest::formats::{self, Format};
 use crate::ingest::{Options, Report};
 use crate::terminal;
 
-/// Raise it when files would now be read or split differently, so that a rerun redoes them.
-const PIPELINE: u32 = 1;
+/// That of JSON Lines, which are stored as they are.
+const LINES_VERSION: u32 = 1;
+/// Starts the fingerprint of what a converter has read.
+const CONVERTED: &str = "converted:";
 const MAX_SOURCE_BYTES: usize = 2_000;
 
 #[derive(Default)]
@@ -23,6 +25,7 @@ pub struct Survey {
     pub inputs: Vec<Input>,
     pub folders: Vec<PathBuf>,
     pub unreadable: Vec<PathBuf>,
+    pub unsupported: HashSet<PathBuf>,
     /// What was said of each place, also of folders and of what is missing.
     pub words: BTreeMap<PathBuf, Word>,
 }
@@ -112,14 +115,13 @@ impl Surveyor<'_> {
         if scope.given.is_lines {
             return self.add_lines(scope);
         }
-        let Options { exclusions, store_folder, .. } = self.options;
-        let listing =
-            walk::list(scope, exclusions, store_folder.as_deref(), &mut self.sidecars, self.report);
+        let listing = walk::list(scope, self.options, &mut self.sidecars, self.report);
         for place in listing.folders.iter().chain(&listing.missing_owners) {
             self.listen(place);
         }
         self.survey.folders.extend(listing.folders);
         self.survey.unreadable.extend(listing.unreadable);
+        self.survey.unsupported.extend(listing.unsupported);
 
         let progress = terminal::progress(
             listing.files.len() as u64,
@@ -137,9 +139,10 @@ impl Surveyor<'_> {
             let version = file.map(|(bytes, modified)| {
                 metadata.entry("last_modified").or_insert(modified.into());
                 metadata.insert("source".into(), source.clone().into());
-                Version::of(&[&bytes], metadata)
+                Version::of_file(&bytes, format, self.options.include_hidden, metadata)
             });
-            let (root, place, kind) = (scope.root.clone(), place.clone(), Kind::File(*format));
+            let (root, place, kind) =
+                (scope.root.clone(), place.clone(), Kind::File(format.clone()));
             self.survey.inputs.push(Input { source, root, place, kind, version, doubt });
         }
         Ok(listing.files.len())
@@ -156,12 +159,10 @@ impl Surveyor<'_> {
             }
             found += 1;
             if self.is_new(&source, &place)? {
-                self.survey.words.insert(place.clone(), lines.word());
+                let texts = lines.read()?;
+                self.survey.words.insert(place.clone(), texts.word());
                 let (metadata, doubt) = self.inherited(&place);
-                let version = Ok(Version::of(
-                    &lines.texts().map(str::as_bytes).collect::<Vec<_>>(),
-                    metadata,
-                ));
+                let version = Ok(Version::of(&texts.bytes(), json!(LINES_VERSION), metadata));
                 let (root, kind) = (scope.root.clone(), Kind::Lines(lines));
                 self.survey.inputs.push(Input { source, root, place, kind, version, doubt });
             }
@@ -209,8 +210,30 @@ impl Surveyor<'_> {
 }
 
 impl Version {
-    fn of(parts: &[&[u8]], metadata: Map<String, Value>) -> Self {
-        let mut settings = json!([PIPELINE, metadata]);
+    fn of_file(
+        bytes: &[u8],
+        format: &Format,
+        include_hidden: bool,
+        metadata: Map<String, Value>,
+    ) -> Self {
+        let reader = match format {
+            Format::Converted(converter) => json!([format.version(), converter.command]),
+            _ if include_hidden && format.may_hide() => json!([format.version(), "hidden"]),
+            _ => json!(format.version()),
+        };
+        let mut version = Self::of(&[bytes], reader, metadata);
+        if matches!(format, Format::Converted(_)) {
+            version.fingerprint.insert_str(0, CONVERTED);
+        }
+        version
+    }
+
+    pub fn is_converted(fingerprint: &str) -> bool {
+        fingerprint.starts_with(CONVERTED)
+    }
+
+    fn of(parts: &[&[u8]], reader: Value, metadata: Map<String, Value>) -> Self {
+        let mut settings = json!([reader, metadata]);
         settings.sort_all_objects();
         let hash =
             |start: Sha256| hex::encode(parts.iter().fold(start, Digest::chain_update).finalize());

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::{Exclusions, Scope, sidecar};
-use crate::ingest::Report;
+use super::{Scope, sidecar};
 use crate::ingest::formats::Format;
+use crate::ingest::{Options, Report};
 
 /// Where file servers keep deleted files and old versions, out of reach of their readers.
 const BINS: [&str; 13] = [
@@ -34,6 +34,8 @@ pub struct Listing {
     pub missing_owners: Vec<PathBuf>,
     /// What lies below these could not be listed, so it must not be taken for gone.
     pub unreadable: Vec<PathBuf>,
+    /// An earlier run may have had a converter for these.
+    pub unsupported: Vec<PathBuf>,
 }
 
 fn is_bin(name: &OsStr) -> bool {
@@ -56,11 +58,9 @@ pub fn reaches(root: &Path, place: &Path) -> bool {
         .is_ok_and(|below| !below.iter().any(|name| is_bin(name) || is_hidden(name)))
 }
 
-/// `store` is the server's own folder, which may lie inside an ingested one.
 pub fn list(
     scope: &Scope,
-    exclusions: &Exclusions,
-    store: Option<&Path>,
+    Options { exclusions, store_folder, converters, .. }: &Options,
     sidecars: &mut sidecar::Sidecars,
     report: &mut Report,
 ) -> Listing {
@@ -80,7 +80,8 @@ pub fn list(
         let (place, name, kind) = (entry.path(), entry.file_name(), entry.file_type());
         let (source, is_given) = (scope.source(place), entry.depth() == 0);
         let is_root_folder = kind.is_dir() && place == scope.root;
-        let is_skipped = if !is_given && (is_hidden(name) || Some(place) == store) {
+        let is_skipped = if !is_given && (is_hidden(name) || Some(place) == store_folder.as_deref())
+        {
             true
         } else if !is_given && is_bin(name) {
             report.pass_over(&source, "recycle bins and snapshots are not read");
@@ -109,8 +110,11 @@ pub fn list(
             // Even inside the folder, a link would offer a file without that file's readers.
             report.pass_over(&source, "links and special files are not followed");
         } else {
-            match Format::of(if is_given { &scope.given.typed } else { place }) {
-                Err(reason) => report.pass_over(&source, reason),
+            match Format::of(if is_given { &scope.given.typed } else { place }, converters) {
+                Err(reason) => {
+                    report.pass_over(&source, reason);
+                    listing.unsupported.push(place.to_owned());
+                }
                 Ok(_) if place.to_str().is_none() => {
                     report.reject(&source, "its name is not UTF-8".into())
                 }

@@ -8,7 +8,11 @@ use rusqlite::{Connection, TransactionBehavior};
 
 use crate::store::random_key;
 
-const STEPS: [&str; 2] = [include_str!("migrations/1.sql"), include_str!("migrations/2.sql")];
+const STEPS: [&str; 3] = [
+    include_str!("migrations/1.sql"),
+    include_str!("migrations/2.sql"),
+    include_str!("migrations/3.sql"),
+];
 
 const NOTES_OF_FORMAT_1: &str = "SELECT collection, 'former:' || source AS key,
     json_object('principals', json(principals), 'is_own', json(iif(own_readers, 'true', 'false'))) AS value

@@ -1,5 +1,7 @@
 //! Between SQLite rows and our types.
 
+use std::io::Write;
+
 use anyhow::Result;
 use filterc::Canonical;
 use rusqlite::{Connection, Params, Row};
@@ -7,7 +9,7 @@ use serde::de::DeserializeOwned;
 
 use crate::access::Readers;
 use crate::model::{Chunk, Content, Document, Entry, Grant};
-use crate::tables::Table;
+use crate::tables::{Heading, Table, image};
 
 pub fn all<T>(
     connection: &Connection,
@@ -51,9 +53,22 @@ fn entry(row: &Row<'_>) -> Result<Entry> {
     })
 }
 
-/// From the columns `heading, rows`.
-pub fn table(row: &Row<'_>) -> Result<Table> {
-    Ok(Table { heading: json(row, 0)?, rows: json(row, 1)? })
+/// `json` is the column `rows`.
+pub fn copy_table(
+    connection: &Connection,
+    (document, position): (i64, u32),
+    heading: &Heading,
+    json: &str,
+    output: &mut dyn Write,
+) -> Result<()> {
+    if !json.is_empty() {
+        return Ok(output.write_all(&image::from_json(heading, json)?)?);
+    }
+    let sql = "SELECT bytes FROM table_pieces WHERE document = ?1 AND position = ?2 ORDER BY piece";
+    all(connection, sql, (document, position), |row| {
+        Ok(output.write_all(row.get_ref(0)?.as_blob()?)?)
+    })
+    .map(drop)
 }
 
 pub fn entries(connection: &Connection, collection: i64) -> Result<Vec<Entry>> {
@@ -73,8 +88,19 @@ pub fn document(
         Ok((entry(row)?, id(row, 5)?, row.get(6)?))
     })?;
     let Some((entry, id, original)) = found.pop() else { return Ok(None) };
-    let sql = "SELECT heading, rows FROM tables WHERE document = ?1 ORDER BY position";
-    let (chunks, tables) = (chunks(connection, id)?, all(connection, sql, [id as i64], table)?);
+    let sql = "SELECT position, heading, rows FROM tables WHERE document = ?1 ORDER BY position";
+    let tables = all(connection, sql, [id as i64], |row| {
+        let (heading, mut image) = (json(row, 1)?, Vec::new());
+        copy_table(
+            connection,
+            (id as i64, row.get(0)?),
+            &heading,
+            row.get_ref(2)?.as_str()?,
+            &mut image,
+        )?;
+        Ok(Table { heading, image })
+    })?;
+    let chunks = chunks(connection, id)?;
     Ok(Some(Document { entry, content: Content { chunks, tables, original } }))
 }
 

@@ -1,6 +1,7 @@
 //! One user's view: a SQLite read transaction, and the index as it was when that began.
 
 use std::collections::BTreeMap;
+use std::io::Write;
 use std::sync::Arc;
 
 use anyhow::{Context, Result, bail};
@@ -16,11 +17,12 @@ use crate::model::{ChunkId, Hit};
 use crate::store::View;
 use crate::store::pool::Lease;
 use crate::store::ranking::Best;
-use crate::tables::{Dataset, Table};
+use crate::tables::Dataset;
 
 /// The documents that the user may read, as `d`. It binds the collection and the principals.
 const READABLE: &str = "d.collection = ?1 AND EXISTS (
     SELECT 1 FROM json_each(d.principals) WHERE value IN (SELECT value FROM json_each(?2)))";
+const IS_TEXT: &str = "NOT EXISTS (SELECT 1 FROM tables WHERE document = d.id)";
 
 pub struct Snapshot<'a> {
     connection: Lease<'a, rusqlite::Connection>,
@@ -72,7 +74,12 @@ impl<'a> Snapshot<'a> {
         read: impl FnMut(&rusqlite::Row<'_>) -> Result<T>,
     ) -> Result<Vec<T>> {
         let params = (self.collection, json!(self.principals).to_string(), argument);
-        rows::all(&self.connection, &select.replace("{READABLE}", READABLE), params, read)
+        rows::all(
+            &self.connection,
+            &select.replace("{READABLE}", READABLE).replace("{IS_TEXT}", IS_TEXT),
+            params,
+            read,
+        )
     }
 
     /// Visits each live match of a query that needs no scores.
@@ -140,7 +147,7 @@ impl View for Snapshot<'_> {
                 positions.entry(document).or_default().push(position);
             })?;
         }
-        let by_source = "SELECT d.id FROM json_each(?3) AS found CROSS JOIN documents d ON d.id = found.value WHERE {READABLE} ORDER BY d.source";
+        let by_source = "SELECT d.id FROM json_each(?3) AS found CROSS JOIN documents d ON d.id = found.value WHERE {READABLE} AND {IS_TEXT} ORDER BY d.source";
         let documents = self.select(
             by_source,
             json!(positions.keys().collect::<Vec<_>>()).to_string(),
@@ -183,7 +190,7 @@ impl View for Snapshot<'_> {
     }
 
     fn scan_metadata(&self, limit: usize, visit: &mut dyn FnMut(Value)) -> Result<usize> {
-        let select = "SELECT c.metadata FROM documents d CROSS JOIN chunks c ON c.document = d.id WHERE {READABLE} ORDER BY d.source, c.position LIMIT ?3";
+        let select = "SELECT c.metadata FROM documents d CROSS JOIN chunks c ON c.document = d.id WHERE {READABLE} AND {IS_TEXT} ORDER BY d.source, c.position LIMIT ?3";
         Ok(self.select(select, limit as i64, |row| rows::json(row, 0).map(&mut *visit))?.len())
     }
 
@@ -195,14 +202,24 @@ impl View for Snapshot<'_> {
         })
     }
 
-    fn table(&self, dataset: &Dataset) -> Result<Table> {
-        let select = "SELECT t.heading, t.rows FROM documents d JOIN tables t ON t.document = d.id
+    fn has_tables(&self, source: &str) -> Result<bool> {
+        let select = "SELECT 1 FROM documents d JOIN tables t ON t.document = d.id WHERE d.source = ?3 AND {READABLE}";
+        Ok(!self.select(select, source, |_| Ok(()))?.is_empty())
+    }
+
+    fn copy_table(&self, dataset: &Dataset, output: &mut dyn Write) -> Result<()> {
+        let Dataset { source, position, heading } = dataset;
+        let select = "SELECT d.id, t.rows FROM documents d JOIN tables t ON t.document = d.id
             WHERE d.source = ?3 ->> 0 AND t.position = ?3 ->> 1 AND {READABLE}";
-        let mut tables = self.select(
-            select,
-            json!([dataset.source, dataset.position]).to_string(),
-            rows::table,
-        )?;
-        tables.pop().context("the table is gone")
+        let mut copied = self.select(select, json!([source, position]).to_string(), |row| {
+            rows::copy_table(
+                &self.connection,
+                (row.get(0)?, *position),
+                heading,
+                row.get_ref(1)?.as_str()?,
+                output,
+            )
+        })?;
+        copied.pop().context("the table is gone")
     }
 }

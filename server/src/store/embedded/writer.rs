@@ -14,6 +14,7 @@ use crate::access::Readers;
 use crate::keywords::Analyzer;
 use crate::model::{Chunk, ChunkId, Collection, Document};
 use crate::store::{Commit, Writer};
+use crate::tables::image;
 
 /// The folder in which `reindex` works.
 const BUILDING: &str = "index-building";
@@ -172,12 +173,21 @@ fn insert(
         )?;
     }
     for (position, table) in (0..).zip(&content.tables) {
-        let (heading, rows) =
-            (serde_json::to_string(&table.heading)?, serde_json::to_string(&table.rows)?);
-        run("INSERT INTO tables VALUES (?1, ?2, ?3, ?4)", params![id, position, heading, rows])?;
+        let heading = serde_json::to_string(&table.heading)?;
+        run("INSERT INTO tables VALUES (?1, ?2, ?3, '')", params![id, position, heading])?;
+        for (piece, bytes) in (0..).zip(table.image.chunks(image::PIECE_BYTES)) {
+            run(
+                "INSERT INTO table_pieces VALUES (?1, ?2, ?3, ?4)",
+                params![id, position, piece, bytes],
+            )?;
+        }
     }
     if let Some(bytes) = &content.original {
-        run("INSERT INTO originals VALUES (?1, ?2)", params![id, bytes])?;
+        // Bound as a value, it would be copied twice.
+        run("INSERT INTO originals VALUES (?1, zeroblob(?2))", params![id, bytes.len() as i64])?;
+        transaction
+            .blob_open(rusqlite::MAIN_DB, "originals", "bytes", id, false)?
+            .write_at(bytes, 0)?;
     }
     Ok(())
 }

@@ -5,7 +5,11 @@ use anyhow::{Context, Result, ensure};
 use super::sql::Connection;
 use crate::store::random_key;
 
-const STEPS: [&str; 2] = [include_str!("migrations/1.sql"), include_str!("migrations/2.sql")];
+const STEPS: [&str; 3] = [
+    include_str!("migrations/1.sql"),
+    include_str!("migrations/2.sql"),
+    include_str!("migrations/3.sql"),
+];
 const NOTES_OF_FORMAT_1: &str = "SELECT collection, 'former:' || source AS key,
     json_build_object('principals', principals, 'is_own', own_readers)::text AS value
     FROM filterc.former_grants";

@@ -152,7 +152,9 @@ impl Store for Postgres {
     }
 
     fn tidy(&self, collection: &str) -> Result<()> {
-        let mut tables = vec!["filterc.documents, filterc.tables, filterc.notes".to_owned()];
+        let mut tables = vec![
+            "filterc.documents, filterc.tables, filterc.table_pieces, filterc.notes".to_owned(),
+        ];
         if self.collections()?.iter().any(|existing| existing.name == collection) {
             let Tables { chunks, counts, .. } = Tables::of(&*self.read()?, collection)?;
             tables.extend([chunks, counts]);

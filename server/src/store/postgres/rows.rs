@@ -1,5 +1,7 @@
 //! Between PostgreSQL's rows and our types.
 
+use std::io::Write;
+
 use anyhow::{Context, Result};
 use filterc::Canonical;
 use postgres::Row;
@@ -9,7 +11,7 @@ use super::sql::Connection;
 use crate::access::Readers;
 use crate::embedding::Model;
 use crate::model::{Chunk, ChunkId, Content, Document, Entry, Grant};
-use crate::tables::Table;
+use crate::tables::{Heading, Table, image};
 
 pub const ENTRY: &str = "source, principals, own_readers, origin, fingerprint";
 
@@ -68,9 +70,19 @@ pub fn chunk_id(row: &Row) -> Result<ChunkId> {
     })
 }
 
-/// From the columns `heading, rows`.
-pub fn table(row: &Row) -> Result<Table> {
-    Ok(Table { heading: json(row, 0)?, rows: json(row, 1)? })
+/// `json` is the column `rows`.
+pub fn copy_table(
+    connection: &Connection,
+    (document, position): (i64, i32),
+    heading: &Heading,
+    json: &str,
+    output: &mut dyn Write,
+) -> Result<()> {
+    if !json.is_empty() {
+        return Ok(output.write_all(&image::from_json(heading, json)?)?);
+    }
+    let sql = "SELECT bytes FROM filterc.table_pieces WHERE document = $1 AND position = $2 ORDER BY piece";
+    connection.each(sql, &[&document, &position], |row| Ok(output.write_all(row.try_get(0)?)?))
 }
 
 pub fn document(
@@ -94,7 +106,13 @@ pub fn document(
         let metadata = Canonical::new(json(row, 1)?)?;
         Ok(Chunk { text: row.try_get(0)?, metadata, vector: row.try_get(2)? })
     })?;
-    let sql = "SELECT heading, rows FROM filterc.tables WHERE document = $1 ORDER BY position";
-    let tables = connection.all(sql, &[&id], table)?;
+    let sql =
+        "SELECT position, heading, rows FROM filterc.tables WHERE document = $1 ORDER BY position";
+    let mut tables = Vec::new();
+    for row in connection.all(sql, &[&id], |row| Ok(row.clone()))? {
+        let (heading, mut image) = (json(&row, 1)?, Vec::new());
+        copy_table(connection, (id, row.try_get(0)?), &heading, row.try_get(2)?, &mut image)?;
+        tables.push(Table { heading, image });
+    }
     Ok(Some(Document { entry, content: Content { chunks, tables, original } }))
 }

@@ -1,5 +1,7 @@
 //! One user's view: a read-only snapshot, in which every query checks the readers.
 
+use std::io::Write;
+
 use anyhow::{Context, Result};
 use filterc::Filter;
 use postgres::Row;
@@ -12,7 +14,9 @@ use crate::access::Identity;
 use crate::model::{ChunkId, Hit};
 use crate::store::View;
 use crate::store::pool::Lease;
-use crate::tables::{Dataset, Table};
+use crate::tables::Dataset;
+
+const IS_TEXT: &str = "NOT EXISTS (SELECT FROM filterc.tables t WHERE t.document = c.document)";
 
 pub struct Snapshot<'a> {
     pub connection: Lease<'a, Connection>,
@@ -102,8 +106,10 @@ impl View for Snapshot<'_> {
     }
 
     fn by_metadata(&self, filter: &Filter, offset: usize, limit: usize) -> Result<Vec<ChunkId>> {
-        let select = "SELECT document, position FROM {PERMITTED} ORDER BY source, position OFFSET $1 LIMIT $2";
-        self.chunks(select, &[&bigint(offset), &bigint(limit)], filter, rows::chunk_id)
+        let select = format!(
+            "SELECT document, position FROM {{PERMITTED}} AND {IS_TEXT} ORDER BY source, position OFFSET $1 LIMIT $2"
+        );
+        self.chunks(&select, &[&bigint(offset), &bigint(limit)], filter, rows::chunk_id)
     }
 
     fn hits(&self, chunks: &[ChunkId]) -> Result<Vec<Hit>> {
@@ -143,9 +149,11 @@ impl View for Snapshot<'_> {
     }
 
     fn scan_metadata(&self, limit: usize, visit: &mut dyn FnMut(Value)) -> Result<usize> {
-        let select = "SELECT metadata_text FROM {PERMITTED} ORDER BY source, position LIMIT $1";
+        let select = format!(
+            "SELECT metadata_text FROM {{PERMITTED}} AND {IS_TEXT} ORDER BY source, position LIMIT $1"
+        );
         let mut count = 0;
-        self.each_chunk(select, &[&bigint(limit)], &Filter::default(), |row| {
+        self.each_chunk(&select, &[&bigint(limit)], &Filter::default(), |row| {
             count += 1;
             rows::json(row, 0).map(&mut *visit)
         })?;
@@ -164,11 +172,24 @@ impl View for Snapshot<'_> {
         })
     }
 
-    fn table(&self, dataset: &Dataset) -> Result<Table> {
-        let select =
-            "SELECT heading, rows FROM filterc.tables JOIN filterc.documents d ON id = document
+    fn has_tables(&self, source: &str) -> Result<bool> {
+        let select = "SELECT FROM filterc.tables JOIN filterc.documents d ON id = document WHERE {READABLE} AND source = $3";
+        Ok(is_storable(source) && !self.documents(select, &[&source], |_| Ok(()))?.is_empty())
+    }
+
+    fn copy_table(&self, dataset: &Dataset, output: &mut dyn Write) -> Result<()> {
+        let select = "SELECT id, rows FROM filterc.tables JOIN filterc.documents d ON id = document
             WHERE {READABLE} AND source = $3 AND position = $4";
-        let params: [&dyn Param; 2] = [&dataset.source, &(dataset.position as i32)];
-        self.documents(select, &params, rows::table)?.pop().context("the table is gone")
+        let position = dataset.position as i32;
+        let mut found =
+            self.documents(select, &[&dataset.source, &position], |row| Ok(row.clone()))?;
+        let row = found.pop().context("the table is gone")?;
+        rows::copy_table(
+            &self.connection,
+            (row.try_get(0)?, position),
+            &dataset.heading,
+            row.try_get(1)?,
+            output,
+        )
     }
 }

@@ -14,6 +14,7 @@ use crate::keywords::Analyzer;
 use crate::model::{Collection, Document};
 use crate::store::pool::Lease;
 use crate::store::{Commit, NoteChanges, Writer};
+use crate::tables::image;
 
 /// An advisory lock: "filterc" in ASCII, then a number.
 const WRITING: i64 = 0x6669_6c74_6572_6302;
@@ -118,10 +119,12 @@ impl<'a> Exclusive<'a> {
         )?;
         let id: i64 = id.context("the document got no id")?;
         for (position, table) in (0..).zip(&content.tables) {
-            let (heading, rows) =
-                (serde_json::to_string(&table.heading)?, serde_json::to_string(&table.rows)?);
-            let sql = "INSERT INTO filterc.tables VALUES ($1, $2, $3, $4)";
-            self.connection.run(sql, &[&id, &position, &heading, &rows])?;
+            let sql = "INSERT INTO filterc.tables VALUES ($1, $2, $3, '')";
+            self.connection.run(sql, &[&id, &position, &serde_json::to_string(&table.heading)?])?;
+            for (piece, bytes) in (0..).zip(table.image.chunks(image::PIECE_BYTES)) {
+                let sql = "INSERT INTO filterc.table_pieces VALUES ($1, $2, $3, $4)";
+                self.connection.run(sql, &[&id, &position, &piece, &Some(bytes)])?;
+            }
         }
         Ok(id)
     }

@@ -1,18 +1,27 @@
+//! Markdown, which is stored as it is written.
+
+mod frontmatter;
+mod okf;
+
 use serde_json::Value;
 
-use super::{Extracted, frontmatter, okf};
+use super::{Extracted, Losses};
 
 /// Fields that are ours to set.
 const DERIVED: [&str; 3] = ["source", "last_modified", "pageNumber"];
 
-pub fn read(text: &str, may_be_concept: bool) -> Extracted {
+pub fn read(text: &str, may_be_concept: bool, losses: &mut Losses) -> Extracted {
     let mut warnings = Vec::new();
     let (front, body) = frontmatter::split(text, &mut warnings);
-    // A page that is all frontmatter still says something in its title and description.
+    // A page that is all frontmatter still says something in its title and description, or its type.
     let stand_in = || {
-        ["title", "description"]
-            .map(|key| front.get(key).and_then(Value::as_str).unwrap_or_default())
-            .join("\n\n")
+        let field = |key| front.get(key).and_then(Value::as_str);
+        let said: Vec<_> = ["title", "description"].into_iter().filter_map(field).collect();
+        if said.is_empty() {
+            field("type").unwrap_or_default().to_owned()
+        } else {
+            said.join("\n\n")
+        }
     };
     let mut extracted =
         Extracted::of_text(if body.trim().is_empty() { stand_in() } else { body.to_owned() });
@@ -40,5 +49,6 @@ pub fn read(text: &str, may_be_concept: bool) -> Extracted {
     if may_be_concept && extracted.metadata.contains_key("type") {
         extracted.metadata.extend(okf::fields(&front, &mut warnings));
     }
-    Extracted { warnings, ..extracted }.titled()
+    warnings.into_iter().for_each(|warning| losses.warn(warning));
+    extracted.titled()
 }

@@ -4,11 +4,8 @@ use std::io::Write;
 
 use serde_json::json;
 
-use crate::harness::{Site, repository};
-
-fn fixture(name: &str) -> Vec<u8> {
-    std::fs::read(repository("server/tests/data/office").join(name)).unwrap()
-}
+use super::fixture;
+use crate::harness::Site;
 
 #[test]
 fn headings_tables_umlauts_and_pages_come_through() {

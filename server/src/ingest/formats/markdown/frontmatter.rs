@@ -4,9 +4,12 @@ use serde_json::{Map, Value};
 
 /// The frontmatter and the text after it.
 pub fn split<'a>(text: &'a str, warnings: &mut Vec<String>) -> (Map<String, Value>, &'a str) {
-    let is_fence = |line: &str| matches!(line.trim_end(), "---" | "...");
-    let Some((_, rest)) =
-        text.trim_start().split_once('\n').filter(|(first, _)| first.trim_end() == "---")
+    let is_fence =
+        |line: &str| matches!(line.split(" #").next().unwrap_or(line).trim_end(), "---" | "...");
+    let Some((_, rest)) = text
+        .trim_start()
+        .split_once('\n')
+        .filter(|(first, _)| is_fence(first) && first.starts_with('-'))
     else {
         return (Map::new(), text);
     };
@@ -21,12 +24,14 @@ pub fn split<'a>(text: &'a str, warnings: &mut Vec<String>) -> (Map<String, Valu
         (yaml, body) = rest
             .split_at(length_while(&|line| key_of(line).is_some() || line.starts_with([' ', '-'])));
     }
+    let parsed = parse(yaml);
     // Without a key it was a horizontal rule.
-    if !yaml.lines().any(|line| key_of(line).is_some()) && !yaml.trim().is_empty() {
+    let has_key = yaml.lines().any(|line| key_of(line.trim_start()).is_some());
+    if parsed.is_none() && !has_key && !yaml.trim().is_empty() {
         return (Map::new(), text);
     }
     warnings.extend((!is_closed).then(|| "its frontmatter has no closing ---".to_owned()));
-    match parse(yaml) {
+    match parsed {
         Some(fields) => (fields, body),
         None if yaml.trim().is_empty() => (Map::new(), body),
         None => {
@@ -41,13 +46,19 @@ fn parse(yaml: &str) -> Option<Map<String, Value>> {
     // So that `country: no` stays Norway, and the postal code 01067 keeps its zero.
     let options =
         serde_saphyr::options! { strict_booleans: true, leading_zero_numbers_as_strings: true };
-    serde_saphyr::from_str_with_options(yaml, options).ok()
+    serde_saphyr::from_str_with_options(yaml, options)
+        .ok()
+        .filter(|fields: &Map<_, _>| !fields.is_empty())
 }
 
 /// Each top-level key on its own: as YAML if that works, else as the plain text after its colon.
 /// So one bad title cannot hide that a page is a draft.
 fn recover(yaml: &str) -> Map<String, Value> {
-    let lines: Vec<&str> = yaml.lines().collect();
+    let first_key =
+        yaml.lines().find(|line| key_of(line.trim_start()).is_some()).unwrap_or_default();
+    let indent = &first_key[..first_key.len() - first_key.trim_start().len()];
+    let lines: Vec<&str> =
+        yaml.lines().map(|line| line.strip_prefix(indent).unwrap_or(line)).collect();
     let mut fields = Map::new();
     for block in lines.chunk_by(|_, next| key_of(next).is_none()) {
         let Some((key, plain)) = key_of(block[0]) else { continue };

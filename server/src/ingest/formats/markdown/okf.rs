@@ -5,7 +5,7 @@ use jiff::civil::{Date, DateTime};
 use jiff::tz::TimeZone;
 use serde_json::{Map, Value};
 
-use super::utc;
+use crate::ingest::formats::utc;
 
 pub fn fields(front: &Map<String, Value>, warnings: &mut Vec<String>) -> Map<String, Value> {
     // `Status: Draft` must not pass for a page without a status.

@@ -1,0 +1,109 @@
+//! What a cell's format says about its number. Rounding and grouping say nothing.
+
+use office_oxide::xlsx::{date, numfmt};
+
+use crate::tables::Cell;
+use crate::tables::figures::Unit;
+
+pub enum NumberFormat {
+    Plain(Option<Unit>),
+    /// The code, such as `00000` for postal codes.
+    Padded(String),
+    Date {
+        starts_in_1904: bool,
+    },
+    Duration,
+    /// `;;;` shows nothing.
+    Hidden,
+}
+
+impl NumberFormat {
+    /// `code` is the workbook's own for this id, if it has one.
+    pub fn new(id: u32, code: Option<&str>, starts_in_1904: bool) -> Self {
+        let is_date = code.map_or(date::is_date_format_id(id), date::is_date_format_string);
+        // The built-in currencies are those of whoever opens the file.
+        let code = code
+            .or(numfmt::builtin_format_code(id).filter(|code| !code.contains('$')))
+            .unwrap_or_default();
+        let first = code.split(';').next().unwrap_or(code);
+        let lower = first.to_ascii_lowercase();
+        // `[$€-407]` is a currency, and `[$-407]` only a language.
+        let unit = Unit::find(&first.replace("[$", "["));
+        let is_quoted_percent = first.contains("\\%")
+            || first.split('"').skip(1).step_by(2).any(|text| text.contains('%'));
+        match unit {
+            _ if code.len() > 1 && code.bytes().all(|byte| byte == b';') => Self::Hidden,
+            _ if ["[h", "[m]", "[mm]", "[s"].iter().any(|elapsed| lower.contains(elapsed)) => {
+                Self::Duration
+            }
+            _ if is_date => Self::Date { starts_in_1904 },
+            Some(unit) if unit.sign() == "%" && is_quoted_percent => Self::Plain(None),
+            None if first.matches('0').count() > 1
+                && !first.contains(['#', '.', ',', 'E', '?', '[', '_', '*']) =>
+            {
+                Self::Padded(first.to_owned())
+            }
+            unit => Self::Plain(unit),
+        }
+    }
+
+    pub fn cell(&self, number: f64) -> Cell {
+        match self {
+            Self::Plain(Some(unit)) if unit.sign() == "%" => percent(number),
+            Self::Padded(code) if number.fract() == 0.0 && number >= 0.0 => {
+                Cell::from_text(&padded(number, code))
+            }
+            Self::Duration => clock(number),
+            Self::Date { .. } if (0.0..1.0).contains(&number) => clock(number),
+            Self::Date { starts_in_1904 } => {
+                match date::DateTimeValue::from_serial(number, *starts_in_1904) {
+                    Some(date::DateTimeValue {
+                        year, month, day, hour, minute, second, ..
+                    }) => {
+                        let text = format!(
+                            "{year:04}-{month:02}-{day:02} {hour:02}:{minute:02}:{second:02}"
+                        );
+                        Cell::from_text(text.trim_end_matches(" 00:00:00"))
+                    }
+                    None => Cell::Number(number, None),
+                }
+            }
+            Self::Plain(unit) => Cell::Number(number, *unit),
+            Self::Padded(_) | Self::Hidden => Cell::Number(number, None),
+        }
+    }
+}
+
+/// The digits fill the code's zeros from the right.
+fn padded(number: f64, code: &str) -> String {
+    let digits = format!("{number:0>width$}", width = code.matches('0').count());
+    let (mut rest, mut places) = (digits.as_str(), code.matches('0').count());
+    let mut text = String::new();
+    for sign in code.chars().filter(|sign| !matches!(sign, '"' | '\\')) {
+        if sign == '0' {
+            places -= 1;
+            let own;
+            (own, rest) = rest.split_at(rest.len() - places);
+            text += own;
+        } else {
+            text.push(sign);
+        }
+    }
+    text
+}
+
+/// 0.07 is 7 %. Multiplying would give 7.000000000000001.
+pub fn percent(share: f64) -> Cell {
+    Cell::Number(format!("{share}e2").parse().unwrap_or(share * 100.0), Unit::find("%"))
+}
+
+pub fn clock(days: f64) -> Cell {
+    let (seconds, sign) =
+        ((days.abs() * 86_400.0).round() as u64, if days < 0.0 { "-" } else { "" });
+    Cell::from_text(&format!(
+        "{sign}{:02}:{:02}:{:02}",
+        seconds / 3600,
+        seconds / 60 % 60,
+        seconds % 60
+    ))
+}

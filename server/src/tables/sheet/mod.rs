@@ -1,0 +1,91 @@
+//! From the rows of a spreadsheet or a CSV file to a typed table.
+
+mod columns;
+mod layout;
+mod totals;
+
+use std::collections::HashSet;
+
+use anyhow::{Result, ensure};
+
+use super::grid::{self, Cell, MAX_COLUMNS, Row};
+use super::{Column, Heading, Kind, Table, distinct, image};
+use columns::Cells;
+use layout::Layout;
+
+/// About as much as the embedding model reads.
+const SUMMARY_BYTES: usize = 1_200;
+
+pub struct Sheet {
+    pub name: Option<String>,
+    pub rows: Vec<Row>,
+    /// The one that goes with a CSV file's separator.
+    pub decimal_mark: Option<char>,
+    pub notes: Vec<String>,
+}
+
+impl Sheet {
+    /// The table, and the words by which a search finds it. `None` if there is nothing in the rows.
+    pub fn into_table(self) -> Result<Option<(Table, String)>> {
+        let Self { name: sheet, rows, decimal_mark, mut notes } = self;
+        let Some(Layout { titles, header, mut rows }) = layout::find(rows, &mut notes)? else {
+            return Ok(None);
+        };
+        let width = rows.iter().chain(&header).map(Row::width).max().unwrap_or(0);
+        ensure!(width <= MAX_COLUMNS, "it has {width} columns, and the limit is {MAX_COLUMNS}");
+        totals::leave_out(&mut rows, decimal_mark.unwrap_or('.'), &mut notes);
+
+        let is_used = |at: &usize| header.iter().chain(&rows).any(|row| row.at(*at).is_filled());
+        let used: Vec<_> = (0..width).filter(is_used).collect();
+        let names = distinct((1..).zip(&used).map(|(number, at)| match grid::name(&header, *at) {
+            name if name.is_empty() => format!("column_{number}"),
+            name => name,
+        }));
+        let cells: Vec<_> = used.iter().map(|at| Cells::new(&rows, *at)).collect();
+        let shown: HashSet<_> = cells.iter().filter_map(Cells::shown_mark).collect();
+        let suggested = (shown.iter().copied().next())
+            .filter(|mark| shown.len() == 1 && decimal_mark.is_none_or(|usual| usual == *mark));
+        let (columns, readings): (Vec<_>, Vec<_>) = (names.into_iter().zip(&cells))
+            .map(|(name, cells)| cells.read(name, suggested, &mut notes))
+            .unzip();
+
+        let summary = summary(&titles, &columns, &used, &rows);
+        let heading = Heading { sheet, columns, rows: rows.len(), notes };
+        let image = image::write(&heading, |insert| {
+            for row in rows {
+                let values =
+                    used.iter().zip(&readings).map(|(at, reading)| reading.value(row.at(*at)));
+                insert.execute(rusqlite::params_from_iter(values))?;
+            }
+            Ok(())
+        })?;
+        Ok(Some((Table { heading, image }, summary)))
+    }
+}
+
+/// The titles, and each column's name with the first of its different texts.
+fn summary(titles: &[Row], columns: &[Column], used: &[usize], rows: &[Row]) -> String {
+    let texts = columns.iter().filter(|column| column.kind == Kind::Text).count();
+    let mut lines: Vec<_> = titles
+        .iter()
+        .flat_map(|row| &row.cells)
+        .map(|cell| format!("{:.200}", cell.text().as_str()))
+        .collect();
+    for (column, at) in columns.iter().zip(used) {
+        let (mut line, mut seen) = (column.name.clone(), HashSet::new());
+        let cells =
+            rows.iter().take(1_000).map(|row| row.at(*at)).filter(|_| column.kind == Kind::Text);
+        for cell in cells {
+            if let Cell::Text(text) = cell
+                && line.len() < SUMMARY_BYTES / texts
+                && seen.insert(text)
+            {
+                let separator = if seen.len() == 1 { ": " } else { "; " };
+                line += &format!("{separator}{:.80}", text.replace('\n', " "));
+            }
+        }
+        lines.push(line);
+    }
+    lines.retain(|line| !line.is_empty());
+    lines.join("\n")
+}

@@ -1,0 +1,136 @@
+//! The smallest office files that hold some XML.
+
+use std::io::{Cursor, Write};
+
+const RELATIONS: &str = "http://schemas.openxmlformats.org/officeDocument/2006/relationships";
+const SPACES: &str = r#"xmlns:w="http://schemas.openxmlformats.org/wordprocessingml/2006/main"
+    xmlns:m="http://schemas.openxmlformats.org/officeDocument/2006/math"
+    xmlns:r="http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+    xmlns:p="http://schemas.openxmlformats.org/presentationml/2006/main"
+    xmlns:a="http://schemas.openxmlformats.org/drawingml/2006/main"
+    xmlns:c="http://schemas.openxmlformats.org/drawingml/2006/chart"
+    xmlns:dgm="http://schemas.openxmlformats.org/drawingml/2006/diagram"
+    xmlns:o="urn:schemas-microsoft-com:office:office""#;
+
+pub type Parts = Vec<(String, String)>;
+
+pub fn zipped(parts: Parts) -> Vec<u8> {
+    let mut archive = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    for (name, text) in parts {
+        archive.start_file(name, zip::write::SimpleFileOptions::default()).unwrap();
+        archive.write_all(text.as_bytes()).unwrap();
+    }
+    archive.finish().unwrap().into_inner()
+}
+
+pub fn part(path: &str, root: &str, attributes: &str, content: &str) -> (String, String) {
+    (path.to_owned(), format!("<{root} {SPACES} {attributes}>{content}</{root}>"))
+}
+
+/// Each has a kind and a target. Their ids are `r0`, `r1` and so on.
+pub fn relations(folder: &str, file: &str, targets: &[(&str, &str)]) -> (String, String) {
+    let relation = |(id, (kind, target)): (usize, &(&str, &str))| {
+        format!(r#"<Relationship Id="r{id}" Type="{RELATIONS}/{kind}" Target="{target}"/>"#)
+    };
+    let all: String = targets.iter().enumerate().map(relation).collect();
+    let space = r#"xmlns="http://schemas.openxmlformats.org/package/2006/relationships""#;
+    part(&format!("{folder}_rels/{file}.rels"), "Relationships", space, &all)
+}
+
+fn package(main: &str, mut parts: Parts) -> Vec<u8> {
+    let types = r#"xmlns="http://schemas.openxmlformats.org/package/2006/content-types""#;
+    parts.extend([
+        relations("", "", &[("officeDocument", main)]),
+        part("[Content_Types].xml", "Types", types, ""),
+    ]);
+    zipped(parts)
+}
+
+pub fn docx(body: &str, mut parts: Parts) -> Vec<u8> {
+    parts.push(part("word/document.xml", "w:document", "", &format!("<w:body>{body}</w:body>")));
+    package("word/document.xml", parts)
+}
+
+/// Each slide has attributes and shapes.
+pub fn pptx(slides: &[(&str, String)], mut parts: Parts) -> Vec<u8> {
+    let paths: Vec<_> = (0..slides.len()).map(|nth| format!("slides/slide{nth}.xml")).collect();
+    for (path, (attributes, shapes)) in paths.iter().zip(slides) {
+        let tree = format!("<p:cSld><p:spTree>{shapes}</p:spTree></p:cSld>");
+        parts.push(part(&format!("ppt/{path}"), "p:sld", attributes, &tree));
+    }
+    let list: String =
+        (0..slides.len()).map(|nth| format!(r#"<p:sldId id="{nth}" r:id="r{nth}"/>"#)).collect();
+    parts.push(part(
+        "ppt/presentation.xml",
+        "p:presentation",
+        "",
+        &format!("<p:sldIdLst>{list}</p:sldIdLst>"),
+    ));
+    parts.push(relations(
+        "ppt/",
+        "presentation.xml",
+        &Vec::from_iter(paths.iter().map(|path| ("slide", &**path))),
+    ));
+    package("ppt/presentation.xml", parts)
+}
+
+/// A value that starts with a digit is a number. Merges are ranges such as `A1:B1`.
+pub fn xlsx(rows: &[Vec<String>], merges: &[String]) -> Vec<u8> {
+    let mut sheet = "<sheetData>".to_owned();
+    for (line, row) in (1..).zip(rows) {
+        sheet += &format!(r#"<row r="{line}">"#);
+        for (column, value) in ('A'..).zip(row).filter(|(_, value)| !value.is_empty()) {
+            sheet += &match value.parse::<f64>() {
+                Ok(_) => format!(r#"<c r="{column}{line}"><v>{value}</v></c>"#),
+                Err(_) => {
+                    format!(r#"<c r="{column}{line}" t="inlineStr"><is><t>{value}</t></is></c>"#)
+                }
+            };
+        }
+        sheet += "</row>";
+    }
+    let merges: String =
+        merges.iter().map(|range| format!(r#"<mergeCell ref="{range}"/>"#)).collect();
+    let space = r#"xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main""#;
+    let parts = vec![
+        part(
+            "xl/worksheets/sheet1.xml",
+            "worksheet",
+            space,
+            &format!("{sheet}</sheetData><mergeCells>{merges}</mergeCells>"),
+        ),
+        part(
+            "xl/workbook.xml",
+            "workbook",
+            space,
+            r#"<sheets><sheet name="S" sheetId="1" r:id="r0"/></sheets>"#,
+        ),
+        relations("xl/", "workbook.xml", &[("worksheet", "worksheets/sheet1.xml")]),
+    ];
+    package("xl/workbook.xml", parts)
+}
+
+/// An A4 page for each content stream, with the font `/F` and the picture `/Scan`.
+pub fn pdf(pages: &[String]) -> Vec<u8> {
+    let kids: String = (0..pages.len()).map(|nth| format!("{} 0 R ", 5 + 2 * nth)).collect();
+    let mut objects = vec![
+        "<< /Type /Catalog /Pages 2 0 R >>".to_owned(),
+        format!("<< /Type /Pages /Kids [{kids}] /Count {} >>", pages.len()),
+        "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica /Encoding /WinAnsiEncoding >>".to_owned(),
+        "<< /Subtype /Image /Width 16 /Height 16 /ColorSpace /DeviceGray /BitsPerComponent 8 /Length 256 >>\nstream\n".to_owned()
+            + &"x".repeat(256) + "\nendstream",
+    ];
+    for content in pages {
+        let resources = "<< /Font << /F 3 0 R >> /XObject << /Scan 4 0 R >> >>";
+        let next = objects.len() + 2;
+        objects.push(format!("<< /Type /Page /Parent 2 0 R /MediaBox [0 0 595 842] /Resources {resources} /Contents {next} 0 R >>"));
+        objects.push(format!("<< /Length {} >>\nstream\n{content}\nendstream", content.len()));
+    }
+    let (mut file, mut index) = ("%PDF-1.4\n".to_owned(), "0000000000 65535 f \n".to_owned());
+    for (number, object) in (1..).zip(&objects) {
+        index += &format!("{:010} 00000 n \n", file.len());
+        file += &format!("{number} 0 obj\n{object}\nendobj\n");
+    }
+    let (size, start) = (objects.len() + 1, file.len());
+    format!("{file}xref\n0 {size}\n{index}trailer\n<< /Size {size} /Root 1 0 R >>\nstartxref\n{start}\n%%EOF\n").into_bytes()
+}

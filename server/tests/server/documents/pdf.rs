@@ -1,0 +1,63 @@
+//! What only the places of a PDF's glyphs and lines say.
+
+use super::build::pdf;
+use super::{fixture, served, shows};
+
+fn at(x: usize, y: usize, text: &str) -> String {
+    format!("BT /F 10 Tf {x} {y} Td ({text}) Tj ET\n")
+}
+
+#[test]
+fn ruled_tables_hyphens_and_marks_come_through() {
+    let (_, server, _site) = served(&[("a.pdf", fixture("vertrag.pdf"))], &[]);
+    let parts = [
+        "Frist ~~14~~ 30 Tage¹",
+        "500¹ je Tonne CO₂",
+        "Bedingungen <https://example.com/agb>",
+        "Fahrlässigkeit\n\n| Land | Stadt | Tagegeld | Hotel |\n|---|---|---|---|\n| Schweiz gesamt | Schweiz gesamt | 64 | 180 |\n\
+         | Norwegen | Oslo |  | 75 |\n\
+         | Norwegen | Bergen und die umliegenden Gemeinden an der Küste | nur gegen Vorlage der Belege im Original | 90 |",
+        "Fracht- und Lagerkosten. Fragen an reise-stelle@example.com oder an die Buchhaltung.",
+    ];
+    shows(&server, "a.pdf", &parts, &["grenze"]);
+}
+
+#[test]
+fn two_columns_stay_apart_and_a_table_without_lines_is_announced() {
+    let column = |x, word: &str| -> String {
+        (0..20)
+            .map(|n| at(x, 760 - 12 * n, &format!("{word} Spalte mit ganz gewohntem Text {n}")))
+            .collect()
+    };
+    let row = |y, cells: [&str; 3]| -> String {
+        [70, 220, 370].into_iter().zip(cells).map(|(x, text)| at(x, y, text)).collect()
+    };
+    let table = row(700, ["Stadt", "Hotel", "Essen"])
+        + &row(685, ["Wien", "120", "40"])
+        + &row(670, ["Bern", "150", "45"]);
+    let (report, server, _site) =
+        served(&[("a.pdf", pdf(&[column(70, "Linke") + &column(320, "Rechte"), table]))], &[]);
+    let text = super::text(&server, "a.pdf");
+    assert!(text.rfind("Linke") < text.find("Rechte"), "{text}");
+    report.has(0, "without marks for empty cells: 2\n");
+}
+
+#[test]
+fn a_scan_is_not_taken_for_its_stamp() {
+    let scan = "q 595 0 0 842 0 0 cm /Scan Do Q\n".to_owned();
+    let stamped = scan.clone() + &at(40, 15, "Gescannt am 03.03.2026");
+    let recognised: String =
+        (0..10).map(|n| at(70, 700 - 12 * n, "Dieser Text wurde von der OCR erkannt.")).collect();
+    let files = [
+        ("stamped.pdf", pdf(std::slice::from_ref(&stamped))),
+        ("mixed.pdf", pdf(&[at(70, 700, "Anschreiben"), stamped, scan.clone()])),
+        ("ocr.pdf", pdf(&[format!("{scan}3 Tr {recognised}")])),
+    ];
+    let (report, server, _site) = served(&files, &[]);
+    shows(&server, "ocr.pdf", &["von der OCR erkannt"], &[]);
+    assert!(!report.text.contains("ocr.pdf"), "{}", report.text);
+    report
+        .has(1, "rejected: stamped.pdf: it has no text, and is probably scanned")
+        .has(1, "mixed.pdf: these pages have large pictures or are scans, of which only the text on top was read: 2\n")
+        .has(1, "mixed.pdf: these pages have no text and may be pictures: 3\n");
+}

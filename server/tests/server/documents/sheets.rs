@@ -1,0 +1,104 @@
+//! Workbooks and CSV files, whose sums must be right.
+
+use serde_json::json;
+
+use super::build::xlsx;
+use super::{fixture, rows, served};
+
+const FORMATS: [&str; 3] = ["xlsx", "xls", "ods"];
+
+#[test]
+fn a_budget_reads_alike_in_each_format_of_a_spreadsheet() {
+    for format in FORMATS {
+        let files = [(&*format!("b.{format}"), fixture(&format!("budget.{format}")))];
+        let (report, server, _site) = served(&files, &[]);
+        assert_eq!(
+            rows(&server, "SELECT * FROM b_budget"),
+            r#"["Bereich","Stelle","Umsatz Plan","Umsatz Ist","Anteil"] ["Einkauf","01067",100.0,100.0,7.0] ["Einkauf","01069",200.0,200.0,19.5] ["Einkauf","01097",300.0,300.0,29.0] ["Vertrieb","04109",50.5,50.5,10.0]"#,
+            "{format}"
+        );
+        let schema = server
+            .call("get_schema", "{}")
+            .has(0, "\"Umsatz Ist\" REAL (€)")
+            .has(0, "\"Anteil\" REAL (%)");
+        assert!(
+            !schema.text.contains("Gehalt") && !schema.text.contains("Bonus"),
+            "{}",
+            schema.text
+        );
+        let rooms = rows(&server, "SELECT * FROM b_räume");
+        assert!(rooms.contains(r#"["~~Keller~~","2030-12-31"]"#), "{format}: {rooms}");
+        let report = match format {
+            "xls" => report.has(0, "not read: struck or raised parts"),
+            _ => {
+                assert!(rooms.contains("Lager ~~nicht~~ beheizt, 500¹"), "{format}: {rooms}");
+                report
+            }
+        };
+        let report =
+            report.has(0, "hidden rows were left out: 1").has(0, "hidden columns were left out: 1");
+        report.has(0, "line 8 (Ergebnis 5650.5").has(0, "sheet \"Boni\": it is hidden");
+
+        let (_, server, _site) = served(&files, &["--include-hidden"]);
+        assert_eq!(
+            rows(&server, "SELECT sum(Gehalt) AS s, (SELECT * FROM b_boni) AS b FROM b_budget"),
+            r#"["s","b"] [365000,9000]"#
+        );
+    }
+}
+
+#[test]
+fn a_total_is_known_by_its_arithmetic_and_a_coincidence_is_not() {
+    let cases = [
+        ("a;100\nb;250\nErgebnis;350", 350, "line 4 (Ergebnis 350) is a total"),
+        ("a;100\nb;250\nSumme 2026;350", 350, "is a total"),
+        ("a;100\nb;250\nc;1.000,50\nKonzern;1.350,50", 1350, "is a total"),
+        ("a;100\nb;250\n;350", 350, "is a total"),
+        ("Insgesamt;350\na;100\nb;250", 350, "line 2 (Insgesamt 350) is a total"),
+        ("a;1\nb;2\nNord gesamt;3\nc;4\nd;5\nSüd gesamt;9\nGesamt;12", 12, "line 7 (Süd gesamt 9)"),
+        ("a;100\nSumme;70\nb;250", 420, "may be a subtotal, but was kept"),
+        ("a;100\nb;200\nc;300", 600, ""),
+        ("a;1\nb;2\nc;3\nd;6", 12, ""),
+        ("Umsatz;500\nKosten;300\nErgebnis;200", 1000, ""),
+        ("Schweiz gesamt;64\nNorwegen;75", 139, ""),
+    ];
+    let names: Vec<_> = (0..cases.len()).map(|n| format!("t{n}x.csv")).collect();
+    let files: Vec<_> = names
+        .iter()
+        .zip(cases)
+        .map(|(name, (rows, ..))| (&**name, format!("Name;Wert\n{rows}").into()))
+        .collect();
+    let (_, server, _site) = served(&files, &[]);
+    for (n, (csv, sum, note)) in cases.into_iter().enumerate() {
+        assert_eq!(
+            rows(&server, &format!("SELECT CAST(sum(Wert) AS INTEGER) AS s FROM t{n}x")),
+            format!("[\"s\"] [{sum}]"),
+            "{csv}"
+        );
+        let schema = server.call("get_schema", json!({"dataset": format!("t{n}x")})).has(0, note);
+        assert_eq!(schema.text.contains("Note:"), !note.is_empty(), "{}", schema.text);
+    }
+}
+
+#[test]
+fn a_merged_amount_counts_once() {
+    let cells = [["Bereich", "Miete"], ["Einkauf", "900"], ["Lager", ""]]
+        .map(|row| row.map(String::from).to_vec());
+    let (report, server, _site) = served(&[("a.xlsx", xlsx(&cells, &["B2:B3".into()]))], &[]);
+    assert_eq!(
+        rows(&server, "SELECT * FROM a"),
+        r#"["Bereich","Miete"] ["Einkauf",900] ["Lager",null]"#
+    );
+    report.has(0, "as in line 3, stands only in the first");
+}
+
+#[test]
+fn an_export_that_is_only_named_like_a_workbook_is_read_as_what_it_is() {
+    let files = [
+        ("a.xls", "Ort\tPreis\nGraz\t70\n".into()),
+        ("b.xls", "<table><tr><td>Ort<td>Preis<tr><td>Linz<td>80</table>".into()),
+    ];
+    let (_, server, _site) = served(&files, &[]);
+    assert_eq!(rows(&server, "SELECT Preis FROM a"), r#"["Preis"] [70]"#);
+    super::shows(&server, "b.xls", &["| Linz | 80 |"], &[]);
+}
