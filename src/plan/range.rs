@@ -110,6 +110,20 @@ impl Range {
         Self { scalar_type: self.scalar_type, lower, upper: upper.cloned() }
     }
 
+    /// The range that holds exactly when either does, if there is one. `next` must not sort first.
+    ///
+    /// A list that misses this upper bound lies wholly above it, and so meets a lower bound that is
+    /// no higher. With a gap between the two, it might lie in the gap.
+    pub(super) fn unite(&self, next: &Self) -> Option<Self> {
+        if next.implies(self) {
+            return Some(self.clone());
+        }
+        let touches = next.lower <= self.upper || next.lower == self.lower;
+        let has_bound = self.lower.is_some() || next.upper.is_some();
+        (self.scalar_type == next.scalar_type && touches && has_bound)
+            .then(|| Self { upper: next.upper.clone(), ..self.clone() })
+    }
+
     /// Whether `other` holds whenever this range does.
     pub(super) fn implies(&self, other: &Self) -> bool {
         self.scalar_type == other.scalar_type && self.intersect(other) == *self

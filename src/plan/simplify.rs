@@ -99,6 +99,10 @@ impl FieldTests {
                 {
                     *a = a.intersect(b);
                 }
+                (Check::Range(a), Check::Range(b)) if !required => match a.unite(b) {
+                    Some(either) => *a = either,
+                    None => return list.push((position, test)),
+                },
                 // A test that holds needs the field anyway.
                 (Check::Exists, _) if required => *last = test,
                 // And none can hold on a missing field.

@@ -15,13 +15,15 @@ const SHALLOW: usize = 4;
 /// Up to this many values are spelled out one by one.
 pub(crate) const SHORT_LIST: usize = 8;
 
-/// The whole condition, given the SQL for each test and whether it must hold.
+/// The whole condition, given the SQL for each test and whether it must hold. A test that
+/// another one's SQL covers has none.
 pub(crate) fn skeleton<E>(
     plan: &Plan,
     mut leaf: impl FnMut(&Test, bool) -> Result<String, E>,
 ) -> Result<String, E> {
     let joined = |join: fn(Vec<String>) -> String| {
         move |mut parts: Vec<(String, usize)>| {
+            parts.retain(|(sql, _)| !sql.is_empty());
             parts.sort_by_key(|(_, depth)| Reverse(SHALLOW.max(*depth)));
             let depth = parts.iter().map(|(_, depth)| depth + 1).max().unwrap_or(0);
             (join(parts.into_iter().map(|(sql, _)| sql).collect()), depth)

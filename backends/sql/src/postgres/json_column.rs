@@ -11,6 +11,7 @@ use filterc::{Filter, Scalar, ScalarType};
 use serde_json::Value;
 
 use super::containment::{Chosen, LONGEST_LIST};
+use super::range_sets::RangeSets;
 use super::{bind, bind_list, create_index, identifier, literal};
 use crate::indexes::useful_indexes;
 use crate::parameters::Bindings;
@@ -71,8 +72,14 @@ impl Postgres {
         let contained = Chosen::among(plan.root(), &|_| true);
         let mut json =
             JsonColumn { column: &column, contained: &contained, bindings: &mut bindings };
+        let sets = RangeSets::among(plan.root());
         let Ok(sql) = skeleton::<Infallible>(&plan, |test, holds| {
-            Ok(json.test(test, holds, Shape::of(&self.schema, test.field())))
+            Ok(match sets.of(test) {
+                None => json.test(test, holds, Shape::of(&self.schema, test.field())),
+                Some([]) => String::new(),
+                Some(ranges) if holds => json.any_range(test.field(), ranges),
+                Some(ranges) => format!("{} IS NOT TRUE", json.any_range(test.field(), ranges)),
+            })
         });
         bindings.finish(&sql).map(|param| param.to_string())
     }
@@ -199,15 +206,21 @@ impl JsonColumn<'_> {
         any(arms)
     }
 
+    /// Each as a sign and an operand, for text or for `jsonb`.
+    pub fn bounds(&mut self, range: &Range) -> Vec<String> {
+        let bound = |(sign, bound): (_, &Scalar)| match bound {
+            Scalar::String(bound) => format!("{sign} {}", self.bind(bound.clone())),
+            number => format!("{sign} {}::jsonb", self.bind(number.to_string())),
+        };
+        range.comparisons().map(bound).collect()
+    }
+
     fn range(&mut self, field: &str, range: &Range, shape: Shape) -> String {
         let (json, text) = (as_json(self.column, field), as_text(self.column, field));
         let scalar_type = range.scalar_type();
-        let mut single: Vec<_> = (range.comparisons())
-            .map(|(sign, bound)| match bound {
-                Scalar::String(bound) => format!("{text} {sign} {}", self.bind(bound.clone())),
-                number => format!("{json} {sign} {}::jsonb", self.bind(number.to_string())),
-            })
-            .collect();
+        let value = if scalar_type == ScalarType::String { &text } else { &json };
+        let mut single: Vec<_> =
+            self.bounds(range).iter().map(|bound| format!("{value} {bound}")).collect();
         if !shape.is_single(scalar_type) || shape.may_be_null {
             // In jsonb's order, numbers lie between strings and booleans.
             match (scalar_type, range.lower(), range.upper()) {
@@ -245,16 +258,16 @@ fn json_texts(values: &[Scalar]) -> Vec<String> {
     values.iter().map(Scalar::to_string).collect()
 }
 
-fn as_json(column: &str, field: &str) -> String {
+pub fn as_json(column: &str, field: &str) -> String {
     format!("({column} -> {})", literal(field))
 }
 
 /// The C collation orders by bytes, whatever the database's own.
-fn as_text(column: &str, field: &str) -> String {
+pub fn as_text(column: &str, field: &str) -> String {
     format!("({column} ->> {}) COLLATE \"C\"", literal(field))
 }
 
 /// The stretch of jsonb's order that holds the non-empty lists.
-fn is_list(json: &str) -> String {
+pub fn is_list(json: &str) -> String {
     format!("{json} >= '[null]' AND {json} < '{{}}'")
 }

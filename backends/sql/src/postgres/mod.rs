@@ -3,6 +3,7 @@
 mod columns;
 mod containment;
 mod json_column;
+mod range_sets;
 
 use crate::indexes::index_name;
 use crate::parameters::Bindings;
