@@ -76,23 +76,30 @@ def compare(case: str, binaries: str, folder: Path, rounds: int) -> None:
     match = [f"{binaries}/filterc", "match", f"@{folder}/filter", str(data)]
     wanted = ["--slurpfile", "wanted", f"{folder}/wanted"] if "$wanted" in program else []
     jq = ["jq", "-c", *wanted, f"select({program})", str(data)]
-    # DuckDB is spared its start-up and the printing: it only counts.
+    counting = f"reduce (inputs | select({program})) as $_ (0; . + 1)"
+    jq_count = ["jq", "-n", *wanted, counting, str(data)]
+    # DuckDB is spared its start-up. It only counts, so we are measured both ways.
     database = duckdb.connect()
     database.execute("CREATE TABLE wanted AS SELECT unnest(?) AS source", [SOURCES])
     table = f"read_ndjson('{data}', columns = {{{columns}}})"
     count = f"SELECT count(*) FROM {table} WHERE {condition}"
 
     contenders: dict[str, Callable[[], object]] = {
-        "ours": lambda: run(match, ours),
-        "jq": lambda: run(jq, theirs),
-        "DuckDB": lambda: database.sql(count).fetchall(),
+        "ours, counting": lambda: run([*match, "--count"], folder / "count"),
+        "DuckDB, counting": lambda: database.sql(count).fetchall(),
+        "jq, counting": lambda: run(jq_count, folder / "jq_count"),
+        "ours, printing": lambda: run(match, ours),
+        "jq, printing": lambda: run(jq, theirs),
     }
     times = measure(contenders, rounds)
     lines = ours.read_bytes()
-    if lines != theirs.read_bytes() or [(lines.count(b"\n"),)] != database.sql(count).fetchall():
+    counts = {int((folder / name).read_text()) for name in ("count", "jq_count")}
+    counts |= {lines.count(b"\n"), database.sql(count).fetchall()[0][0]}
+    if lines != theirs.read_bytes() or len(counts) > 1:
         sys.exit(f"{case}: the answers differ")
     for name, (cpu, wall) in times.items():
-        print(f"| {case} | {name} | {cpu:.0f} | {wall:.0f} | {cpu / times['ours'][0]:.2f} |")
+        same_work = times[f"ours, {name.split()[-1]}"][0]
+        print(f"| {case} | {name} | {cpu:.0f} | {wall:.0f} | {cpu / same_work:.2f} |")
     run(["time", "--format=%M", f"--output={folder}/peak", *match], ours)
     print(f"| {case} | our peak memory: {(folder / 'peak').read_text().strip()} KiB | | | |")
 
@@ -102,6 +109,7 @@ def main(binaries: str, documents: str) -> None:
         folder = Path(name)
         run([f"{binaries}/filterc-bench", "export", documents], folder / "data.jsonl")
         (folder / "wanted").write_text(json.dumps(dict.fromkeys(SOURCES, True)))
+        subprocess.run(["jq", "--version"], check=True)
         print("| Case | Contender | CPU ms | Wall ms | CPU against ours |\n|---|---|--:|--:|--:|")
         for case in CASES:
             compare(case, binaries, folder, rounds=5 if int(documents) < 1_000_000 else 1)

@@ -1,10 +1,8 @@
-#!/usr/bin/env python3
-"""Prints MRR@10 and recall@10 per search mode.
+"""MRR@10 for each search mode, on both stores, with the default model.
 
-    scripts/retrieval-scores.py SERVER CHUNKS.jsonl QUESTIONS.jsonl [URL]
+    retrieval.py FOLDER_OF_BINARIES CHUNKS.jsonl QUESTIONS.jsonl…
 
-SERVER is the filterc-server binary. A question is {"query", "source"}. With the URL of a scratch
-database, the store is PostgreSQL.
+A question is {"query", "source"}.
 """
 
 import json
@@ -12,39 +10,40 @@ import re
 import subprocess
 import sys
 import tempfile
-from typing import Any
+from pathlib import Path
+
+from serving import Client, scratch_database
 
 
-def main(binary: str, chunks: str, questions_file: str, url: str = "") -> None:
-    with open(questions_file, encoding="utf-8-sig") as lines:
-        questions = [json.loads(line) for line in lines if line.strip()]
-    with tempfile.TemporaryDirectory() as data:
-        store = ["--store", url] if url else ["--data", data]
-        subprocess.run([binary, "ingest", *store, "--collection", "scores", chunks], check=True)
-        command = [binary, "serve", *store, "--pin-collection", "scores"]
-        with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as server:
+def mean_reciprocal_rank(client: Client, questions: list[dict[str, str]], mode: str) -> float:
+    total = 0.0
+    for question in questions:
+        found = client.call("search_content", query=question["query"], searchMode=mode, topK=10)
+        sources = re.findall(r"^\[Source\]: (.*)$", found, re.M)
+        if question["source"] in sources:
+            total += 1 / (sources.index(question["source"]) + 1)
+    return total / len(questions)
 
-            def request(method: str, params: dict[str, Any]) -> Any:
-                assert server.stdin and server.stdout
-                message = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
-                server.stdin.write(json.dumps(message).encode() + b"\n")
-                server.stdin.flush()
-                return json.loads(server.stdout.readline())["result"]
 
-            def reciprocal_rank(question: dict[str, str], mode: str) -> float:
-                arguments = {"query": question["query"], "searchMode": mode, "topK": 10}
-                result = request("tools/call", {"name": "search_content", "arguments": arguments})
-                sources = re.findall(r"^\[Source\]: (.*)$", result["content"][0]["text"], re.M)
-                wanted = question["source"]
-                return 1 / (sources.index(wanted) + 1) if wanted in sources else 0
-
-            client = {"name": "scores", "version": "1"}
-            greeting = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client}
-            request("initialize", greeting)
-            for mode in ("similarity", "keyword", "hybrid"):
-                ranks = [reciprocal_rank(question, mode) for question in questions]
-                mrr, recall = sum(ranks) / len(ranks), sum(map(bool, ranks)) / len(ranks)
-                print(f"{mode}: MRR@10 {mrr:.3f}, recall@10 {recall:.3f}, {len(ranks)} questions")
+def main(binaries: str, chunks: str, *sets: str) -> None:
+    server = f"{binaries}/filterc-server"
+    with tempfile.TemporaryDirectory() as data, scratch_database() as url:
+        for command in (["ingest", chunks], ["copy", "--to", url]):
+            subprocess.run([server, *command, "--data", data, "--collection", "c"], check=True)
+        print("\n| Questions | Store | similarity | keyword | hybrid | plain fusion |")
+        print("|---|---|--:|--:|--:|--:|")
+        for store, address in {"embedded": data, "PostgreSQL": url}.items():
+            weighted = Client([server, "serve", "--data", address])
+            plain = Client([server, "serve", "--data", address, "--fusion", "plain"])
+            runs = [(weighted, mode) for mode in ("similarity", "keyword", "hybrid")]
+            for path in map(Path, sets):
+                lines = path.read_text(encoding="utf-8-sig").splitlines()
+                questions = [json.loads(line) for line in lines if line.strip()]
+                scores = [
+                    f"{mean_reciprocal_rank(client, questions, mode):.3f}"
+                    for client, mode in [*runs, (plain, "hybrid")]
+                ]
+                print(f"| {path.stem} | {store} | {' | '.join(scores)} |", flush=True)
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Seeded vectors, and an embedding endpoint that knows them."""
+"""Seeded vectors and texts, and an embedding endpoint that knows them."""
 
 import json
 import socket
@@ -43,6 +43,23 @@ def batches(count: int) -> Iterator[tuple[range, Any, list[dict[str, int]]]]:
         yield ids, vectors, [{"bucket": bucket, "topic": topic} for bucket, topic in pairs]
 
 
+def vocabulary() -> list[str]:
+    """Made-up words, the commonest first."""
+    random = np.random.default_rng(0)
+    syllables = [first + second for first in "bdfghklmnprstwz" for second in "aeiou"]
+    words = ("".join(random.choice(syllables, size=random.integers(3, 5))) for _ in range(40_000))
+    return list(dict.fromkeys(words))[:30_000]
+
+
+def texts(count: int, length: int, seed: int) -> list[str]:
+    """Of about `length` words each, whose frequencies follow Zipf's law."""
+    words, random = np.array(vocabulary()), np.random.default_rng(seed)
+    weights = 1 / (np.arange(len(words)) + 3)
+    drawn = random.choice(len(words), size=(count, 3 * length // 2), p=weights / weights.sum())
+    lengths = random.integers(length // 2, 3 * length // 2 + 1, size=count)
+    return [" ".join(words[row[:own]]) for row, own in zip(drawn, lengths, strict=True)]
+
+
 def read_message(stream: Any) -> bytes:
     """The body of the next HTTP request or response; empty at the end."""
     length = 0
@@ -61,6 +78,12 @@ class Endpoint:
         port = int(self.process.stdout.readline())
         self.url = f"http://127.0.0.1:{port}/v1"
         self.stream = socket.create_connection(("127.0.0.1", port)).makefile("rwb")
+
+    def __enter__(self) -> "Endpoint":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.process.kill()
 
     def embed(self, query: int) -> Any:
         body = b'{"input": ["%d"]}' % query

@@ -1,13 +1,12 @@
 """The server's filtered top 10 beside sqlite-vec and pgvector's exact scan, with recall.
 
-    vectors.py FOLDER_OF_BINARIES CHUNKS [postgres]
+    vectors.py FOLDER_OF_BINARIES CHUNKS
 
-With `postgres`, the contenders are the server's two stores. All do the same job: have the query
-embedded by one endpoint, then fetch the ten nearest chunks that pass, with their text.
+All do the same job: have the query embedded by one endpoint, then fetch the ten nearest chunks
+that pass, with their text.
 """
 
 import json
-import os
 import re
 import statistics
 import struct
@@ -16,8 +15,7 @@ import sys
 import tempfile
 import time
 import timeit
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -25,49 +23,56 @@ import apsw
 import numpy as np
 import psycopg
 import sqlite_vec
-from vector_data import BUCKETS, DIMENSIONS, QUERIES, TOPICS, Endpoint, batches, queries, unit
+from serving import Client, scratch_database
+from vector_data import BUCKETS, DIMENSIONS, QUERIES, Endpoint, batches, queries, texts, unit
 
 # From a query's number, a field and the bound that it must be below, to the ids found.
 Search = Callable[[int, str, int], list[int]]
+# The server gets no filter for it.
+EVERYTHING = ("bucket", BUCKETS)
 
 
-def ingest(server: str, folder: Path, count: int, endpoint: Endpoint) -> None:
+def ingest(
+    server: str, folder: Path, store: str, count: int, endpoint: Endpoint, words: int = 0
+) -> float:
+    """A chunk's text is its id and so many words. Gives the seconds that the server took."""
+    with (folder / "chunks.jsonl").open("w") as file:
+        for numbers, vectors, metadata in batches(count):
+            rows = zip(
+                numbers,
+                vectors.astype(int).tolist(),
+                metadata,
+                texts(len(numbers), words, numbers[0]),
+                strict=True,
+            )
+            for n, vector, fields, text in rows:
+                line = {"source": str(n // 10), "content": f"{n} {text}", "vector": vector}
+                print(
+                    json.dumps(line | {"metadata": fields | {"n": n}}, separators=(",", ":")),
+                    file=file,
+                )
     model = ["--embedding-url", endpoint.url, "--embedding-model", "m"]
-    for ids, vectors, metadata in batches(count):
-        with (folder / "chunks.jsonl").open("w") as file:
-            for n, vector, fields in zip(ids, vectors.astype(int).tolist(), metadata, strict=True):
-                line = {"source": str(n // 10), "content": str(n), "metadata": fields}
-                print(json.dumps(line | {"vector": vector}, separators=(",", ":")), file=file)
-        command = [server, "ingest", "--data", "data", "--collection", "c", *model, "chunks.jsonl"]
-        subprocess.run(command, cwd=folder, check=True, stdout=subprocess.DEVNULL)
+    command = [server, "ingest", "--data", store, "--collection", "c", *model, file.name]
+    return timeit.timeit(lambda: subprocess.run(command, check=True, capture_output=True), number=1)
 
 
-def connect(command: list[str]) -> Search:
-    """A server on standard input and output. It ends with this program."""
-    pipe = subprocess.PIPE
-    server = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=subprocess.DEVNULL)
+def ids(answer: str) -> list[int]:
+    return [int(n) for n in re.findall(r"\[Content\]: (\d+)", answer)]
 
-    def request(method: str, params: dict[str, Any]) -> Any:
-        assert server.stdin and server.stdout
-        message = {"jsonrpc": "2.0", "id": 1, "method": method, "params": params}
-        server.stdin.write(json.dumps(message).encode() + b"\n")
-        server.stdin.flush()
-        return json.loads(server.stdout.readline())["result"]
 
+def nearest(client: Client) -> Search:
     def search(query: int, field: str, bound: int) -> list[int]:
-        arguments = {"query": str(query), "topK": 10, "filter": {field: {"$lt": bound}}}
-        result = request("tools/call", {"name": "search_content", "arguments": arguments})
-        return [int(n) for n in re.findall(r"\[Content\]: (\d+)", result["content"][0]["text"])]
+        passing = {} if (field, bound) == EVERYTHING else {field: {"$lt": bound}}
+        return ids(client.call("search_content", query=str(query), topK=10, filter=passing))
 
-    client = {"name": "bench", "version": "1"}
-    greeting = {"protocolVersion": "2025-11-25", "capabilities": {}, "clientInfo": client}
-    request("initialize", greeting)
     return search
 
 
 def start_up(command: list[str]) -> float:
     """The best of five, in milliseconds."""
-    return 1000 * min(timeit.repeat(lambda: connect(command)(0, "bucket", 1), number=1, repeat=5))
+    return 1000 * min(
+        timeit.repeat(lambda: nearest(Client(command))(0, "bucket", 1), number=1, repeat=5)
+    )
 
 
 def with_sqlite_vec(folder: Path, count: int, endpoint: Endpoint) -> Search:
@@ -78,8 +83,8 @@ def with_sqlite_vec(folder: Path, count: int, endpoint: Endpoint) -> Search:
     database.execute("PRAGMA mmap_size = 8000000000; PRAGMA cache_size = -4000000").fetchall()
     database.execute(f"CREATE VIRTUAL TABLE chunks USING vec0({columns})")
     with database:
-        for ids, vectors, metadata in batches(count):
-            rows = zip(ids, unit(vectors), metadata, strict=True)
+        for numbers, vectors, metadata in batches(count):
+            rows = zip(numbers, unit(vectors), metadata, strict=True)
             database.executemany(
                 "INSERT INTO chunks (embedding, bucket, content) VALUES (?, ?, ?)",
                 ((vector.tobytes(), fields["bucket"], str(n)) for n, vector, fields in rows),
@@ -99,8 +104,10 @@ def with_pgvector(url: str, count: int, endpoint: Endpoint) -> Search:
     head = struct.pack(">HH", DIMENSIONS, 0)
     with database.cursor().copy("COPY chunks FROM STDIN (FORMAT binary)") as copy:
         copy.set_types(["int4", "text", "bytea"])
-        for ids, vectors, metadata in batches(count):
-            for n, vector, fields in zip(ids, unit(vectors).astype(">f4"), metadata, strict=True):
+        for numbers, vectors, metadata in batches(count):
+            for n, vector, fields in zip(
+                numbers, unit(vectors).astype(">f4"), metadata, strict=True
+            ):
                 copy.write_row((fields["bucket"], str(n), head + vector.tobytes()))
     database.execute("CREATE INDEX ON chunks (bucket)")
     database.execute("VACUUM ANALYZE chunks")
@@ -118,17 +125,6 @@ def with_pgvector(url: str, count: int, endpoint: Endpoint) -> Search:
         return [int(n) for (n,) in database.execute(sql, (bound, endpoint.embed(query)))]
 
     return search
-
-
-@contextmanager
-def scratch_database() -> Iterator[str]:
-    url, name = os.environ["FILTERC_POSTGRES_URL"], f"filterc_bench_{os.getpid()}"
-    with psycopg.connect(url, autocommit=True) as admin:
-        admin.execute(f"CREATE DATABASE {name}")
-        try:
-            yield f"{url}{'&' if '?' in url else '?'}dbname={name}"
-        finally:
-            admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
 
 
 def compare(contenders: dict[str, Search], count: int, filters: list[tuple[str, int]]) -> None:
@@ -154,36 +150,18 @@ def compare(contenders: dict[str, Search], count: int, filters: list[tuple[str, 
             print(f"| {case} | {name} | {figures} |", flush=True)
 
 
-def main(binaries: str, chunks: str, store: str = "embedded") -> None:
-    server, count, endpoint = (
-        str(Path(binaries, "filterc-server").resolve()),
-        int(chunks),
-        Endpoint(),
-    )
-    try:
-        with tempfile.TemporaryDirectory() as name, scratch_database() as url:
-            folder, data = Path(name), ["--data", f"{name}/data"]
-            ingest(server, folder, count, endpoint)
-            print(f"From start to the first answer: {start_up([server, 'serve', *data]):.0f} ms\n")
-            contenders = {"embedded store": connect([server, "serve", *data])}
-            if store == "postgres":
-                start = time.perf_counter()
-                subprocess.run(
-                    [server, "copy", *data, "--collection", "c", "--to", url], check=True
-                )
-                with psycopg.connect(url) as database:
-                    [(size,)] = database.execute("SELECT pg_database_size(current_database())")
-                print(f"The copy: {time.perf_counter() - start:.0f} s, {size / 1e6:.0f} MB\n")
-                contenders["PostgreSQL store"] = connect([server, "serve", "--store", url])
-                filters = [("bucket", bound) for bound in (1, 10, 100, 250, 500, BUCKETS)]
-                filters.append(("topic", TOPICS // 4))
-            else:
-                contenders["sqlite-vec"] = with_sqlite_vec(folder, count, endpoint)
-                contenders["pgvector"] = with_pgvector(url, count, endpoint)
-                filters = [("bucket", bound) for bound in (1, 100, BUCKETS)]
-            compare(contenders, count, filters)
-    finally:
-        endpoint.process.kill()
+def main(binaries: str, chunks: str) -> None:
+    server, count = f"{binaries}/filterc-server", int(chunks)
+    with Endpoint() as endpoint, tempfile.TemporaryDirectory() as name, scratch_database() as url:
+        folder, serve = Path(name), [server, "serve", "--data", f"{name}/data"]
+        ingest(server, folder, f"{name}/data", count, endpoint)
+        print(f"From start to the first answer: {start_up(serve):.0f} ms\n")
+        contenders = {
+            "embedded store": nearest(Client(serve)),
+            "sqlite-vec": with_sqlite_vec(folder, count, endpoint),
+            "pgvector": with_pgvector(url, count, endpoint),
+        }
+        compare(contenders, count, [("bucket", bound) for bound in (1, 100, BUCKETS)])
 
 
 if __name__ == "__main__":
