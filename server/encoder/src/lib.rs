@@ -1,6 +1,8 @@
 //! Sentence embeddings on the CPU, from a BERT or XLM-RoBERTa model in the folder layout of
 //! sentence-transformers. This crate serves `filterc-server` and promises no stable API.
 
+mod codes;
+mod description;
 mod dot;
 mod transformer;
 mod weights;
@@ -9,10 +11,10 @@ use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use rayon::prelude::*;
-use serde::Deserialize;
-use serde::de::DeserializeOwned;
 use tokenizers::Tokenizer;
 
+pub use codes::{Probe, Scale, code_bytes};
+pub use description::Description;
 pub use dot::dot;
 use transformer::{Config, Transformer};
 
@@ -21,31 +23,16 @@ pub struct Encoder {
     tokenizer: Tokenizer,
     transformer: Transformer,
     max_tokens: usize,
-    pools_by_mean: bool,
-}
-
-#[derive(Deserialize)]
-struct Pooling {
-    pooling_mode_cls_token: bool,
-    pooling_mode_mean_tokens: bool,
-}
-
-#[derive(Deserialize)]
-struct SentenceConfig {
-    max_seq_length: usize,
+    description: Description,
 }
 
 impl Encoder {
     /// Loads the model in `folder`. `weights` is the content of its `model.safetensors`.
     pub fn load(folder: &Path, weights: &[u8]) -> Result<Self> {
-        let config: Config = read_json(&folder.join("config.json"))?;
-        let pooling: Pooling = read_json(&folder.join("1_Pooling/config.json"))?;
-        let sentence: SentenceConfig = read_json(&folder.join("sentence_bert_config.json"))?;
-        ensure!(
-            pooling.pooling_mode_cls_token != pooling.pooling_mode_mean_tokens,
-            "only CLS or mean pooling is supported"
-        );
-
+        let config: Config =
+            serde_json::from_value(description::read_json(&folder.join("config.json"))?)
+                .context("config.json is missing or incomplete")?;
+        let mut description = Description::read(folder)?;
         let mut tokenizer = Tokenizer::from_file(folder.join("tokenizer.json"))
             .map_err(|error| anyhow!("tokenizer.json: {error}"))?;
         tokenizer
@@ -53,14 +40,19 @@ impl Encoder {
             .with_truncation(None)
             .map_err(|error| anyhow!("tokenizer.json: {error}"))?;
         let transformer = Transformer::load(config, weights).context("model.safetensors")?;
-        let max_tokens = sentence.max_seq_length.min(transformer.max_tokens());
+        let max_tokens = description.max_tokens.unwrap_or(usize::MAX).min(transformer.max_tokens());
         ensure!(max_tokens >= 16, "the model takes only {max_tokens} tokens");
-        Ok(Self {
-            tokenizer,
-            transformer,
-            max_tokens,
-            pools_by_mean: pooling.pooling_mode_mean_tokens,
-        })
+        let ids =
+            |text| tokenizer.encode_fast(text, false).ok().map(|tokens| tokens.get_ids().to_vec());
+        description.lacking.extend(
+            (description.wants_lower_case && ids("A") != ids("a")).then(|| "do_lower_case".into()),
+        );
+        Ok(Self { tokenizer, transformer, max_tokens, description })
+    }
+
+    /// What its folder says about it.
+    pub fn description(&self) -> &Description {
+        &self.description
     }
 
     /// The length of a vector.
@@ -97,7 +89,7 @@ impl Encoder {
             tokens.drain(self.max_tokens - 1..tokens.len() - 1);
         }
 
-        let mut states = self.transformer.run(&tokens, self.pools_by_mean)?;
+        let mut states = self.transformer.run(&tokens, self.description.pools_by_mean)?;
         let rest = states.split_off(self.dimensions());
         for token in rest.chunks_exact(self.dimensions()) {
             states.iter_mut().zip(token).for_each(|(sum, value)| *sum += value);
@@ -115,9 +107,4 @@ pub fn unit(mut vector: Vec<f32>) -> Result<Vec<f32>> {
     vector.iter_mut().for_each(|value| *value /= length);
     vector.shrink_to_fit();
     Ok(vector)
-}
-
-fn read_json<T: DeserializeOwned>(path: &Path) -> Result<T> {
-    let read = || anyhow::Ok(serde_json::from_slice(&std::fs::read(path)?)?);
-    read().with_context(|| path.display().to_string())
 }

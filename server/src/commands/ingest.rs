@@ -7,7 +7,7 @@ use serde_json::Value;
 
 use super::Named;
 use crate::access::Readers;
-use crate::embedding::{Embedder, Model};
+use crate::embedding::{Embedder, Model, Prefixes};
 use crate::ingest::formats::Converter;
 use crate::ingest::{self, Embedding, Exclusions, Given, Options, Report};
 use crate::model::Collection;
@@ -74,6 +74,12 @@ pub struct Settings {
     /// openai: the model or deployment
     #[arg(long, value_name = "NAME", requires = "embedding_url")]
     embedding_model: Option<String>,
+    /// Put this before each query, as e5 wants "query: " [default: a local model's own prompt]
+    #[arg(long, value_name = "TEXT")]
+    query_prefix: Option<String>,
+    /// Put this before each chunk, as e5 wants "passage: " [default: a local model's own prompt]
+    #[arg(long, value_name = "TEXT")]
+    passage_prefix: Option<String>,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -145,36 +151,50 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
 
 impl Settings {
     fn embedding(&self, before: Option<&Collection>) -> Result<Embedding> {
-        let chosen = match (
-            self.embedder,
-            self.embedding_url.as_ref().zip(self.embedding_model.as_ref()),
-            before,
-        ) {
-            (None, None, Some(before)) if self.model_dir.is_none() => {
-                return Ok(Embedding { model: before.model.clone(), loaded: None });
+        let old = before.and_then(|before| before.model.as_ref());
+        let prefixes = |own: Prefixes| {
+            let usual = old.map_or(own, |old| old.prefixes().clone());
+            Prefixes {
+                query_prefix: self.query_prefix.clone().unwrap_or(usual.query_prefix),
+                passage_prefix: self.passage_prefix.clone().unwrap_or(usual.passage_prefix),
             }
-            (
-                Some(Kind::Openai),
-                None,
-                Some(Collection { model: model @ Some(Model::Endpoint { .. }), .. }),
-            ) => {
-                return Ok(Embedding { model: model.clone(), loaded: None });
-            }
-            (None | Some(Kind::Local), None, _) => Some(Embedder::local(self.model_dir.clone())?),
-            (None | Some(Kind::Openai), Some((url, name)), _) => {
-                Some(Embedder::endpoint(url, name)?)
-            }
-            (Some(Kind::None), None, _) => None,
-            _ => bail!("--embedder openai, --embedding-url and --embedding-model go together"),
         };
+        ensure!(
+            old.is_none_or(|old| *old.prefixes() == prefixes(Prefixes::default())),
+            "the collection was made with other prefixes; for these, ingest into a new collection"
+        );
+        let kept = || Ok(Embedding { model: old.cloned(), loaded: None });
+        let chosen =
+            match (self.embedder, self.embedding_url.as_ref().zip(self.embedding_model.as_ref())) {
+                (None, None) if before.is_some() && self.model_dir.is_none() => return kept(),
+                (Some(Kind::Openai), None) if matches!(old, Some(Model::Endpoint { .. })) => {
+                    return kept();
+                }
+                (None | Some(Kind::Local), None) => {
+                    Some(Embedder::local(self.model_dir.clone(), prefixes)?)
+                }
+                (None | Some(Kind::Openai), Some((url, name))) => {
+                    Some(Embedder::endpoint(url, name, prefixes(Prefixes::default()))?)
+                }
+                (Some(Kind::None), None) => None,
+                _ => bail!("--embedder openai, --embedding-url and --embedding-model go together"),
+            };
         let (model, loaded) = chosen.unzip();
-        if let Some(Collection { name, model: old, .. }) = before {
-            let is_same = Model::is_same(old.as_ref(), model.as_ref());
-            let old = old.as_ref().map_or("no model".to_owned(), Model::to_string);
-            ensure!(
-                is_same,
-                "the collection {name:?} was made with {old}; for another model, ingest into a new collection"
-            );
+        match (before, loaded.as_ref().and_then(Embedder::encoder)) {
+            (Some(Collection { name, .. }), _) => ensure!(
+                Model::is_same(old, model.as_ref()),
+                "the collection {name:?} was made with {}; for another model, ingest into a new collection",
+                old.map_or("no model".to_owned(), Model::to_string)
+            ),
+            // A collection that was made without these steps goes on without them.
+            (None, Some(encoder)) => {
+                let lacking = encoder.description().lacking.join(" and ");
+                ensure!(
+                    lacking.is_empty(),
+                    "this model needs {lacking}, which we lack; serve it at an endpoint instead"
+                );
+            }
+            (None, None) => {}
         }
         Ok(Embedding { model, loaded })
     }

@@ -74,5 +74,6 @@ pub fn reindex(target: &Named) -> Result<()> {
     let store = target.location.open()?;
     let name = existing(&*store, &target.collection)?.name;
     store.writer()?.reindex(&name)?;
+    store.finish_loading(&name, &terminal::note)?;
     store.tidy(&name)
 }

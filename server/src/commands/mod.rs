@@ -1,5 +1,6 @@
 //! The command line.
 
+mod check;
 mod copy;
 mod ingest;
 mod list;
@@ -32,8 +33,8 @@ const EXAMPLES: &str = "Examples:
   filterc-server serve --data data --listen 127.0.0.1:8765
   filterc-server copy --data data --collection handbuch --to postgres://filterc@db/search
 
-Exit status: 0 success, also with warnings; 1 a document was rejected or a search refused;
-2 any other error.";
+Exit status: 0 success, also with warnings; 1 a document was rejected, a search refused or a fault
+found; 2 any other error.";
 
 /// An MCP search server for German and English documents, with exact metadata filters
 #[derive(Parser)]
@@ -61,6 +62,8 @@ enum Command {
     Forget(manage::ForgetArguments),
     /// Copy a collection into another store, without embedding it again
     Copy(copy::Arguments),
+    /// Verify a store, and name the repair of what is wrong
+    Check(check::Arguments),
     /// Rebuild a collection's search index from its stored documents
     Reindex(Named),
     /// Print an agent skill for a collection
@@ -152,6 +155,7 @@ pub fn run() -> Result<ExitCode> {
     match Arguments::parse().command {
         Command::Ingest(arguments) => return ingest::run(arguments),
         Command::Search(arguments) => return search::run(arguments),
+        Command::Check(arguments) => return check::run(arguments),
         Command::Start(arguments) => serve::start(arguments),
         Command::Serve(arguments) => serve::run(*arguments),
         Command::List(arguments) => list::run(&arguments),

@@ -8,7 +8,7 @@ use super::Location;
 use crate::access::Identity;
 use crate::embedding::Embedders;
 use crate::terminal;
-use crate::tools::{Settings, ToolError, Tools};
+use crate::tools::{Fusion, Settings, ToolError, Tools};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -23,6 +23,9 @@ pub struct Arguments {
     /// How to search
     #[arg(long, default_value = "similarity", value_parser = ["similarity", "keyword", "hybrid"])]
     mode: String,
+    /// How a hybrid search joins its two rankings
+    #[arg(long, default_value = "weighted")]
+    fusion: Fusion,
     /// How many chunks to show
     #[arg(long, value_name = "N", default_value_t = 5)]
     top_k: u32,
@@ -44,6 +47,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         page_bytes: usize::MAX,
         filter_as_string: false,
         describe_filter: false,
+        fusion: arguments.fusion,
     };
     let tools = Tools {
         store: arguments.location.open()?.into(),
@@ -69,6 +73,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         tool,
         &Map::from_iter(call.map(|(name, value)| (name.to_owned(), value))),
         &arguments.who,
+        &|| false,
     ) {
         Ok(answer) => terminal::print(&answer)?,
         Err(ToolError::Internal { cause, .. }) => return Err(cause),

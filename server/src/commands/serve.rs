@@ -41,8 +41,8 @@ pub struct Arguments {
     /// Add a signed link to the ingested file to each hit
     #[arg(long, requires = "listen")]
     download_links: bool,
-    /// The address at which users reach this server, for those links [default: that of --listen]
-    #[arg(long, value_name = "URL", requires = "download_links")]
+    /// The address at which users reach this server, for those links and for sign-in [default: that of --listen]
+    #[arg(long, value_name = "URL", requires = "listen")]
     public_url: Option<String>,
     /// How long a link works
     #[arg(long, value_name = "N", default_value_t = 3600)]
@@ -123,7 +123,7 @@ pub fn run(arguments: Arguments) -> Result<()> {
         let authenticator = Authenticator::new(arguments.auth, who)?;
         let listener = http::bind(address, &authenticator)?;
         if arguments.download_links {
-            let base_url = match (arguments.public_url, listener.local_addr()?) {
+            let base_url = match (arguments.public_url.clone(), listener.local_addr()?) {
                 (Some(url), _) => url,
                 (None, bound) if bound.ip().is_unspecified() => {
                     bail!("links cannot point to {bound}; set --public-url")
@@ -138,12 +138,13 @@ pub fn run(arguments: Arguments) -> Result<()> {
         } else {
             0
         });
-        runtime.block_on(http::serve(
-            Server::new(warmed(tools), rate),
-            listener,
-            authenticator,
-            arguments.allow_origin,
-        ))
+        let site = http::Site {
+            origins: http::Origins::new(&arguments.allow_origin)?,
+            server: Server::new(warmed(tools), rate),
+            authenticator: Arc::new(authenticator),
+            public_url: arguments.public_url,
+        };
+        runtime.block_on(http::serve(site, listener))
     } else {
         runtime.block_on(stdio::serve(
             Server::new(warmed(tools), arguments.rate_limit.unwrap_or(0)),
@@ -167,7 +168,7 @@ fn warmed(tools: Tools) -> Arc<Tools> {
             .iter()
             .filter_map(|collection| collection.model.as_ref())
         {
-            if let Err(cause) = loading.embedders.get(model) {
+            if let Err(cause) = loading.embedders.load(model) {
                 log::error("An embedding model cannot be loaded", &cause);
             }
         }

@@ -1,18 +1,21 @@
 //! The embeddings API of OpenAI, Azure OpenAI, and the servers that copy it.
 
-use std::time::Duration;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use serde::Deserialize;
 use serde_json::json;
-use ureq::http::Uri;
+use ureq::http::{HeaderMap, StatusCode, Uri};
 
+use super::PROBE;
 use crate::log::Quote;
 
 const KEY_VARIABLE: &str = "FILTERC_EMBEDDING_API_KEY";
 const BATCH: usize = 32;
 const ATTEMPTS: u32 = 6;
 const TIMEOUT: Duration = Duration::from_secs(60);
+const QUERY_TIME: Duration = Duration::from_secs(10);
 const MAX_WAIT: Duration = Duration::from_secs(120);
 
 pub struct Endpoint {
@@ -20,6 +23,18 @@ pub struct Endpoint {
     url: String,
     model: String,
     credentials: Option<(&'static str, String)>,
+    /// It shrinks to what the endpoint takes.
+    batch_size: AtomicUsize,
+}
+
+/// An answer that may be about the texts rather than the endpoint.
+#[derive(Debug)]
+struct Refused(StatusCode);
+
+impl std::fmt::Display for Refused {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "it answered {}", self.0)
+    }
 }
 
 #[derive(Deserialize)]
@@ -60,78 +75,128 @@ impl Endpoint {
         });
         // A redirect would carry the key to another host.
         let client = super::http_client(TIMEOUT).max_redirects(0).build().new_agent();
-        Ok(Self { client, url, model: model.to_owned(), credentials })
+        Ok(Self { client, url, model: model.to_owned(), credentials, batch_size: BATCH.into() })
     }
 
-    pub fn embed(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>> {
-        let mut vectors = Vec::new();
-        for batch in texts.chunks(BATCH) {
-            let input: Vec<_> = batch.iter().map(|text| text.trim()).collect();
-            let body = self
-                .post(&json!({"model": self.model, "input": input}).to_string())
-                .context("the embedding endpoint failed")?;
-            let mut answer: Answer = serde_json::from_slice(&body)
-                .context("the embedding endpoint's answer has no embeddings")?;
-            ensure!(
-                answer.data.len() == batch.len(),
-                "the embedding endpoint gave {} vectors for {} texts",
-                answer.data.len(),
-                batch.len()
-            );
-            answer.data.sort_by_key(|item| item.index);
-            for item in answer.data {
-                vectors.push(filterc_encoder::unit(item.embedding)?);
-            }
+    /// One vector, in the time that an agent will wait.
+    pub fn embed_at_once(&self, text: &str) -> Result<Vec<f32>> {
+        let deadline = Instant::now() + QUERY_TIME;
+        self.batch(&[text], Some(deadline))?.pop().context("the embedding endpoint gave no vector")
+    }
+
+    /// The inner error is the endpoint's refusal of that one text.
+    pub fn embed(&self, texts: &[&str]) -> Result<Vec<Result<Vec<f32>>>> {
+        let (mut outcomes, mut rest) = (Vec::new(), texts);
+        while !rest.is_empty() {
+            let batch;
+            (batch, rest) = rest.split_at(rest.len().min(self.batch_size.load(Relaxed)));
+            outcomes.extend(self.in_halves(batch)?);
         }
-        Ok(vectors)
+        Ok(outcomes)
     }
 
-    fn post(&self, body: &str) -> Result<Vec<u8>> {
+    /// Endpoints word their limits in many ways, so these are found by trying.
+    fn in_halves(&self, texts: &[&str]) -> Result<Vec<Result<Vec<f32>>>> {
+        let refusal = match self.batch(texts, None) {
+            Ok(vectors) => return Ok(vectors.into_iter().map(Ok).collect()),
+            Err(error) if error.is::<Refused>() && self.embed_at_once(PROBE).is_ok() => error,
+            Err(error) => return Err(error),
+        };
+        if texts.len() == 1 {
+            return Ok(vec![Err(refusal)]);
+        }
+        let (first, second) = texts.split_at(texts.len().div_ceil(2));
+        let mut outcomes = self.in_halves(first)?;
+        outcomes.extend(self.embed(second)?);
+        if outcomes.iter().all(Result::is_ok) {
+            self.batch_size.fetch_min(first.len(), Relaxed);
+        }
+        Ok(outcomes)
+    }
+
+    fn batch(&self, texts: &[&str], deadline: Option<Instant>) -> Result<Vec<Vec<f32>>> {
+        let input: Vec<_> = texts.iter().map(|text| text.trim()).collect();
+        let body = self
+            .post(&json!({"model": self.model, "input": input}).to_string(), deadline)
+            .context("the embedding endpoint failed")?;
+        let mut answer: Answer = serde_json::from_slice(&body)
+            .context("the embedding endpoint's answer has no embeddings")?;
+        ensure!(
+            answer.data.len() == texts.len(),
+            "the embedding endpoint gave {} vectors for {} texts",
+            answer.data.len(),
+            texts.len()
+        );
+        answer.data.sort_by_key(|item| item.index);
+        answer.data.into_iter().map(|item| filterc_encoder::unit(item.embedding)).collect()
+    }
+
+    fn post(&self, body: &str, deadline: Option<Instant>) -> Result<Vec<u8>> {
+        let time_left =
+            || deadline.map(|deadline| deadline.saturating_duration_since(Instant::now()));
         let mut attempt = 0;
         loop {
             attempt += 1;
             let request = self
+                .client
+                .post(&self.url)
+                .config()
+                .timeout_global(time_left().or(Some(TIMEOUT)))
+                .build();
+            let request = self
                 .credentials
                 .iter()
-                .fold(self.client.post(&self.url), |request, (name, value)| {
-                    request.header(*name, value)
-                });
+                .fold(request, |request, (name, value)| request.header(*name, value));
             let (problem, asked_to_wait) = match request.content_type("application/json").send(body)
             {
                 Ok(mut response) => {
-                    let header = |name| {
-                        response.headers().get(name)?.to_str().ok()?.trim().parse::<f64>().ok()
+                    let (status, wait) = (response.status(), retry_after(response.headers()));
+                    let refusal = |body: Vec<u8>| {
+                        anyhow!(Quote(String::from_utf8_lossy(&body).into()))
+                            .context(Refused(status))
                     };
-                    let seconds =
-                        header("retry-after-ms").map(|ms| ms / 1000.0).or(header("retry-after"));
-                    let status = response.status();
                     match (
                         status.as_u16(),
                         response.body_mut().with_config().limit(64 << 20).read_to_vec(),
                     ) {
                         (200, Ok(body)) => return Ok(body),
                         (200, Err(error)) => (error.into(), None),
-                        (408 | 429 | 500.., _) => (
-                            anyhow!("it answered {status}"),
-                            seconds.and_then(|seconds| Duration::try_from_secs_f64(seconds).ok()),
-                        ),
+                        (408 | 429 | 501.., _) => (anyhow!("it answered {status}"), wait),
+                        // Some servers answer so to a text that is too long.
+                        (500, body) => (refusal(body.unwrap_or_default()), wait),
                         // These answers may repeat a part of the key.
                         (401 | 403, _) => bail!("it answered {status}; check {KEY_VARIABLE}"),
-                        (_, body) => {
-                            let quote =
-                                Quote(String::from_utf8_lossy(&body.unwrap_or_default()).into());
-                            return Err(quote).context(format!("it answered {status}"));
-                        }
+                        (_, body) => return Err(refusal(body.unwrap_or_default())),
                     }
                 }
                 Err(error) if attempt < 3 => (error.into(), None),
                 Err(error) => return Err(error.into()),
             };
             let wait = asked_to_wait.unwrap_or(Duration::from_millis(250 << attempt));
-            if attempt == ATTEMPTS || wait > MAX_WAIT {
+            let attempts = if problem.is::<Refused>() { 3 } else { ATTEMPTS };
+            if attempt >= attempts || wait >= time_left().unwrap_or(MAX_WAIT) {
                 return Err(problem);
             }
             std::thread::sleep(wait);
         }
     }
+}
+
+/// In milliseconds, in seconds, or as a date.
+fn retry_after(headers: &HeaderMap) -> Option<Duration> {
+    let header = |name| Some(headers.get(name)?.to_str().ok()?.trim());
+    let until = |date| {
+        Some(
+            jiff::fmt::rfc2822::parse(date)
+                .ok()?
+                .timestamp()
+                .duration_since(jiff::Timestamp::now())
+                .as_secs_f64(),
+        )
+    };
+    let seconds = match header("retry-after-ms").and_then(|count| count.parse::<f64>().ok()) {
+        Some(milliseconds) => milliseconds / 1000.0,
+        None => header("retry-after").and_then(|text| text.parse().ok().or_else(|| until(text)))?,
+    };
+    Duration::try_from_secs_f64(seconds.max(0.0)).ok()
 }

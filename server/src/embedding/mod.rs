@@ -2,10 +2,10 @@
 
 mod endpoint;
 mod local;
+mod shared;
 
 use std::fmt;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
 use anyhow::{Result, ensure};
@@ -13,17 +13,46 @@ use filterc_encoder::Encoder;
 use serde::{Deserialize, Serialize};
 
 use endpoint::Endpoint;
+pub use shared::Embedders;
+
+/// A text that every model takes.
+const PROBE: &str = "test";
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
 pub enum Model {
     /// Runs here. Without a folder it is the default model, in the cache.
-    Local { weights_sha256: String, folder: Option<PathBuf>, dimensions: usize },
+    Local {
+        weights_sha256: String,
+        folder: Option<PathBuf>,
+        dimensions: usize,
+        #[serde(flatten)]
+        prefixes: Prefixes,
+    },
     /// An OpenAI-compatible endpoint. Its key comes from the environment and is never stored.
-    Endpoint { url: String, name: String, dimensions: usize },
+    Endpoint {
+        url: String,
+        name: String,
+        dimensions: usize,
+        #[serde(flatten)]
+        prefixes: Prefixes,
+    },
 }
 
-pub enum Embedder {
+/// What some models want before each text. Collections of format 1 were made without any.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Prefixes {
+    pub query_prefix: String,
+    pub passage_prefix: String,
+}
+
+pub struct Embedder {
+    engine: Engine,
+    pub prefixes: Prefixes,
+}
+
+enum Engine {
     Local(Box<Encoder>),
     Endpoint(Endpoint),
 }
@@ -34,9 +63,14 @@ impl Model {
         *dimensions
     }
 
+    pub fn prefixes(&self) -> &Prefixes {
+        let (Self::Local { prefixes, .. } | Self::Endpoint { prefixes, .. }) = self;
+        prefixes
+    }
+
     /// Whether the two give the same vectors, wherever they are.
     pub fn is_same(a: Option<&Self>, b: Option<&Self>) -> bool {
-        a.map(Self::dimensions) == b.map(Self::dimensions)
+        a.map(|a| (a.dimensions(), a.prefixes())) == b.map(|b| (b.dimensions(), b.prefixes()))
             && match a.zip(b) {
                 Some((
                     Self::Local { weights_sha256: a, .. },
@@ -62,29 +96,52 @@ impl fmt::Display for Model {
 }
 
 impl Embedder {
-    /// The model in a folder, or the default one, which is fetched if need be.
-    pub fn local(folder: Option<PathBuf>) -> Result<(Model, Self)> {
+    /// The model in a folder, or the default one, which is fetched if need be. `choose` gets the
+    /// prefixes that the model asks for.
+    pub fn local(
+        folder: Option<PathBuf>,
+        choose: impl FnOnce(Prefixes) -> Prefixes,
+    ) -> Result<(Model, Self)> {
         let folder = folder.map(std::path::absolute).transpose()?;
         let (weights_sha256, encoder) = local::load(folder.as_deref())?;
-        Ok((
-            Model::Local { weights_sha256, folder, dimensions: encoder.dimensions() },
-            Self::Local(Box::new(encoder)),
-        ))
+        let own = encoder.description();
+        let prefixes = choose(Prefixes {
+            query_prefix: own.query_prompt.clone(),
+            passage_prefix: own.passage_prompt.clone(),
+        });
+        let model = Model::Local {
+            weights_sha256,
+            folder,
+            dimensions: encoder.dimensions(),
+            prefixes: prefixes.clone(),
+        };
+        Ok((model, Self { engine: Engine::Local(Box::new(encoder)), prefixes }))
     }
 
     /// Asks the endpoint once, to fail early and to learn the length of its vectors.
-    pub fn endpoint(url: &str, name: &str) -> Result<(Model, Self)> {
-        let embedder = Self::Endpoint(Endpoint::new(url, name)?);
-        let dimensions = embedder.embed(&["test"])?.first().map_or(0, Vec::len);
-        Ok((Model::Endpoint { url: url.to_owned(), name: name.to_owned(), dimensions }, embedder))
+    pub fn endpoint(url: &str, name: &str, prefixes: Prefixes) -> Result<(Model, Self)> {
+        let endpoint = Endpoint::new(url, name)?;
+        let dimensions =
+            endpoint.embed(&[PROBE])?.pop().transpose()?.map_or(0, |vector| vector.len());
+        let model = Model::Endpoint {
+            url: url.to_owned(),
+            name: name.to_owned(),
+            dimensions,
+            prefixes: prefixes.clone(),
+        };
+        Ok((model, Self { engine: Engine::Endpoint(endpoint), prefixes }))
     }
 
     /// `moved_to` is where a local model lies now, if not where it did.
     pub fn open(model: &Model, moved_to: Option<&PathBuf>) -> Result<Self> {
+        let prefixes = model.prefixes().clone();
         match model {
-            Model::Endpoint { url, name, .. } => Ok(Self::Endpoint(Endpoint::new(url, name)?)),
+            Model::Endpoint { url, name, .. } => {
+                Ok(Self { engine: Engine::Endpoint(Endpoint::new(url, name)?), prefixes })
+            }
             Model::Local { folder, .. } => {
-                let (found, embedder) = Self::local(moved_to.or(folder.as_ref()).cloned())?;
+                let (found, embedder) =
+                    Self::local(moved_to.or(folder.as_ref()).cloned(), |_| prefixes)?;
                 ensure!(
                     Model::is_same(Some(&found), Some(model)),
                     "{found} is not the model that the collection was made with"
@@ -96,41 +153,32 @@ impl Embedder {
 
     /// The model itself, if it runs here.
     pub fn encoder(&self) -> Option<&Encoder> {
-        match self {
-            Self::Local(encoder) => Some(encoder),
-            Self::Endpoint(_) => None,
+        match &self.engine {
+            Engine::Local(encoder) => Some(encoder),
+            Engine::Endpoint(_) => None,
         }
     }
 
-    /// One unit vector per text.
-    pub fn embed(&self, texts: &[&str]) -> Result<Vec<Vec<f32>>> {
-        match self {
-            Self::Local(encoder) => encoder.embed(texts),
-            Self::Endpoint(endpoint) => endpoint.embed(texts),
+    /// A unit vector.
+    pub fn query(&self, text: &str) -> Result<Vec<f32>> {
+        let text = format!("{}{}", self.prefixes.query_prefix, text.trim());
+        match &self.engine {
+            Engine::Local(encoder) => Ok(encoder.embed(&[&text])?.pop().unwrap_or_default()),
+            Engine::Endpoint(endpoint) => endpoint.embed_at_once(&text),
         }
     }
-}
 
-/// The models of a running server, each loaded when it is first needed.
-#[derive(Default)]
-pub struct Embedders {
-    moved_to: Option<PathBuf>,
-    loaded: Mutex<Vec<(Model, Arc<Embedder>)>>,
-}
-
-impl Embedders {
-    pub fn new(moved_to: Option<PathBuf>) -> Self {
-        Self { moved_to, loaded: Mutex::default() }
-    }
-
-    pub fn get(&self, model: &Model) -> Result<Arc<Embedder>> {
-        let mut loaded = self.loaded.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((_, embedder)) = loaded.iter().find(|(known, _)| known == model) {
-            return Ok(Arc::clone(embedder));
+    /// For each text a unit vector, or why an endpoint has refused it.
+    pub fn passages(&self, texts: &[&str]) -> Result<Vec<Result<Vec<f32>>>> {
+        let texts: Vec<_> = texts
+            .iter()
+            .map(|text| format!("{}{}", self.prefixes.passage_prefix, text.trim()))
+            .collect();
+        let texts: Vec<_> = texts.iter().map(String::as_str).collect();
+        match &self.engine {
+            Engine::Local(encoder) => Ok(encoder.embed(&texts)?.into_iter().map(Ok).collect()),
+            Engine::Endpoint(endpoint) => endpoint.embed(&texts),
         }
-        let embedder = Arc::new(Embedder::open(model, self.moved_to.as_ref())?);
-        loaded.push((model.clone(), Arc::clone(&embedder)));
-        Ok(embedder)
     }
 }
 

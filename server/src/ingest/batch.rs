@@ -5,13 +5,15 @@ use std::collections::HashMap;
 use anyhow::{Result, ensure};
 
 use crate::embedding::{Embedder, Model};
-use crate::model::{Content, Document, Entry};
+use crate::model::{Chunk, Content, Document};
 use crate::store::Store;
 
 /// A batch ends at the first of these. Each is some seconds of work, which is all a crash loses.
 const MAX_TO_EMBED: usize = 256;
 const MAX_CHUNKS: usize = 10_000;
-const MAX_BYTES: usize = 64 << 20;
+const MAX_BYTES: usize = 16 << 20;
+/// Of documents that keep their content.
+pub const MAX_ENTRIES: usize = 1_000;
 
 /// The collection's model, loaded only if something is left to do for it.
 #[derive(Default)]
@@ -49,10 +51,6 @@ impl<'a> Batch<'a> {
         }
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.waiting.is_empty()
-    }
-
     pub fn is_full(&self) -> bool {
         let Load { to_embed, chunks, bytes } = self.load;
         to_embed >= MAX_TO_EMBED || chunks >= MAX_CHUNKS || bytes >= MAX_BYTES
@@ -81,51 +79,56 @@ impl<'a> Batch<'a> {
                 self.load.to_embed += usize::from(chunk.vector.is_none());
             }
         }
+        let size = |chunk: &Chunk| chunk.text.len() + 4 * chunk.vector.as_ref().map_or(0, Vec::len);
         self.load.chunks += chunks.len();
-        self.load.bytes += chunks.iter().map(|chunk| chunk.text.len()).sum::<usize>()
+        self.load.bytes += chunks.iter().map(size).sum::<usize>()
             + document.content.tables.iter().map(|table| table.image.len()).sum::<usize>()
             + document.content.original.as_ref().map_or(0, Vec::len);
         self.waiting.push(document);
         Ok(())
     }
 
-    /// Gives a stored document a new entry. Says whether it is still there.
-    pub fn keep_content(&mut self, entry: Entry) -> Result<bool> {
-        match self.stored(&entry.source)? {
-            Some(content) => self.add(Document { entry, content }).map(|()| true),
-            None => Ok(false),
-        }
-    }
-
     fn stored(&self, source: &str) -> Result<Option<Content>> {
         Ok(self.store.document(self.collection, source)?.map(|document| document.content))
     }
 
-    /// The waiting documents in their order, embedded.
-    pub fn take(&mut self) -> Result<Vec<Document>> {
-        let mut documents = std::mem::take(&mut self.waiting);
+    /// The waiting documents, embedded, and the sources of those that the model refused, with the cause.
+    pub fn take(&mut self) -> Result<(Vec<Document>, HashMap<String, String>)> {
+        let (mut documents, mut refused) = (std::mem::take(&mut self.waiting), HashMap::new());
         let Load { to_embed, .. } = std::mem::take(&mut self.load);
         let dimensions = self.dimensions();
         if to_embed > 0
             && let Some(embedder) = self.embedder()?
         {
-            let bare: Vec<_> = documents
-                .iter_mut()
-                .flat_map(|document| &mut document.content.chunks)
-                .filter(|chunk| chunk.vector.is_none())
-                .collect();
-            let vectors = embedder
-                .embed(&bare.iter().map(|chunk| chunk.text.as_str()).collect::<Vec<_>>())?;
-            for (chunk, vector) in bare.into_iter().zip(vectors) {
-                ensure!(
-                    Some(vector.len()) == dimensions,
-                    "the embedding model now gives vectors of another length, {}",
-                    vector.len()
-                );
-                chunk.vector = Some(vector);
+            let mut bare = Vec::new();
+            for Document { entry, content } in &mut documents {
+                let numbered =
+                    (1..).zip(&mut content.chunks).filter(|(_, chunk)| chunk.vector.is_none());
+                bare.extend(numbered.map(|(number, chunk)| (&entry.source, number, chunk)));
+            }
+            let texts: Vec<_> = bare.iter().map(|(.., chunk)| chunk.text.as_str()).collect();
+            for (outcome, (source, number, chunk)) in
+                embedder.passages(&texts)?.into_iter().zip(bare)
+            {
+                match outcome {
+                    Ok(vector) => {
+                        ensure!(
+                            Some(vector.len()) == dimensions,
+                            "the embedding model now gives vectors of another length, {}",
+                            vector.len()
+                        );
+                        chunk.vector = Some(vector);
+                        self.embedded += 1;
+                    }
+                    Err(cause) => {
+                        refused
+                            .entry(source.clone())
+                            .or_insert(format!("its chunk {number} cannot be embedded: {cause:#}"));
+                    }
+                }
             }
         }
-        self.embedded += to_embed;
-        Ok(documents)
+        documents.retain(|document| !refused.contains_key(&document.entry.source));
+        Ok((documents, refused))
     }
 }

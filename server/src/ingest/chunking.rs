@@ -56,7 +56,10 @@ impl ChunkSizer for &Sizer<'_> {
 pub fn split(text: &str, is_markdown: bool, embedder: Option<&Embedder>) -> Vec<String> {
     let encoder = embedder.and_then(Embedder::encoder);
     let tokens = Tokens(encoder);
-    let most = encoder.map_or(MAX_TOKENS, |encoder| MAX_TOKENS.min(encoder.max_tokens() - 2));
+    let added = 2 + embedder.map_or(0, |embedder| tokens.count(&embedder.prefixes.passage_prefix));
+    let most = encoder.map_or(MAX_TOKENS, |encoder| {
+        encoder.max_tokens().saturating_sub(added).clamp(8, MAX_TOKENS)
+    });
     let text: String = text.nfc().filter(|c| *c != '\0').collect();
     let (text, footnotes) =
         lift_footnotes(&text, |line| is_markdown && tokens.count(line) < most / 2);

@@ -98,7 +98,9 @@ fn transfer(
             batch.add(document)?;
         }
         if batch.is_full() || done == sources.len() {
-            to.writer()?.commit(name, &Commit { documents: batch.take()?, ..Commit::default() })?;
+            // They have their vectors, so none is refused.
+            let (documents, _) = batch.take()?;
+            to.writer()?.commit(name, &Commit { documents, ..Commit::default() })?;
         }
     }
     Ok(chunks)

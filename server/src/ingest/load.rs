@@ -1,8 +1,10 @@
 //! Carries out the tasks. That may take hours, so the store is held only for each commit.
 
+use std::collections::HashMap;
+
 use anyhow::Result;
 
-use super::batch::{Batch, Embedding};
+use super::batch::{Batch, Embedding, MAX_ENTRIES};
 use super::content::{self, Read};
 use super::memory::{Failure, Memory, Origin, REVISION};
 use super::plan::Task;
@@ -16,7 +18,7 @@ pub struct Loader<'a> {
     store: &'a dyn Store,
     collection: &'a str,
     batch: Batch<'a>,
-    /// For the documents in the batch.
+    /// For the documents in the batch, and for those that keep their content.
     waiting: Vec<&'a Task<'a>>,
     /// That of the memory which the tasks were planned on.
     revision: Option<String>,
@@ -105,27 +107,32 @@ impl<'a> Loader<'a> {
         parts: Option<content::Parts>,
         report: &mut Report,
     ) -> Result<()> {
-        let is_added = match parts {
-            Some(parts) => {
-                let content = parts.split(&mut self.batch)?;
-                self.batch.add(Document { entry: task.entry.clone(), content }).map(|()| true)?
-            }
-            None => self.batch.keep_content(task.entry.clone())?,
-        };
-        self.waiting.extend(is_added.then_some(task));
-        if self.batch.is_full() { self.commit(report) } else { Ok(()) }
+        let keeps_content = parts.is_none();
+        if let Some(parts) = parts {
+            let content = parts.split(&mut self.batch)?;
+            self.batch.add(Document { entry: task.entry.clone(), content })?;
+        }
+        self.waiting.push(task);
+        let is_full = self.batch.is_full() || keeps_content && self.waiting.len() >= MAX_ENTRIES;
+        if is_full { self.commit(report) } else { Ok(()) }
     }
 
     fn commit(&mut self, report: &mut Report) -> Result<()> {
-        if self.batch.is_empty() {
+        if self.waiting.is_empty() {
             return Ok(());
         }
-        let documents = self.batch.take()?;
+        let (documents, mut refused) = self.batch.take()?;
+        let mut contents: HashMap<_, _> =
+            documents.into_iter().map(|own| (own.entry.source, own.content)).collect();
         let mut writer = self.store.writer()?;
         self.catch_up()?;
         let (mut commit, mut written) = (Commit::default(), Vec::new());
-        for (mut document, task) in documents.into_iter().zip(self.waiting.drain(..)) {
-            let Document { entry, .. } = &mut document;
+        for task in self.waiting.drain(..) {
+            let mut entry = task.entry.clone();
+            if let Some(cause) = refused.remove(&entry.source) {
+                report.fail(&entry.source, Failure::of(task.input, cause), task.is_update);
+                continue;
+            }
             // A later word may close what this run writes, but not open it: it was about other bytes.
             if let Some(newer) = &self.newer {
                 if task.old_readers.is_some() && !newer.origins.contains_key(&entry.source) {
@@ -137,14 +144,18 @@ impl<'a> Loader<'a> {
                 Origin::note_key(&entry.source),
                 Some(serde_json::to_string(&task.origin)?),
             );
-            commit.documents.push(document);
-            written.push(task);
+            written.push((task, entry.grant.readers.clone()));
+            match contents.remove(&entry.source) {
+                Some(content) => commit.documents.push(Document { entry, content }),
+                None => commit.entries.push(entry),
+            }
         }
         writer.commit(self.collection, &commit)?;
-        for (Document { entry, content }, task) in commit.documents.iter().zip(written) {
-            report.write(&entry.source, task.old_readers.as_ref(), &entry.grant.readers);
-            report.chunks += content.chunks.len();
+        for (task, readers) in written {
+            report.write(&task.entry.source, task.old_readers.as_ref(), &readers);
         }
+        report.chunks +=
+            commit.documents.iter().map(|document| document.content.chunks.len()).sum::<usize>();
         report.embedded = self.batch.embedded;
         Ok(())
     }

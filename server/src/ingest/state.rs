@@ -5,7 +5,6 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result};
 
-use super::batch::{Batch, Embedding};
 use super::memory::Memory;
 use crate::access::Readers;
 use crate::model::{Collection, Entry};
@@ -90,19 +89,10 @@ impl State {
             let erases = self.has_forgotten || !removed.is_empty();
             writer.commit(collection, &Commit { removed, notes, erases, ..Commit::default() })?;
         }
-
-        let mut batch = Batch::new(store, collection, Embedding::default());
-        for entry in self.narrowed.iter().filter_map(|source| self.entries.get(source)) {
-            batch.keep_content(entry.clone())?;
-            if batch.is_full() {
-                writer.commit(
-                    collection,
-                    &Commit { documents: batch.take()?, ..Commit::default() },
-                )?;
-            }
-        }
-        if !batch.is_empty() {
-            writer.commit(collection, &Commit { documents: batch.take()?, ..Commit::default() })?;
+        let narrowed: Vec<_> =
+            self.narrowed.iter().filter_map(|source| self.entries.get(source)).cloned().collect();
+        for some in narrowed.chunks(super::batch::MAX_ENTRIES) {
+            writer.commit(collection, &Commit { entries: some.to_vec(), ..Commit::default() })?;
         }
         Ok(())
     }

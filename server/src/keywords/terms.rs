@@ -1,25 +1,26 @@
-//! How German and English text becomes search terms, for documents and queries alike.
+//! The terms of a text.
 
 use tantivy::tokenizer::{Language, RawTokenizer, Stemmer, StopWordFilter, TextAnalyzer};
 use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
 
 use crate::model::Chunk;
 
-/// Above any BM25 score, so that a chunk with the identifier comes first.
-pub const IDENTIFIER_SCORE: f32 = 10_000.0;
 /// Longer runs of letters are data, not words.
 const MAX_WORD_BYTES: usize = 80;
 const GRAM: usize = 4;
+/// Fields that say what a page is about.
+const SEARCHED_FIELDS: [&str; 3] = ["title", "description", "tags"];
 
 /// The ways in which text is indexed. Each is scored on its own.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Kind {
     /// Stems.
     German,
     English,
     /// Every token as it is, stop words too.
     Exact,
-    /// Pieces of four letters, by which "Urlaub" finds "Urlaubsantrag".
+    /// Pieces of four letters, by which "Urlaub" finds "Urlaubsantrag", and the [`part`]s at a word's ends.
     Grams,
 }
 
@@ -30,47 +31,12 @@ impl Kind {
 /// A chunk's terms in order, by [`Kind`].
 pub type Terms = [Vec<String>; 4];
 
-/// A chunk's score is the sum of its clauses' BM25, and [`IDENTIFIER_SCORE`] for each identifier.
-pub struct Query {
-    pub clauses: Vec<Clause>,
-    /// Phrases of exact terms.
-    pub identifiers: Vec<Vec<String>>,
-}
-
-/// Counts only for a chunk that has `needed` of the terms.
-pub struct Clause {
-    pub kind: Kind,
-    pub terms: Vec<String>,
-    pub needed: usize,
-    pub weight: f32,
-}
-
-impl Query {
-    pub fn new(text: &str) -> Self {
-        let single = |kind, term, weight| Clause { kind, terms: vec![term], needed: 1, weight };
-        let (tokens, mut clauses) = (tokens(text), Vec::new());
-        for Word { german, english, grams } in Analyzer::new().words(&tokens) {
-            // The two stemmers mostly agree, so each counts half.
-            clauses
-                .extend([single(Kind::German, german, 0.5), single(Kind::English, english, 0.5)]);
-            // A few shared letters are chance; half a word is a part of a compound or a typo.
-            let needed = grams.len().div_ceil(2).max(grams.len().min(2));
-            if needed > 0 {
-                clauses.push(Clause { kind: Kind::Grams, terms: grams, needed, weight: 1.0 });
-            }
-        }
-        if clauses.is_empty() {
-            clauses.extend(tokens.into_iter().map(|stop_word| single(Kind::Exact, stop_word, 1.0)));
-        }
-        Self { clauses, identifiers: identifiers(text) }
-    }
-}
-
 /// A word that is no stop word.
-struct Word {
-    german: String,
-    english: String,
-    grams: Vec<String>,
+pub struct Word {
+    pub german: String,
+    pub english: String,
+    pub grams: Vec<String>,
+    pub spelled: Vec<char>,
 }
 
 pub struct Analyzer {
@@ -93,20 +59,42 @@ impl Analyzer {
         }
     }
 
-    pub fn terms(&mut self, chunk: &Chunk) -> Terms {
-        let title =
-            chunk.metadata.as_value()["title"].as_str().filter(|title| !chunk.text.contains(title));
-        let tokens = tokens(&format!("{}\n{}", chunk.text, title.unwrap_or_default()));
+    pub fn terms(&mut self, source: &str, chunk: &Chunk) -> Terms {
+        let file = source.rsplit('/').next().unwrap_or(source);
+        let has_extension = |(_, extension): &(&str, &str)| {
+            extension.len() <= 5 && extension.starts_with(char::is_alphabetic)
+        };
+        let name = file.rsplit_once('.').filter(has_extension).map_or(file, |(stem, _)| stem);
+        let fields = SEARCHED_FIELDS.iter().map(|field| &chunk.metadata.as_value()[field]);
+        let values = fields
+            .flat_map(|field| field.as_array().map_or(std::slice::from_ref(field), Vec::as_slice));
+        let mut text = chunk.text.clone();
+        for about in values.filter_map(|value| value.as_str()).chain([name]) {
+            if !text.contains(about) {
+                text.extend(["\n", about]);
+            }
+        }
         let (mut german, mut english, mut grams) = (Vec::new(), Vec::new(), Vec::new());
-        for word in self.words(&tokens) {
+        for word in self.words(&text) {
             german.push(word.german);
             english.push(word.english);
             grams.extend(word.grams);
+            // The rest of a compound has three letters at least.
+            for length in (2..GRAM).filter(|length| length + 3 <= word.spelled.len()) {
+                let ends = [&word.spelled[..length], &word.spelled[word.spelled.len() - length..]];
+                grams.extend(ends.into_iter().filter_map(part));
+            }
         }
-        [german, english, tokens, grams]
+        [german, english, tokens(&text), grams]
     }
 
-    fn words(&mut self, tokens: &[String]) -> Vec<Word> {
+    /// Those with a hyphen count in one piece too, since "Kfz-Steuer" is also spelt "Kfzsteuer".
+    pub(super) fn words(&mut self, text: &str) -> Vec<Word> {
+        let hyphenated =
+            text.split(|c: char| !c.is_alphabetic() && !is_hyphen(c) && !is_combining_mark(c));
+        let joined = hyphenated.filter(|word| word.trim_matches(is_hyphen).contains(is_hyphen));
+        let mut tokens = tokens(text);
+        tokens.extend(joined.flat_map(|word| self::tokens(&word.replace(is_hyphen, ""))));
         let through = |analyzer: &mut TextAnalyzer, word: &str| {
             analyzer
                 .token_stream(word)
@@ -125,16 +113,35 @@ impl Analyzer {
                 german: through(&mut self.german, &spelled)?,
                 english: through(&mut self.english, token)?,
                 grams: letters.windows(GRAM).filter(|_| has_grams).map(String::from_iter).collect(),
+                spelled: spelled.chars().filter(|_| has_grams).collect(),
             })
         };
         tokens.iter().filter_map(word).collect()
     }
 }
 
+fn is_hyphen(c: char) -> bool {
+    matches!(c, '-' | '\u{2010}' | '\u{2011}')
+}
+
+/// The term for a word that is too short for grams, as the start or end of a longer one: "Öl" in
+/// "Motoröl". Of two letters, few are nouns. No gram has a digit, so one sets these apart.
+pub fn part(letters: &[char]) -> Option<String> {
+    matches!(letters, [_, _, _] | ['ö', 'l'] | ['e', 'i'])
+        .then(|| ['0'].iter().chain(letters).collect())
+}
+
 /// Lower-case runs of letters or of digits, so `E-4711`, `E 4711` and `e4711` are the same two.
-fn tokens(text: &str) -> Vec<String> {
-    let chars: Vec<char> =
-        text.nfkc().filter(|c| *c != '\u{ad}').flat_map(char::to_lowercase).collect();
+pub fn tokens(text: &str) -> Vec<String> {
+    // 500¹ and 6½ are not 5001 and 61/2.
+    let apart = |c: char| is_small(c).then_some(' ').into_iter().chain([c]);
+    let chars: Vec<char> = text
+        .chars()
+        .flat_map(apart)
+        .nfkc()
+        .filter(|c| *c != '\u{ad}')
+        .flat_map(char::to_lowercase)
+        .collect();
     let runs = chars.chunk_by(|a, b| {
         (a.is_alphabetic(), a.is_numeric()) == (b.is_alphabetic(), b.is_numeric())
     });
@@ -142,6 +149,11 @@ fn tokens(text: &str) -> Vec<String> {
         .map(String::from_iter)
         .filter(|token| token.len() <= MAX_WORD_BYTES)
         .collect()
+}
+
+/// Raised and lowered digits, and fractions.
+fn is_small(c: char) -> bool {
+    matches!(c, '²' | '³' | '¹' | '¼'..='¾' | '⁰'..='₉' | '⅐'..='⅞')
 }
 
 /// Müller, Mueller, Straße and Strasse in one spelling.
@@ -152,23 +164,4 @@ fn with_umlauts(token: &str) -> String {
         .replace("oe", "ö")
         .replace("ue", "ü")
         .replace("qü", "que")
-}
-
-/// The tokens of each identifier in a query: a run of words in capitals or with digits, such as
-/// `DIN EN ISO 9001`, or the whole of a short query with a digit.
-fn identifiers(query: &str) -> Vec<Vec<String>> {
-    let has_digit = |text: &str| text.contains(char::is_numeric);
-    let is_part = |word: &&str| {
-        has_digit(word) || (word.contains(char::is_uppercase) && !word.contains(char::is_lowercase))
-    };
-    let words: Vec<&str> = query.split_whitespace().collect();
-    let runs = words.chunk_by(|a, b| is_part(a) && is_part(b)).map(|run| run.join(" "));
-    let mut found: Vec<_> = runs
-        .chain((words.len() <= 4).then(|| query.to_owned()))
-        .filter(|run| has_digit(run))
-        .map(|run| tokens(&run))
-        .collect();
-    found.retain(|tokens| tokens.len() > 1);
-    found.dedup();
-    found
 }

@@ -14,9 +14,11 @@ use filterc::Filter;
 use serde_json::Value;
 
 use crate::access::Identity;
+use crate::keywords::Coverage;
 use crate::model::{ChunkId, Collection, Document, Entry, Hit};
 use crate::tables::Dataset;
 pub use address::Address;
+pub use pool::locked;
 
 /// What ingests remember of a collection between runs. To a store, keys and values are only text.
 pub type Notes = BTreeMap<String, String>;
@@ -38,6 +40,8 @@ impl<T> Lock for T {}
 pub struct Commit {
     /// To add or replace.
     pub documents: Vec<Document>,
+    /// For documents that keep their content, if they are still there.
+    pub entries: Vec<Entry>,
     /// The sources to remove.
     pub removed: Vec<String>,
     pub notes: NoteChanges,
@@ -89,10 +93,15 @@ pub trait Store: Send + Sync {
     /// without a writer.
     fn tidy(&self, collection: &str) -> Result<()>;
 
-    /// Builds the indexes that pay only after a whole load. `announce` is called before a long wait.
-    fn finish_loading(&self, _collection: &str, _announce: &dyn Fn(&str)) -> Result<()> {
-        Ok(())
-    }
+    /// Renews terms of an older version, and builds the indexes that pay only after a whole load.
+    /// `announce` is called before a long wait.
+    fn finish_loading(&self, collection: &str, announce: &dyn Fn(&str)) -> Result<()>;
+
+    /// Fails if searches in the collection would, or would miss something.
+    fn probe(&self, collection: &str) -> Result<()>;
+
+    /// Reads all of a collection. Gives what is wrong with it, each with its repair.
+    fn check(&self, collection: &str) -> Result<Vec<String>>;
 
     /// The random key that signs download links.
     fn link_key(&self) -> Result<Vec<u8>>;
@@ -101,7 +110,12 @@ pub trait Store: Send + Sync {
 /// Nothing that a view returns or counts comes from a document that its user may not read. Filters
 /// apply before ranking.
 pub trait View {
-    fn by_keywords(&self, query: &str, filter: &Filter, limit: usize) -> Result<Vec<ChunkId>>;
+    fn by_keywords(
+        &self,
+        query: &str,
+        filter: &Filter,
+        limit: usize,
+    ) -> Result<Vec<(ChunkId, Coverage)>>;
     fn by_similarity(&self, vector: &[f32], filter: &Filter, limit: usize) -> Result<Vec<ChunkId>>;
     /// In the order of source and position, and without the chunks that stand for tables.
     fn by_metadata(&self, filter: &Filter, offset: usize, limit: usize) -> Result<Vec<ChunkId>>;

@@ -1,14 +1,12 @@
-//! The best few chunks by score.
+//! The best few by score.
 
-use crate::model::ChunkId;
-
-/// Ties go by id, so the order does not depend on the order of the offers.
-pub struct Best {
+/// Ties go by the item, so the order does not depend on the order of the offers.
+pub struct Best<T> {
     limit: usize,
-    found: Vec<(f32, ChunkId)>,
+    found: Vec<(f32, T)>,
 }
 
-impl Best {
+impl<T: PartialOrd> Best<T> {
     pub fn new(limit: usize) -> Self {
         Self { limit, found: Vec::new() }
     }
@@ -17,18 +15,23 @@ impl Best {
         self.found.len() >= self.limit
     }
 
-    pub fn offer(&mut self, score: f32, chunk: impl FnOnce() -> ChunkId) {
+    #[inline]
+    pub fn offer(&mut self, score: f32, item: impl FnOnce() -> T) {
         if !self.is_full() || self.found.last().is_some_and(|(worst, _)| score >= *worst) {
-            let chunk = chunk();
+            let item = item();
             let at = self
                 .found
-                .partition_point(|other| other.0 > score || (other.0 == score && other.1 < chunk));
-            self.found.insert(at, (score, chunk));
+                .partition_point(|other| other.0 > score || (other.0 == score && other.1 < item));
+            self.found.insert(at, (score, item));
             self.found.truncate(self.limit);
         }
     }
 
-    pub fn chunks(self) -> Vec<ChunkId> {
-        self.found.into_iter().map(|(_, chunk)| chunk).collect()
+    pub fn with_scores(self) -> Vec<(f32, T)> {
+        self.found
+    }
+
+    pub fn items(self) -> Vec<T> {
+        self.found.into_iter().map(|(_, item)| item).collect()
     }
 }

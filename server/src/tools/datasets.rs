@@ -115,7 +115,7 @@ pub fn execute(call: &Call<'_>) -> Answer {
     let feed = move |input: &mut dyn std::io::Write| {
         filled.iter().try_for_each(|(_, dataset)| view.copy_table(dataset, input))
     };
-    let answer = match sandbox::run(&query, feed, &|| false)? {
+    let answer = match sandbox::run(&query, feed, call.is_abandoned)? {
         Ok(answer) => answer,
         Err(cause) => return refuse(format!("The query failed: {}", one_line(&cause.to_string()))),
     };

@@ -6,6 +6,7 @@ mod blocks;
 mod datasets;
 mod definitions;
 mod filter_help;
+mod fusion;
 mod links;
 mod search;
 
@@ -24,6 +25,7 @@ pub use audit::AuditLog;
 pub use blocks::one_line;
 pub use definitions::definitions;
 pub use filter_help::schema_of;
+pub use fusion::Fusion;
 pub use links::Links;
 
 /// The words by which an agent knows not to repeat a call.
@@ -49,6 +51,9 @@ pub struct Settings {
     /// Add the tool describe_filter, which lists the fields and values that its user may read
     #[arg(long)]
     pub describe_filter: bool,
+    /// How a hybrid search joins its two rankings
+    #[arg(long, default_value = "weighted")]
+    pub fusion: Fusion,
 }
 
 pub struct Tools {
@@ -57,6 +62,25 @@ pub struct Tools {
     pub links: Option<Links>,
     pub audit: Option<AuditLog>,
     pub settings: Settings,
+}
+
+/// What a call may have to wait for, besides the store.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Need {
+    Nothing,
+    Model,
+    Sql,
+}
+
+impl Need {
+    pub fn of(tool: &str, arguments: &Map<String, Value>) -> Self {
+        let mode = arguments.get("searchMode").and_then(Value::as_str).unwrap_or_default();
+        match tool {
+            "execute_sql" => Self::Sql,
+            "search_content" if !mode.trim().eq_ignore_ascii_case("keyword") => Self::Model,
+            _ => Self::Nothing,
+        }
+    }
 }
 
 pub enum ToolError {
@@ -101,10 +125,17 @@ struct Call<'a> {
     arguments: Arguments<'a>,
     /// The sources that the answer draws on.
     given: RefCell<BTreeSet<String>>,
+    is_abandoned: &'a dyn Fn() -> bool,
 }
 
 impl Tools {
-    pub fn call(&self, tool: &str, arguments: &Map<String, Value>, who: &Identity) -> Answer {
+    pub fn call(
+        &self,
+        tool: &str,
+        arguments: &Map<String, Value>,
+        who: &Identity,
+        is_abandoned: &dyn Fn() -> bool,
+    ) -> Answer {
         let run = match tool {
             "search_content" => search::search_content,
             "find_content_by_source" => search::by_source,
@@ -121,7 +152,14 @@ impl Tools {
             None => arguments.text("collection")?.or(self.settings.default_collection.clone()),
         };
         let collection = self.collection(name.as_deref(), who)?;
-        let call = Call { tools: self, who, collection, arguments, given: RefCell::default() };
+        let call = Call {
+            tools: self,
+            who,
+            collection,
+            arguments,
+            given: RefCell::default(),
+            is_abandoned,
+        };
         let answer = run(&call);
         // A refusal may quote data too.
         self.record(who, &call.collection.name, tool, &call.given.take())?;

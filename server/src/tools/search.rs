@@ -3,7 +3,7 @@
 use filterc::Filter;
 use filterc::explain::Analysis;
 
-use super::{Answer, Call, ToolError, blocks, datasets, filter_help, refuse};
+use super::{Answer, Call, ToolError, blocks, datasets, filter_help, fusion, refuse};
 use crate::model::{ChunkId, Hit};
 use crate::store::View;
 use crate::{names, tables};
@@ -12,9 +12,6 @@ const ONLY_TABLES: &str =
     "This collection holds only tables. Use the tools list_datasets, get_schema and execute_sql.";
 const MAX_QUERY_CHARS: usize = 4_000;
 const MAX_SOURCE_CHARS: usize = 4_000;
-/// The usual constant of reciprocal rank fusion, and how deep each ranking is read for it.
-const FUSION_K: f64 = 60.0;
-const FUSION_DEPTH: usize = 100;
 /// A page that ends early for its size has fetched at most so many chunks in vain.
 const HITS_AT_ONCE: usize = 50;
 
@@ -33,13 +30,13 @@ pub fn search_content(call: &Call<'_>) -> Answer {
 
     let view = call.view()?;
     let found = match vector {
-        None => view.by_keywords(&query, &filter, limit)?,
+        None => {
+            view.by_keywords(&query, &filter, limit)?.into_iter().map(|(chunk, _)| chunk).collect()
+        }
         Some(vector) if !uses_words => view.by_similarity(&vector, &filter, limit)?,
-        Some(vector) => fuse(
-            [
-                view.by_keywords(&query, &filter, FUSION_DEPTH)?,
-                view.by_similarity(&vector, &filter, FUSION_DEPTH)?,
-            ],
+        Some(vector) => call.tools.settings.fusion.fuse(
+            view.by_keywords(&query, &filter, fusion::DEPTH)?,
+            view.by_similarity(&vector, &filter, fusion::DEPTH)?,
             limit,
         ),
     };
@@ -129,23 +126,8 @@ fn embed(call: &Call<'_>, query: &str) -> Answer<Vec<f32>> {
         check_for_text(&*call.view()?)?;
         return refuse("This collection has no embeddings. Search it with searchMode keyword.");
     };
-    let vectors = call.tools.embedders.get(model).and_then(|embedder| embedder.embed(&[query]));
     let summary = "The embedding model is not available. searchMode keyword works without it.";
-    Ok(vectors.map_err(|cause| ToolError::Internal { summary, cause })?.pop().unwrap_or_default())
-}
-
-/// Ties go to the keyword ranking, since an exact identifier is the surer sign.
-fn fuse(rankings: [Vec<ChunkId>; 2], limit: usize) -> Vec<ChunkId> {
-    let mut scores: Vec<(ChunkId, f64)> = Vec::new();
-    for (rank, chunk) in rankings.into_iter().flat_map(|ranking| (1_u32..).zip(ranking)) {
-        let share = 1.0 / (FUSION_K + f64::from(rank));
-        match scores.iter_mut().find(|(known, _)| *known == chunk) {
-            Some((_, score)) => *score += share,
-            None => scores.push((chunk, share)),
-        }
-    }
-    scores.sort_by(|a, b| b.1.total_cmp(&a.1));
-    scores.into_iter().take(limit).map(|(chunk, _)| chunk).collect()
+    call.tools.embedders.query(model, query).map_err(|cause| ToolError::Internal { summary, cause })
 }
 
 fn block(call: &Call<'_>, hit: &Hit, with_source: bool) -> String {

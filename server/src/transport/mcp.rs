@@ -11,18 +11,23 @@ use rmcp::model::{
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler};
-use tokio::sync::Semaphore;
+use tokio_util::sync::CancellationToken;
 
 use super::rate::RateLimit;
+use super::turns::Turns;
 use crate::access::Identity;
 use crate::log;
-use crate::tools::{self, Answer, ToolError, Tools};
+use crate::tools::{self, Answer, Need, ToolError, Tools};
 
-/// Calls that run at once. Others wait, which bounds threads, connections and memory.
-const CONCURRENT_CALLS: usize = 8;
+/// A call that has no turn by then is refused.
+const MAX_WAIT: Duration = Duration::from_secs(15);
 /// A call waits so long for the database, which hides a quick restart.
 const PATIENCE: Duration = Duration::from_secs(3);
 const RETRY_AFTER: Duration = Duration::from_millis(200);
+
+/// In a request over HTTP: cancelled when its client hangs up.
+#[derive(Clone)]
+pub struct ClientLeft(pub CancellationToken);
 
 #[derive(Clone)]
 pub struct Server {
@@ -30,7 +35,7 @@ pub struct Server {
     /// Who is on standard input. Over HTTP, each request brings its own identity.
     pub(super) local_user: Option<Identity>,
     pub(super) rate: Arc<RateLimit>,
-    pub(super) running: Arc<Semaphore>,
+    pub(super) turns: Arc<Turns>,
 }
 
 impl Server {
@@ -40,22 +45,31 @@ impl Server {
             tools,
             local_user: None,
             rate: Arc::new(RateLimit::new(calls_per_minute)),
-            running: Arc::new(Semaphore::new(CONCURRENT_CALLS)),
+            turns: Arc::new(Turns::new()),
         }
     }
 
-    /// Runs `work`, which only reads, when its turn comes.
+    /// Runs `work`, which only reads, when its turn comes. Dropping the future gives the call up,
+    /// and `work` can ask whether that has happened.
     pub(super) async fn run<T: Send + 'static>(
         &self,
-        work: impl Fn(&Tools) -> Answer<T> + Send + 'static,
+        who: &Identity,
+        need: Need,
+        work: impl Fn(&Tools, &dyn Fn() -> bool) -> Answer<T> + Send + 'static,
     ) -> Answer<T> {
-        let (tools, arrival) = (Arc::clone(&self.tools), Instant::now());
-        let turn = Arc::clone(&self.running).acquire_owned().await;
+        let (tools, arrival, abandoned) =
+            (Arc::clone(&self.tools), Instant::now(), CancellationToken::new());
+        let _guard = abandoned.clone().drop_guard();
+        let Ok(turn) = tokio::time::timeout(MAX_WAIT, self.turns.wait(who, need)).await else {
+            return Err(ToolError::Refused(
+                "The server is busy with calls of this kind. Try again in a few seconds.".into(),
+            ));
+        };
         let patiently = move || {
             // The work holds the turn, so that a client that hangs up frees nothing early.
             let _turn = turn;
             loop {
-                match work(&tools) {
+                match work(&tools, &|| abandoned.is_cancelled()) {
                     Err(error) if error.may_pass() && arrival.elapsed() < PATIENCE => {
                         std::thread::sleep(RETRY_AFTER);
                     }
@@ -96,8 +110,11 @@ impl ServerHandler for Server {
         request: CallToolRequestParams,
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
-        let over_http =
-            context.extensions.get::<Parts>().and_then(|parts| parts.extensions.get::<Identity>());
+        let over_http = context.extensions.get::<Parts>().map(|parts| &parts.extensions);
+        let left = over_http
+            .and_then(|extensions| extensions.get::<ClientLeft>())
+            .map_or(&context.ct, |left| &left.0);
+        let over_http = over_http.and_then(|extensions| extensions.get::<Identity>());
         let Some(who) = over_http.or(self.local_user.as_ref()).cloned() else {
             return Err(ErrorData::internal_error("the request has no identity", None));
         };
@@ -108,7 +125,15 @@ impl ServerHandler for Server {
             ))),
             Ok(()) => {
                 let arguments = request.arguments.unwrap_or_default();
-                self.run(move |tools| tools.call(&request.name, &arguments, &who)).await
+                let (need, caller) = (Need::of(&tool, &arguments), who.clone());
+                let call = self.run(&who, need, move |tools, is_abandoned| {
+                    tools.call(&request.name, &arguments, &caller, is_abandoned)
+                });
+                let Some(answer) = left.run_until_cancelled(call).await else {
+                    tracing::info!(tool = &*tool, user, outcome = "dropped", "Tool call");
+                    return Err(ErrorData::internal_error("the call was given up", None));
+                };
+                answer
             }
         };
         let text = |text: &str| vec![ContentBlock::text(text)];

@@ -6,6 +6,7 @@ mod mcp;
 mod rate;
 mod raw_filter;
 pub mod stdio;
+mod turns;
 
 pub use mcp::Server;
 

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use crate::harness::{Headers, Mock, Outcome, PROXY_SECRET, Server, Site, finish};
 
-fn site() -> Site {
+pub fn site() -> Site {
     let line =
         |source: &str, reader: &str| json!({"source": source, "content": "x", "readers": [reader]});
     Site::new().and_chunks(&[
@@ -16,12 +16,26 @@ fn site() -> Site {
     ])
 }
 
-fn visible(server: &Server, headers: Headers<'_>) -> Outcome {
+pub fn visible(server: &Server, headers: Headers<'_>) -> Outcome {
     server.call_with(headers, "find_content_by_metadata", json!({"filter": {}}))
 }
 
-fn with_bearer(server: &Server, token: &str) -> Outcome {
+pub fn with_bearer(server: &Server, token: &str) -> Outcome {
     visible(server, &[("authorization", format!("Bearer {token}").as_bytes())])
+}
+
+/// That of `key(1)`.
+const PUBLIC_KEY: &str = "8a88e3dd7409f195fd52db2d3cba5d72ca6709bf1d94121bf3748801b40f6f5c";
+
+/// The Ed25519 key that grows from a seed of this byte.
+pub fn key(seed: u8) -> EncodingKey {
+    EncodingKey::from_ed_der(
+        &[&hex::decode("302e020100300506032b657004220420").unwrap()[..], &[seed; 32]].concat(),
+    )
+}
+
+pub fn jwks() -> Value {
+    json!({"keys": [{"kty": "OKP", "crv": "Ed25519", "x": BASE64_URL_SAFE_NO_PAD.encode(hex::decode(PUBLIC_KEY).unwrap())}]})
 }
 
 #[test]
@@ -44,16 +58,7 @@ fn api_keys_are_stored_hashed_and_can_be_revoked() {
 
 #[test]
 fn a_jwt_needs_the_right_key_issuer_audience_and_time() {
-    // The Ed25519 keys that grow from a seed of all ones, and of all twos.
-    let key = |seed| {
-        EncodingKey::from_ed_der(
-            &[&hex::decode("302e020100300506032b657004220420").unwrap()[..], &[seed; 32]].concat(),
-        )
-    };
-    let public =
-        hex::decode("8a88e3dd7409f195fd52db2d3cba5d72ca6709bf1d94121bf3748801b40f6f5c").unwrap();
-    let jwks = json!({"keys": [{"kty": "OKP", "crv": "Ed25519", "x": BASE64_URL_SAFE_NO_PAD.encode(&public)}]});
-    let (site, issuer) = (site(), Mock::start(move |_, _| ("200 OK", jwks.to_string())));
+    let (site, issuer) = (site(), Mock::start(|_, _| ("200 OK", jwks().to_string())));
     let server =
         site.serve(&["--jwks", &issuer.url, "--jwt-issuer", "us", "--jwt-audience", "search"]);
 
@@ -84,7 +89,7 @@ fn a_jwt_needs_the_right_key_issuer_audience_and_time() {
     let symmetric = jsonwebtoken::encode(
         &Header::default(),
         &claims,
-        &EncodingKey::from_secret(&public).unwrap(),
+        &EncodingKey::from_secret(&hex::decode(PUBLIC_KEY).unwrap()).unwrap(),
     )
     .unwrap();
     for forged in [signed(&claims, &key(2)), unsigned, symmetric] {

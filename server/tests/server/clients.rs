@@ -24,25 +24,27 @@ fn drive(client: impl Fn() -> Command, expected: &str) {
         .has(0, expected);
 }
 
-#[test]
-fn python() {
-    let client = || {
-        let mut python = Command::new(repository("target/tools/python/bin/python"));
-        python.arg(repository("server/tests/clients/client.py"));
-        python
-    };
-    drive(client, "2026-07-28\n2025-11-25\n");
+pub fn python(script: &str) -> Command {
+    let mut python = Command::new(repository("target/tools/python/bin/python"));
+    python.arg(repository("server/tests/clients").join(script));
+    python
+}
+
+pub fn node(script: &str) -> Command {
+    // Node looks for packages beside the script.
+    let copy = repository("target/tools/node").join(script);
+    std::fs::copy(repository("server/tests/clients").join(script), &copy).unwrap();
+    let mut node = Command::new("node");
+    node.arg(copy);
+    node
 }
 
 #[test]
-fn typescript() {
-    let client = || {
-        // Node looks for packages beside the script.
-        let script = repository("target/tools/node/client.mjs");
-        std::fs::copy(repository("server/tests/clients/client.mjs"), &script).unwrap();
-        let mut node = Command::new("node");
-        node.arg(script);
-        node
-    };
-    drive(client, "ok");
+fn in_python() {
+    drive(|| python("client.py"), "2026-07-28\n2025-11-25\n");
+}
+
+#[test]
+fn in_typescript() {
+    drive(|| node("client.mjs"), "ok");
 }

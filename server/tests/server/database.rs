@@ -44,7 +44,7 @@ impl Drop for Database {
 /// A server of its own on loopback, whose user `filterc` has the password [`PASSWORD`].
 pub struct Cluster {
     folder: tempfile::TempDir,
-    port: u16,
+    pub port: u16,
 }
 
 pub const PASSWORD: &str = "kept-out-of-logs";
@@ -116,14 +116,22 @@ impl Cluster {
             "-subj /CN=db -keyout db/server.key -out db/server.crt -CA ca.crt -CAkey ca.key \
              -addext basicConstraints=CA:FALSE -addext subjectAltName=IP:127.0.0.1",
         ] {
-            let mut openssl = Command::new("openssl");
-            openssl.args(new.split(' ')).args(request.split(' ')).current_dir(self.folder.path());
-            assert!(openssl.output().expect("this test needs OpenSSL 3").status.success());
+            self.openssl(&format!("{new} {request}"));
         }
         let owner = fs::metadata(self.path("db")).unwrap().uid();
         chown(self.path("db/server.key"), Some(owner), None).unwrap();
+        self.restart_with_tls();
+    }
+
+    pub fn restart_with_tls(&self) {
         self.stop("fast");
         self.start(&["ssl=on"]);
+    }
+
+    pub fn openssl(&self, arguments: &str) {
+        let mut openssl = Command::new("openssl");
+        let output = openssl.args(arguments.split(' ')).current_dir(self.folder.path()).output();
+        assert!(output.as_ref().expect("this test needs OpenSSL 3").status.success(), "{output:?}");
     }
 }
 

@@ -7,12 +7,18 @@ use serde_json::{Value, json};
 
 use crate::harness::{Mock, Site, finish, repository};
 
+fn default_model() -> PathBuf {
+    let cache = std::env::var_os("XDG_CACHE_HOME")
+        .map_or_else(|| std::env::home_dir().unwrap().join(".cache"), PathBuf::from);
+    cache.join("filterc/models/d6cffd338414d6a1c1f5decfad5fec62eebc90d5")
+}
+
 #[test]
 fn the_default_model_gives_the_reference_vectors_and_finds_by_meaning() {
     let site = Site::new();
     let folder = repository("examples/handbuch");
     // The first run on a machine fetches the model.
-    site.run(&["ingest", "--collection", "c", folder.to_str().unwrap()]).has(0, "5 embedded");
+    site.run(&["ingest", "--collection", "c", folder.to_str().unwrap()]).has(0, "6 embedded");
     let server = site.serve(&[]);
     let search = |arguments: Value| server.call("search_content", arguments).has(0, "");
     assert_eq!(
@@ -30,9 +36,7 @@ fn the_default_model_gives_the_reference_vectors_and_finds_by_meaning() {
         2
     );
 
-    let cache = std::env::var_os("XDG_CACHE_HOME")
-        .map_or_else(|| std::env::home_dir().unwrap().join(".cache"), PathBuf::from);
-    let model = cache.join("filterc/models/d6cffd338414d6a1c1f5decfad5fec62eebc90d5");
+    let model = default_model();
     let encoder =
         Encoder::load(&model, &std::fs::read(model.join("model.safetensors")).unwrap()).unwrap();
     for reference in
@@ -155,4 +159,91 @@ fn a_failing_endpoint_is_an_error_and_never_a_fallback() {
     site.write("docs/a.md", "new");
     assert!(!site.run(&["ingest", "--collection", "c", "docs"]).has(2, "401").text.contains("k3y"));
     server.keyword("text").has(0, "[Content]: text");
+}
+
+#[test]
+fn batches_shrink_to_the_endpoints_limit_and_a_bad_chunk_rejects_only_its_document() {
+    let endpoint = Mock::start(|number, body| match body["input"].as_array().unwrap() {
+        _ if number == 1 => {
+            ("429 Too Many Requests\r\nretry-after: Tue, 03 Mar 2020 10:00:00 GMT", String::new())
+        }
+        texts if texts.len() > 10 => ("413 Payload Too Large", String::new()),
+        texts if texts.iter().any(|text| text.as_str().unwrap().len() > 100) => {
+            ("400 Bad Request", "too many tokens".into())
+        }
+        _ => Mock::embeddings(body),
+    });
+    let site = Site::new();
+    (0..80).for_each(|n| {
+        site.write(&format!("docs/{n:02}.txt"), "ab".repeat(if n == 70 { 99 } else { 1 }))
+    });
+    let prefixes = ["docs", "--query-prefix", "query: ", "--passage-prefix", "passage: "];
+    let report = site.ingest_embedded(&endpoint, &prefixes).has(1, "79 added");
+    report
+        .has(1, "rejected: 70.txt: its chunk 1 cannot be embedded")
+        .has(1, "400 Bad Request: too many tokens");
+    site.run(&["search", "b"]).has(0, "ab");
+    site.run(&["ingest", "--collection", "c", "docs", "--query-prefix", ""])
+        .has(2, "other prefixes");
+
+    let requests = endpoint.requests.lock().unwrap();
+    let inputs: Vec<_> =
+        requests.iter().map(|(_, body)| body["input"].as_array().unwrap()).collect();
+    assert_eq!(
+        (&inputs[1][0], &inputs[inputs.len() - 1][0]),
+        (&json!("passage: ab"), &json!("query: b"))
+    );
+    assert_eq!(inputs.iter().filter(|texts| texts.len() > 10).count(), 3);
+}
+
+#[test]
+fn a_retry_after_date_is_heeded() {
+    let endpoint = Mock::start(|_, _| {
+        ("429 Too Many Requests\r\nretry-after: Fri, 01 Jan 2100 00:00:00 GMT", String::new())
+    });
+    let site = Site::new();
+    site.write("docs/a.md", "text");
+    site.ingest_embedded(&endpoint, &["docs"]).has(2, "429");
+    assert_eq!(endpoint.requests.lock().unwrap().len(), 1);
+}
+
+#[test]
+fn a_model_of_todays_layout_loads_with_its_prompts_or_is_refused_by_its_module() {
+    let site = Site::new();
+    site.write("plain.jsonl", r#"{"source": "a", "content": "passage: Urlaub"}"#);
+    site.write("prompted.jsonl", r#"{"source": "a", "content": "Urlaub"}"#);
+    site.run(&["ingest", "--collection", "plain", "plain.jsonl"]).has(0, "1 embedded");
+
+    let modules = |last: &str| {
+        let module = |kind: &str, path| json!({"path": path, "type": format!("sentence_transformers.modules.{kind}")});
+        json!([module("Transformer", ""), module("Pooling", "pool"), module(last, "2")]).to_string()
+    };
+    site.write("model/modules.json", modules("Normalize"));
+    site.write(
+        "model/pool/config.json",
+        r#"{"embedding_dimension": 384, "pooling_mode": "cls", "include_prompt": true}"#,
+    );
+    site.write("model/sentence_bert_config.json", r#"{"transformer_task": "feature-extraction"}"#);
+    site.write(
+        "model/tokenizer_config.json",
+        r#"{"model_max_length": 1000000000000000019884624838656}"#,
+    );
+    site.write(
+        "model/config_sentence_transformers.json",
+        r#"{"prompts": {"query": "query: ", "document": "passage: "}}"#,
+    );
+    for name in ["config.json", "tokenizer.json", "model.safetensors"] {
+        std::os::unix::fs::symlink(default_model().join(name), site.path("model").join(name))
+            .unwrap();
+    }
+    let ingest = |collection| {
+        site.run(&["ingest", "--collection", collection, "--model-dir", "model", "prompted.jsonl"])
+    };
+    ingest("prompted").has(0, "1 embedded");
+    let store = rusqlite::Connection::open(site.path("data/store.sqlite")).unwrap();
+    let count = "SELECT count(*), count(DISTINCT vector) FROM chunks";
+    assert_eq!(store.query_row(count, [], |row| Ok((row.get(0)?, row.get(1)?))), Ok((2, 1)));
+
+    site.write("model/modules.json", modules("Dense"));
+    ingest("dense").has(2, "this model needs the module Dense");
 }

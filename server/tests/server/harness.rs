@@ -180,7 +180,7 @@ pub fn finish(command: &mut Command) -> Outcome {
 pub struct Server {
     pub child: Child,
     pub url: String,
-    client: ureq::Agent,
+    pub client: ureq::Agent,
     log: Arc<Mutex<String>>,
 }
 

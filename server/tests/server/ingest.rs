@@ -194,3 +194,43 @@ fn the_files_of_vectors_are_only_a_cache() {
     finish(&mut store.ingest(1)).has(0, "110 updated");
     assert!(files().count() > 0 && files().all(|file| !old_files.contains(&file)));
 }
+
+#[test]
+fn every_form_of_frontmatter_keeps_a_draft_a_draft() {
+    let forms = [
+        r#"{"type": "M", "status": "draft"}"#,
+        "{type: M,\n status: draft}",
+        "  type: M\n  status: draft",
+        "  type: M\n  title: a: b\n  status: draft",
+        "# a comment\n? type\n: M\n'status': >-\n  draft",
+        "old: &state draft\ntype: !!str M\nstatus: *state",
+        "base: &base {status: draft}\n<<: *base\ntype: M",
+    ];
+    let site = Site::new();
+    for (n, form) in forms.iter().enumerate() {
+        site.write(&format!("docs/{n}.md"), format!("---\n{form}\n---\ntext"));
+    }
+    site.write("docs/bare.md", "--- # a concept\ntype: M\n---\n");
+    site.write("docs/ruled.md", "---\nOnly a rule, and text.\n---\nMore");
+    site.ingest(&[]).has(0, "9 added");
+    assert_eq!(
+        site.find(r#"okf_status != "draft""#).has(0, "Only a rule").sources(),
+        ["bare.md", "ruled.md"]
+    );
+}
+
+#[test]
+fn json_lines_read_alike_however_they_were_saved() {
+    let lines = "{\"source\": \"a\", \"content\": \"Größe\"}\r\n\r\n{\"source\": \"b\", \"content\": \"x\"}\r\n{\"source\": \"a\", \"content\": \"Maß\"}";
+    let marked = format!("\u{feff}{lines}");
+    let site = Site::new();
+    let ingest = |bytes: Vec<u8>| {
+        site.write("c.jsonl", bytes);
+        site.run(&["ingest", "--collection", "c", "--embedder", "none", "c.jsonl"])
+    };
+    ingest(lines.into()).has(0, "2 added");
+    ingest(marked.encode_utf16().flat_map(u16::to_le_bytes).collect()).has(0, "2 unchanged");
+    ingest(marked.into()).has(0, "2 unchanged");
+    ingest(encoding_rs::WINDOWS_1252.encode(lines).0.into()).has(2, "line 1: it is not UTF-8");
+    site.find("{}").has(0, "Größe").has(0, "Maß");
+}

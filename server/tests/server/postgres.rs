@@ -177,3 +177,39 @@ fn a_large_collection_gets_an_index_and_every_filter_still_finds_the_nearest() {
         database.query_one(used, &[]).unwrap().get(0)
     });
 }
+
+#[test]
+fn new_readers_rewrite_no_chunk() {
+    let site = Site::on(Store::Postgres);
+    site.write("docs/a.md", "text");
+    let versions = || -> String {
+        connect(&site.address())
+            .query_one("SELECT string_agg(xmin::text, ' ') FROM filterc.chunks_1", &[])
+            .unwrap()
+            .get(0)
+    };
+    site.ingest(&["--readers", "group:a"]).has(0, "1 added");
+    let before = versions();
+    site.ingest(&["--readers", "group:b"]).has(0, "1 updated");
+    assert_eq!(versions(), before);
+    assert_eq!(site.run(&["search", "--filter", "{}", "--group", "b"]).sources(), ["a.md"]);
+    assert!(site.run(&["search", "--filter", "{}", "--group", "a"]).sources().is_empty());
+}
+
+#[test]
+fn fields_of_numbers_and_dates_get_an_index_that_refuses_no_document() {
+    let line = |n: usize| json!({"source": (n / 100).to_string(), "content": "x", "metadata": {"it's": n, "day": "2026-01-02", "team": "a"}});
+    let site = Site::on(Store::Postgres).and_chunks(&(0..5001).map(line).collect::<Vec<_>>());
+    let indexes = || -> i64 {
+        let select = "SELECT count(*) FROM pg_indexes WHERE indexname ~ '^chunks_1_(text|number)'";
+        connect(&site.address()).query_one(select, &[]).unwrap().get(0)
+    };
+    assert_eq!(indexes(), 2);
+    let long: String = std::iter::repeat_with(fastrand::alphanumeric).take(20_000).collect();
+    site.ingest_chunks(
+        &[json!({"source": "long", "content": "x", "metadata": {"day": long}})],
+        &[],
+    )
+    .has(0, "1 added");
+    assert_eq!(indexes(), 1);
+}

@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::documents::names;
 use crate::harness::{Mock, Site, Store, repository};
 use crate::share::{admin, erasure, histories, leaks, narrowing};
-use crate::{permissions, released, stores, tables, tools, updates};
+use crate::{permissions, released, search, stores, tables, tools, updates};
 
 macro_rules! on_both_stores {
     ($($module:ident::{$($test:ident),* $(,)?})*) => {
@@ -45,6 +45,13 @@ on_both_stores! {
     released::{
         a_released_store_opens_whole_with_its_readers_and_keys,
         what_a_released_store_left_open_closes_with_the_next_run,
+    }
+    search::{
+        keywords_find_short_parts_hyphens_descriptions_and_tags,
+        released_terms_are_served_and_then_renewed,
+        a_stray_keyword_does_not_outvote_meaning_but_an_identifier_does,
+        many_ranges_as_alternatives_are_exact,
+        the_best_chunks_for_common_words_are_found_in_a_large_collection,
     }
     stores::{a_collection_can_be_reindexed_and_deleted, awkward_text_is_stored_and_found}
     tables::{sql_only_reads_within_limits_and_only_what_the_user_may}

@@ -4,7 +4,7 @@ use std::ops::Bound;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use filterc::Filter;
 use filterc_tantivy::FilterField;
 use tantivy::query::{
@@ -19,16 +19,16 @@ use tantivy::{
     Index, IndexReader, IndexSettings, IndexWriter, ReloadPolicy, Searcher, TantivyDocument, Term,
 };
 
+use super::soundness::Checked;
 use super::vectors;
-use crate::access::Readers;
 use crate::keywords::{self, Analyzer, Clause, IDENTIFIER_SCORE, Kind};
-use crate::model::{Chunk, ChunkId};
+use crate::model::{Chunk, ChunkId, Entry};
 use crate::store::pool::locked;
 
 pub const REPAIR: &str = "the search index cannot be read; `filterc-server reindex` rebuilds it";
 pub const DOCUMENT: &str = "document";
 pub const POSITION: &str = "position";
-const WRITER_MEMORY: usize = 128 << 20;
+const WRITER_MEMORY: usize = 48 << 20;
 
 #[derive(Clone, Copy)]
 pub struct Fields {
@@ -44,6 +44,7 @@ pub struct Fields {
 /// Documents that may be in the index, but not in the database.
 pub struct Ghosts {
     pub last_id: u64,
+    /// In order.
     pub retired: Vec<u64>,
 }
 
@@ -75,14 +76,14 @@ impl Fields {
     pub fn document(
         self,
         id: ChunkId,
-        readers: &Readers,
+        entry: &Entry,
         chunk: &Chunk,
         analyzer: &mut Analyzer,
     ) -> TantivyDocument {
         let mut document = TantivyDocument::new();
         document.add_u64(self.document, id.document);
         document.add_u64(self.position, id.position.into());
-        readers
+        (entry.grant.readers)
             .principals()
             .into_iter()
             .for_each(|principal| document.add_text(self.principals, principal));
@@ -91,7 +92,7 @@ impl Fields {
             .vector
             .iter()
             .for_each(|vector| document.add_bytes(self.vector, &vectors::to_bytes(vector)));
-        for (field, terms) in self.terms.into_iter().zip(analyzer.terms(chunk)) {
+        for (field, terms) in self.terms.into_iter().zip(analyzer.terms(&entry.source, chunk)) {
             document.add_text(field, terms.join(" "));
         }
         document
@@ -124,18 +125,20 @@ impl Fields {
         Box::new(ConstScoreQuery::new(Box::new(BooleanQuery::new(clauses)), 0.0))
     }
 
+    pub fn term(self, kind: Kind, text: &str) -> Term {
+        Term::from_field_text(self.terms[kind as usize], text)
+    }
+
     /// BM25 over plain words.
-    pub fn keywords(self, query: &str) -> Box<dyn Query> {
-        let keywords::Query { clauses, identifiers } = keywords::Query::new(query);
-        let scored = clauses.into_iter().map(|Clause { kind, terms, needed, weight }| {
+    pub fn keywords(self, query: &keywords::Query) -> Box<dyn Query> {
+        let scored = query.clauses().map(|&Clause { kind, ref terms, needed, weight }| {
             let field = self.terms[kind as usize];
             let terms = terms.iter().map(|text| term(field, text, IndexRecordOption::WithFreqs));
             let enough = BooleanQuery::union_with_minimum_required_clauses(terms.collect(), needed);
             Box::new(BoostQuery::new(Box::new(enough), weight)) as Box<dyn Query>
         });
-        let phrases = identifiers.into_iter().map(|tokens| {
-            let exact =
-                |token: &String| Term::from_field_text(self.terms[Kind::Exact as usize], token);
+        let phrases = query.identifiers.iter().map(|tokens| {
+            let exact = |token: &String| self.term(Kind::Exact, token);
             let phrase = PhraseQuery::new(tokens.iter().map(exact).collect());
             Box::new(ConstScoreQuery::new(Box::new(phrase), IDENTIFIER_SCORE)) as _
         });
@@ -164,47 +167,51 @@ pub fn writer(index: &Index) -> Result<IndexWriter> {
 
 /// An index that is being searched, and that another process may be writing.
 pub struct OpenIndex {
-    meta_file: PathBuf,
-    reader: IndexReader,
-    loaded_state: Mutex<Vec<u8>>,
+    folder: PathBuf,
+    /// With the state that it was opened in.
+    reader: Mutex<Option<(IndexReader, Vec<u8>)>>,
+    pub checked: Checked,
     pub fields: Fields,
     pub vectors: vectors::Blocks,
 }
 
 impl OpenIndex {
-    pub fn open(folder: &Path) -> Result<Self> {
-        let reader = Index::open_in_dir(folder)?
-            .reader_builder()
-            .reload_policy(ReloadPolicy::Manual)
-            .try_into()?;
+    pub fn new(folder: &Path) -> Self {
         let fields = Fields::new().0;
-        Ok(Self {
-            meta_file: folder.join("meta.json"),
-            reader,
-            loaded_state: Mutex::default(),
+        let vectors = vectors::Blocks::new(folder, fields.vector);
+        Self {
+            folder: folder.to_owned(),
+            reader: Mutex::default(),
+            checked: Checked::default(),
             fields,
-            vectors: vectors::Blocks::new(folder, fields.vector),
-        })
-    }
-
-    pub fn save_vectors(&self) -> Result<()> {
-        self.vectors.save(&self.reader.searcher())
+            vectors,
+        }
     }
 
     /// Changes with every commit and merge.
     pub fn state(&self) -> Result<Vec<u8>> {
-        Ok(std::fs::read(&self.meta_file)?)
+        std::fs::read(self.folder.join("meta.json")).context("meta.json")
     }
 
-    /// A searcher for the current state, or a later one, and that state.
-    pub fn searcher(&self) -> Result<(Searcher, Vec<u8>)> {
-        let mut loaded = locked(&self.loaded_state);
-        let state = self.state()?;
-        if *loaded != state {
-            self.reader.reload()?;
-            self.vectors.keep_only(&self.reader.searcher());
-            loaded.clone_from(&state);
-        }
-        Ok((self.reader.searcher(), state))
+    /// A searcher for this state, or a later one, if its files are sound.
+    pub fn searcher(&self, state: &[u8]) -> Result<Searcher> {
+        let mut open = locked(&self.reader);
+        // What it has mapped may be a damaged file, even once that is replaced.
+        self.checked.files(&self.folder, state).inspect_err(|_| *open = None)?;
+        let reader = match open.take() {
+            Some((reader, known)) if known == state => reader,
+            before => {
+                let reader = match before {
+                    Some((reader, _)) => reader.reload().map(|()| reader)?,
+                    None => Index::open_in_dir(&self.folder)?
+                        .reader_builder()
+                        .reload_policy(ReloadPolicy::Manual)
+                        .try_into()?,
+                };
+                self.vectors.keep_only(&reader.searcher());
+                reader
+            }
+        };
+        Ok(open.insert((reader, state.to_vec())).0.searcher())
     }
 }

@@ -34,15 +34,29 @@ pub fn notes(connection: &Connection) -> Result<String> {
     Ok(if version(connection)? == 1 { format!("({NOTES_OF_FORMAT_1})") } else { "notes".into() })
 }
 
+/// Makes a database under another name first, so that one of this name is never half made.
+pub fn create(path: &Path) -> Result<()> {
+    let setting_up = std::fs::File::create(path.with_file_name("setup.lock"))?;
+    setting_up.lock()?;
+    if !path.exists() {
+        let draft = path.with_extension("new");
+        for stale in ["new", "new-journal", "new-wal", "new-shm"] {
+            let _ = std::fs::remove_file(path.with_extension(stale));
+        }
+        let mut connection = Connection::open(&draft)?;
+        run(&mut connection)?;
+        connection.pragma_update(None, "journal_mode", "wal")?;
+        connection.close().map_err(|(_, error)| error)?;
+        std::fs::rename(draft, path)?;
+    }
+    Ok(())
+}
+
 /// Takes the missing steps in one transaction.
-pub fn run(connection: &mut Connection, folder: &Path) -> Result<()> {
+pub fn run(connection: &mut Connection) -> Result<()> {
     if version(connection)? == STEPS.len() {
         return Ok(());
     }
-    // Switching to WAL does not wait for another process that is doing the same.
-    let setting_up = std::fs::File::create(folder.join("setup.lock"))?;
-    setting_up.lock()?;
-    connection.pragma_update(None, "journal_mode", "wal")?;
     let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
     for step in &STEPS[version(&transaction)?..] {
         transaction.execute_batch(&step.replace("{NOTES_OF_FORMAT_1}", NOTES_OF_FORMAT_1))?;

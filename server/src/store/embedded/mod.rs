@@ -9,6 +9,7 @@ mod erasure;
 mod index;
 mod migrations;
 mod rows;
+mod soundness;
 mod vectors;
 mod view;
 mod writer;
@@ -21,11 +22,12 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use rusqlite::config::DbConfig;
-use rusqlite::{Connection, OptionalExtension};
+use rusqlite::{Connection, OpenFlags, OptionalExtension};
 
 use super::pool::{Lease, Pool, Pooled, locked};
 use super::{Notes, Store, Turn, View, Writer};
 use crate::access::Identity;
+use crate::keywords;
 use crate::model::{Collection, Document, Entry};
 use index::OpenIndex;
 
@@ -67,15 +69,22 @@ impl Embedded {
         std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
         folder.recursive(true).create(&self.folder)?;
 
-        let mut connection = self.connect()?;
-        if migrations::version(&connection)? == 0 {
-            migrations::run(&mut connection, &self.folder)?;
+        if !Self::is_in(&self.folder) {
+            migrations::create(&self.folder.join(DATABASE))?;
         }
+        // A database gets its name only when it is whole, so this one has lost its content.
+        ensure!(
+            migrations::version(&self.connect()?)? > 0,
+            "{DATABASE} is empty; restore it from a backup, or delete the folder and ingest again"
+        );
         Ok(())
     }
 
     fn connect(&self) -> Result<Connection> {
-        let connection = Connection::open(self.folder.join(DATABASE))?;
+        let connection = Connection::open_with_flags(
+            self.folder.join(DATABASE),
+            OpenFlags::default() - OpenFlags::SQLITE_OPEN_CREATE,
+        )?;
         // Otherwise SQLite plans a cached statement anew for each set of values.
         connection.set_db_config(DbConfig::SQLITE_DBCONFIG_ENABLE_QPSG, true)?;
         connection.busy_timeout(Duration::from_secs(60))?;
@@ -92,16 +101,18 @@ impl Embedded {
         self.folder.join(format!("index-{collection}"))
     }
 
-    fn index(&self, collection: i64) -> Result<Arc<OpenIndex>> {
+    fn index(&self, collection: i64) -> Arc<OpenIndex> {
         let mut indexes = locked(&self.indexes);
-        if let Some(index) = indexes.get(&collection) {
-            return Ok(Arc::clone(index));
+        if !indexes.contains_key(&collection) {
+            indexes.retain(|id, _| self.index_folder(*id).exists());
         }
-        indexes.retain(|id, _| self.index_folder(*id).exists());
-        let index =
-            Arc::new(OpenIndex::open(&self.index_folder(collection)).context(index::REPAIR)?);
-        indexes.insert(collection, Arc::clone(&index));
-        Ok(index)
+        let open = || Arc::new(OpenIndex::new(&self.index_folder(collection)));
+        Arc::clone(indexes.entry(collection).or_insert_with(open))
+    }
+
+    /// It checks the index, and shows no document that is closed to anyone.
+    fn snapshot(&self, collection: &str) -> Result<view::Snapshot<'_>> {
+        view::Snapshot::new(self, collection, &Identity::default())
     }
 }
 
@@ -172,6 +183,34 @@ impl Store for Embedded {
 
     fn tidy(&self, collection: &str) -> Result<()> {
         writer::Exclusive::new(self)?.tidy(collection)
+    }
+
+    fn finish_loading(&self, collection: &str, announce: &dyn Fn(&str)) -> Result<()> {
+        let mut writer = writer::Exclusive::new(self)?;
+        let sql = "SELECT terms FROM collections WHERE name = ?1";
+        let terms: i32 = self.lease()?.query_row(sql, [collection], |row| row.get(0))?;
+        if terms < keywords::VERSION || self.snapshot(collection).is_err() {
+            announce("Building the search index anew, since it is damaged or has older terms.");
+            writer.reindex(collection)?;
+        }
+        Ok(())
+    }
+
+    fn probe(&self, collection: &str) -> Result<()> {
+        self.snapshot(collection).map(drop)
+    }
+
+    fn check(&self, collection: &str) -> Result<Vec<String>> {
+        let verdict =
+            self.lease()?.query_row("PRAGMA integrity_check(1)", [], |row| row.get::<_, String>(0));
+        let verdict = verdict.unwrap_or_else(|error| error.to_string());
+        Ok(Vec::from_iter(match self.snapshot(collection) {
+            _ if verdict != "ok" => Some(format!("{DATABASE} is damaged; restore it from a backup, or ingest into a new folder: {verdict}")),
+            Err(error) => Some(format!("{error:#}")),
+            Ok(snapshot) => snapshot.has_damaged_vectors().then(|| {
+                "a file of vectors is damaged, which makes searches start slowly; `filterc-server reindex` rebuilds it".into()
+            }),
+        }))
     }
 
     fn link_key(&self) -> Result<Vec<u8>> {

@@ -42,9 +42,9 @@ pub fn grant(row: &Row<'_>, column: usize) -> Result<Grant> {
     Ok(Grant { readers: readers(row, column)?, is_own: row.get(column + 1)? })
 }
 
-const ENTRY: &str = "source, principals, own_readers, origin, fingerprint";
+pub const ENTRY: &str = "source, principals, own_readers, origin, fingerprint";
 
-fn entry(row: &Row<'_>) -> Result<Entry> {
+pub fn entry(row: &Row<'_>) -> Result<Entry> {
     Ok(Entry {
         source: row.get(0)?,
         grant: grant(row, 1)?,
@@ -126,7 +126,7 @@ pub fn ghosts(connection: &Connection, collection: i64) -> Result<super::index::
         })?;
     let retired = all(
         connection,
-        "SELECT document FROM retired WHERE collection = ?1",
+        "SELECT document FROM retired WHERE collection = ?1 ORDER BY document",
         [collection],
         |row| id(row, 0),
     )?;

@@ -1,7 +1,9 @@
-//! Each segment's vectors in one block, in the order of its documents.
+//! Each segment's vectors in one block, in the order of its documents, and the search through them.
 //!
 //! A writer leaves the blocks in files, which searches map into memory, so a server's first answer
-//! does not wait for a load. The files are a cache: a segment without one is read from the index.
+//! does not wait for a load. The files are a cache: a segment without a sound one is read from the index.
+//!
+//! A file has the vectors, each dimension's step, the vectors' codes, and a checksum.
 
 use std::collections::HashMap;
 use std::fs;
@@ -10,14 +12,22 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result, ensure};
+use filterc_encoder::{Probe, Scale, code_bytes, dot};
 use tantivy::directory::{MmapDirectory, OwnedBytes};
 use tantivy::index::SegmentId;
 use tantivy::schema::{Field, Value};
-use tantivy::{Directory, Searcher, SegmentReader, TantivyDocument};
+use tantivy::{Directory, DocId, Searcher, SegmentReader, TantivyDocument};
 
+use super::soundness::Stamp;
 use crate::store::pool::locked;
+use crate::store::ranking::Best;
 
 const FOLDER: &str = "vectors";
+/// Up to so many of a segment's chunks, all vectors are compared in full.
+const EXACT_UP_TO: usize = 2_000;
+/// Beyond that, the codes propose so many more than are wanted.
+const SPARE_CANDIDATES: usize = 200;
+const SAMPLE: usize = 2_000;
 
 pub fn to_bytes(vector: &[f32]) -> Vec<u8> {
     vector.iter().flat_map(|value| value.to_le_bytes()).collect()
@@ -33,19 +43,49 @@ pub enum Block {
 }
 
 impl Block {
-    pub fn values(&self) -> &[f32] {
-        match self {
-            Self::Mapped(bytes) => bytemuck::try_cast_slice(bytes).unwrap_or_default(),
-            Self::Loaded(values) => values,
-        }
+    /// The nearest of these documents, with their dot products.
+    pub fn nearest(
+        &self,
+        query: &[f32],
+        segment: &SegmentReader,
+        docs: Vec<DocId>,
+        limit: usize,
+    ) -> Result<Vec<(f32, DocId)>> {
+        let (rows, dimensions) = (segment.max_doc() as usize, query.len());
+        let (numbers, codes): (&[f32], &[u8]) = match self {
+            Self::Loaded(values) => (values, &[]),
+            Self::Mapped(bytes) => {
+                let (numbers, codes) =
+                    bytes.split_at_checked(4 * (rows + 1) * dimensions).unwrap_or_default();
+                (bytemuck::try_cast_slice(numbers).unwrap_or_default(), codes)
+            }
+        };
+        let fits =
+            numbers.len() == rows * dimensions || codes.len() == rows * code_bytes(dimensions);
+        ensure!(fits, "the embedding model gives vectors of another length than those stored");
+        let (vectors, steps) = numbers.split_at(rows * dimensions);
+
+        let docs = match docs.len() > EXACT_UP_TO && !codes.is_empty() {
+            true => {
+                let mut candidates = Best::new(limit + SPARE_CANDIDATES);
+                Probe::new(query, steps)
+                    .scores(codes, &docs, |doc, score| candidates.offer(score as f32, || doc));
+                candidates.items()
+            }
+            false => docs,
+        };
+        let score = |doc: DocId| {
+            Some((dot(query, vectors.chunks_exact(dimensions).nth(doc as usize)?), doc))
+        };
+        Ok(docs.into_iter().filter_map(score).collect())
     }
 }
 
-/// Segments never change, so neither does a block.
+/// Segments never change, so neither does a block, unless its file is damaged.
 pub struct Blocks {
     folder: PathBuf,
     field: Field,
-    open: Mutex<HashMap<SegmentId, Arc<Block>>>,
+    open: Mutex<HashMap<SegmentId, (Option<Stamp>, Arc<Block>)>>,
 }
 
 impl Blocks {
@@ -53,24 +93,17 @@ impl Blocks {
         Self { folder: index_folder.join(FOLDER), field, open: Mutex::default() }
     }
 
-    pub fn get(&self, segment: &SegmentReader, dimensions: usize) -> Result<Arc<Block>> {
-        let length = segment.max_doc() as usize * dimensions;
+    pub fn get(&self, segment: &SegmentReader) -> Result<Arc<Block>> {
         // Held while loading, so that many searches do not all load the same block.
         let mut open = locked(&self.open);
-        let known = open.get(&segment.segment_id()).cloned();
-        let block = match known {
-            Some(block) if matches!(*block, Block::Mapped(_)) => block,
-            // The file may have been written since, and frees the memory of a loaded block.
-            _ => match self.map(segment).filter(|block| block.values().len() == length) {
-                Some(block) => Arc::new(block),
-                None => known.map_or_else(|| self.load(segment).map(Arc::new), Ok)?,
-            },
-        };
-        ensure!(
-            block.values().len() == length,
-            "the embedding model gives vectors of another length than those stored"
-        );
-        open.insert(segment.segment_id(), Arc::clone(&block));
+        let stamp = Stamp::of(&self.folder.join(file_name(segment))).ok();
+        if let Some((_, block)) =
+            open.get(&segment.segment_id()).filter(|(known, _)| *known == stamp)
+        {
+            return Ok(Arc::clone(block));
+        }
+        let block = Arc::new(self.map(segment).map_or_else(|| self.load(segment), Ok)?);
+        open.insert(segment.segment_id(), (stamp, Arc::clone(&block)));
         Ok(block)
     }
 
@@ -78,6 +111,10 @@ impl Blocks {
         locked(&self.open).retain(|id, _| {
             searcher.segment_readers().iter().any(|segment| segment.segment_id() == *id)
         });
+    }
+
+    pub fn has_damaged_file(&self, segment: &SegmentReader) -> bool {
+        self.folder.join(file_name(segment)).exists() && self.map(segment).is_none()
     }
 
     /// Brings the files in line with the segments. Only the store's one writer may call this.
@@ -97,7 +134,7 @@ impl Blocks {
                 let draft = tempfile::Builder::new()
                     .make_in(&self.folder, |path| fs::File::create_new(path))?;
                 let mut output = BufWriter::with_capacity(1 << 20, draft.as_file());
-                self.each(segment, |bytes| Ok(output.write_all(bytes)?))?;
+                self.write(segment, &mut output)?;
                 output.into_inner().map_err(|error| error.into_error())?.sync_all()?;
                 draft.persist(path)?;
             }
@@ -105,9 +142,33 @@ impl Blocks {
         Ok(())
     }
 
+    fn write(&self, segment: &SegmentReader, output: &mut dyn Write) -> Result<()> {
+        let mut checksum = crc32fast::Hasher::new();
+        let mut put = |bytes: &[u8]| {
+            checksum.update(bytes);
+            anyhow::Ok(output.write_all(bytes)?)
+        };
+        let (mut sample, mut turns) =
+            (Vec::new(), (0..=segment.max_doc() as usize / SAMPLE).cycle());
+        self.each(segment, |bytes| {
+            sample.extend((turns.next() == Some(0)).then(|| from_bytes(bytes).collect()));
+            put(bytes)
+        })?;
+        let scale = Scale::of(&sample);
+        put(&to_bytes(&scale.steps))?;
+        self.each(segment, |bytes| {
+            put(&scale.code(&from_bytes(bytes).collect::<Vec<_>>()).collect::<Vec<_>>())
+        })?;
+        Ok(output.write_all(&checksum.finalize().to_le_bytes())?)
+    }
+
     fn map(&self, segment: &SegmentReader) -> Option<Block> {
         let file = MmapDirectory::open(&self.folder).ok()?.open_read(file_name(segment).as_ref());
-        cfg!(target_endian = "little").then_some(Block::Mapped(file.ok()?.read_bytes().ok()?))
+        let bytes = file.ok()?.read_bytes().ok()?;
+        let (body, checksum) = bytes.split_last_chunk()?;
+        let is_sound =
+            cfg!(target_endian = "little") && crc32fast::hash(body).to_le_bytes() == *checksum;
+        is_sound.then(|| Block::Mapped(bytes.slice(0..body.len())))
     }
 
     fn load(&self, segment: &SegmentReader) -> Result<Block> {
@@ -137,6 +198,7 @@ impl Blocks {
     }
 }
 
+/// The name carries the file's version.
 fn file_name(segment: &SegmentReader) -> String {
-    format!("{}.f32", segment.segment_id().uuid_string())
+    format!("{}.v2", segment.segment_id().uuid_string())
 }

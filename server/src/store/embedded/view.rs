@@ -1,6 +1,6 @@
 //! One user's view: a SQLite read transaction, and the index as it was when that began.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::io::Write;
 use std::sync::Arc;
 
@@ -8,11 +8,13 @@ use anyhow::{Context, Result, bail};
 use filterc::Filter;
 use serde_json::{Value, json};
 use tantivy::query::{BooleanQuery, EnableScoring, Query};
-use tantivy::{DocId, Searcher, SegmentReader};
+use tantivy::schema::IndexRecordOption;
+use tantivy::{DocAddress, DocId, DocSet, Searcher, SegmentReader, Term};
 
 use super::index::{self, Ghosts, OpenIndex};
 use super::{Embedded, collection_id, rows};
 use crate::access::Identity;
+use crate::keywords::{self, Coverage};
 use crate::model::{ChunkId, Hit};
 use crate::store::View;
 use crate::store::pool::Lease;
@@ -35,31 +37,73 @@ pub struct Snapshot<'a> {
 
 impl<'a> Snapshot<'a> {
     pub fn new(store: &'a Embedded, name: &str, who: &Identity) -> Result<Self> {
-        for _ in 0..100 {
+        for attempt in 0..100 {
             let connection = store.lease()?;
             let collection = collection_id(&connection, name)?;
-            let index = store.index(collection)?;
-            let (searcher, state) = index.searcher().context(index::REPAIR)?;
+            let index = store.index(collection);
+            let state = match index.state() {
+                // `reindex` may be just between the old folder and the new.
+                Err(_) if attempt < 5 => {
+                    std::thread::sleep(std::time::Duration::from_millis(10));
+                    continue;
+                }
+                state => state.context(index::REPAIR)?,
+            };
+            let searcher = index.searcher(&state);
             connection.execute_batch("BEGIN")?;
             let ghosts = rows::ghosts(&connection, collection)?;
             // The index holds all that the database does only if the two are of the same moment.
-            if index.state()? == state {
+            if index.state().is_ok_and(|now| now == state) {
+                let searcher = searcher.context(index::REPAIR)?;
+                index
+                    .checked
+                    .chunks((&searcher, &state), &connection, collection, &ghosts)
+                    .context(index::REPAIR)?;
                 let mut has_ghosts = !ghosts.retired.is_empty();
                 for segment in searcher.segment_readers() {
                     has_ghosts |=
                         segment.fast_fields().u64(index::DOCUMENT)?.max_value() > ghosts.last_id;
                 }
+                let ghosts = has_ghosts.then_some(ghosts);
                 return Ok(Self {
                     connection,
                     collection,
                     principals: who.principals(),
                     index,
                     searcher,
-                    ghosts: has_ghosts.then_some(ghosts),
+                    ghosts,
                 });
             }
         }
         bail!("the index changes too fast to be read")
+    }
+
+    pub fn save_vectors(&self) -> Result<()> {
+        self.index.vectors.save(&self.searcher)
+    }
+
+    pub fn has_damaged_vectors(&self) -> bool {
+        self.searcher
+            .segment_readers()
+            .iter()
+            .any(|segment| self.index.vectors.has_damaged_file(segment))
+    }
+
+    /// Which of these documents have the term. They must be in order.
+    fn holders(&self, term: &Term, docs: &[DocAddress]) -> Result<HashSet<DocAddress>> {
+        let mut holders = HashSet::new();
+        for docs in docs.chunk_by(|a, b| a.segment_ord == b.segment_ord) {
+            let terms =
+                self.searcher.segment_reader(docs[0].segment_ord).inverted_index(term.field())?;
+            if let Some(mut all) = terms.read_postings(term, IndexRecordOption::Basic)? {
+                holders.extend(
+                    docs.iter().filter(|doc| {
+                        all.doc() <= doc.doc_id && all.seek(doc.doc_id) == doc.doc_id
+                    }),
+                );
+            }
+        }
+        Ok(holders)
     }
 
     fn permitted(&self, filter: &Filter) -> Box<dyn Query> {
@@ -87,7 +131,7 @@ impl<'a> Snapshot<'a> {
         &self,
         query: &dyn Query,
         segment: &SegmentReader,
-        visit: &mut dyn FnMut(DocId),
+        visit: &mut impl FnMut(DocId),
     ) -> Result<()> {
         let weight = query.weight(EnableScoring::disabled_from_searcher(&self.searcher))?;
         Ok(weight.for_each_no_score(segment, &mut |docs| {
@@ -106,36 +150,58 @@ fn chunk_ids(segment: &SegmentReader) -> Result<impl Fn(DocId) -> ChunkId> {
 }
 
 impl View for Snapshot<'_> {
-    fn by_keywords(&self, query: &str, filter: &Filter, limit: usize) -> Result<Vec<ChunkId>> {
-        let query = BooleanQuery::intersection(vec![
-            self.index.fields.keywords(query),
-            self.permitted(filter),
-        ]);
-        let weight = query.weight(EnableScoring::enabled_from_searcher(&self.searcher))?;
+    fn by_keywords(
+        &self,
+        query: &str,
+        filter: &Filter,
+        limit: usize,
+    ) -> Result<Vec<(ChunkId, Coverage)>> {
+        let (query, fields) = (keywords::Query::new(query), self.index.fields);
+        let both =
+            BooleanQuery::intersection(vec![fields.keywords(&query), self.permitted(filter)]);
+        let weight = both.weight(EnableScoring::enabled_from_searcher(&self.searcher))?;
         let mut best = Best::new(limit);
-        for segment in self.searcher.segment_readers() {
+        for (ordinal, segment) in (0..).zip(self.searcher.segment_readers()) {
             let id = chunk_ids(segment)?;
             weight.for_each(segment, &mut |doc, score| {
                 if !segment.is_deleted(doc) {
-                    best.offer(score, || id(doc));
+                    best.offer(score, || (id(doc), DocAddress::new(ordinal, doc)));
                 }
             })?;
         }
-        Ok(best.chunks())
+
+        let (best, chunks) = (best.with_scores(), self.searcher.num_docs() as f32);
+        let mut docs: Vec<_> = best.iter().map(|(_, (_, doc))| *doc).collect();
+        docs.sort_unstable();
+        let mut facts = HashMap::new();
+        for (kind, text) in query.terms() {
+            let term = fields.term(kind, text);
+            let rarity = keywords::rarity(self.searcher.doc_freq(&term)? as f32, chunks);
+            facts.insert((kind, text), (rarity, self.holders(&term, &docs)?));
+        }
+        let cover = |(score, (chunk, doc))| {
+            let rarity =
+                |kind, text: &str| facts.get(&(kind, text)).map_or(0.0, |(rarity, _)| *rarity);
+            let has = |kind, text: &str| {
+                facts.get(&(kind, text)).is_some_and(|(_, holders)| holders.contains(&doc))
+            };
+            (chunk, query.coverage(score, rarity, has))
+        };
+        Ok(best.into_iter().map(cover).collect())
     }
 
     fn by_similarity(&self, vector: &[f32], filter: &Filter, limit: usize) -> Result<Vec<ChunkId>> {
         let (permitted, mut best) = (self.permitted(filter), Best::new(limit));
         for segment in self.searcher.segment_readers() {
-            let (id, block) = (chunk_ids(segment)?, self.index.vectors.get(segment, vector.len())?);
-            let values = block.values();
-            self.each_match(&*permitted, segment, &mut |doc| {
-                if let Some(stored) = values.chunks_exact(vector.len()).nth(doc as usize) {
-                    best.offer(filterc_encoder::dot(vector, stored), || id(doc));
-                }
-            })?;
+            let (id, mut docs) = (chunk_ids(segment)?, Vec::new());
+            self.each_match(&*permitted, segment, &mut |doc| docs.push(doc))?;
+            for (score, doc) in
+                self.index.vectors.get(segment)?.nearest(vector, segment, docs, limit)?
+            {
+                best.offer(score, || id(doc));
+            }
         }
-        Ok(best.chunks())
+        Ok(best.items())
     }
 
     fn by_metadata(&self, filter: &Filter, offset: usize, limit: usize) -> Result<Vec<ChunkId>> {

@@ -1,6 +1,6 @@
 //! The one writer of a store. The order of its steps is explained in the parent module.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 
 use anyhow::{Context, Result};
@@ -8,16 +8,16 @@ use rusqlite::{Connection, Transaction, params};
 use serde_json::json;
 use tantivy::{Index, IndexWriter};
 
-use super::index::{self, Fields, OpenIndex};
+use super::index::{self, Fields};
 use super::{Embedded, collection_id, erasure, migrations, rows, vectors};
-use crate::access::Readers;
-use crate::keywords::Analyzer;
-use crate::model::{Chunk, ChunkId, Collection, Document};
+use crate::keywords::{self, Analyzer};
+use crate::model::{Chunk, ChunkId, Collection, Document, Entry};
 use crate::store::{Commit, Writer};
 use crate::tables::image;
 
-/// The folder in which `reindex` works.
+/// The folders in which `reindex` works.
 const BUILDING: &str = "index-building";
+const REPLACED: &str = "index-replaced";
 
 pub struct Exclusive<'a> {
     store: &'a Embedded,
@@ -33,48 +33,50 @@ impl<'a> Exclusive<'a> {
         let lock = File::create(store.folder.join("write.lock"))?;
         lock.lock()?;
         let mut connection = store.connect()?;
-        migrations::run(&mut connection, &store.folder)?;
+        migrations::run(&mut connection)?;
         Ok(Self { store, connection, indexes: BTreeMap::new(), _lock: lock })
     }
 
     /// Also does what a run that was stopped has left undone.
     pub fn tidy(mut self, name: &str) -> Result<()> {
-        let ids = |sql, name: &[&str]| {
-            rows::all(&self.connection, sql, rusqlite::params_from_iter(name), |row| {
-                Ok(row.get::<_, i64>(0)?)
-            })
-        };
-        let existing = ids("SELECT id FROM collections", &[])?;
-        let retiring = ids("SELECT DISTINCT collection FROM retired", &[])?;
-        let erasing = ids("SELECT collection FROM erasures_due", &[])?;
-        let mut changed =
-            BTreeSet::from_iter(ids("SELECT id FROM collections WHERE name = ?1", &[name])?);
-
-        for collection in retiring {
-            self.update_index(collection, &[])?;
-            self.connection.execute("DELETE FROM retired WHERE collection = ?1", [collection])?;
-            changed.insert(collection);
-        }
-        self.close_indexes()?;
-        for &collection in &erasing {
-            if existing.contains(&collection) {
-                erasure::from_index(&self.store.index_folder(collection))?;
-                changed.insert(collection);
-            } else {
-                self.remove_index(collection)?;
+        let ids = |sql| rows::all(&self.connection, sql, [], |row| Ok(row.get::<_, i64>(0)?));
+        let retiring = ids("SELECT DISTINCT collection FROM retired")?;
+        let erasing = ids("SELECT collection FROM erasures_due")?;
+        let existing =
+            rows::all(&self.connection, "SELECT id, name FROM collections", [], |row| {
+                Ok((row.get::<_, i64>(0)?, row.get::<_, String>(1)?))
+            })?;
+        for (id, own) in &existing {
+            if own != name && !retiring.contains(id) && !erasing.contains(id) {
+                continue;
             }
+            self.repair(own)?;
+            if retiring.contains(id) {
+                self.update_index(*id, &[], &[])?;
+                self.connection.execute("DELETE FROM retired WHERE collection = ?1", [id])?;
+                self.close_indexes()?;
+            }
+            if erasing.contains(id) {
+                erasure::from_index(&self.store.index_folder(*id))?;
+            }
+            self.store.snapshot(own)?.save_vectors()?;
         }
-        for collection in changed {
-            OpenIndex::open(&self.store.index_folder(collection))
-                .context(index::REPAIR)?
-                .save_vectors()?;
+        for deleted in erasing.iter().filter(|id| !existing.iter().any(|(own, _)| own == *id)) {
+            self.remove_index(*deleted)?;
         }
         if !erasing.is_empty() {
-            let _ = fs::remove_dir_all(self.store.folder.join(BUILDING));
+            for left_over in [BUILDING, REPLACED] {
+                let _ = fs::remove_dir_all(self.store.folder.join(left_over));
+            }
             erasure::from_database(&self.connection)?;
             self.connection.execute("DELETE FROM erasures_due", [])?;
         }
         Ok(())
+    }
+
+    /// Nothing is added to a damaged index, and a revocation must not fail for one.
+    fn repair(&mut self, collection: &str) -> Result<()> {
+        if self.store.snapshot(collection).is_err() { self.reindex(collection) } else { Ok(()) }
     }
 
     fn close_indexes(&mut self) -> Result<()> {
@@ -84,8 +86,14 @@ impl<'a> Exclusive<'a> {
         Ok(())
     }
 
-    /// Indexes `documents` under the next ids, and drops what the database no longer has.
-    fn update_index(&mut self, collection: i64, documents: &[Document]) -> Result<u64> {
+    /// Indexes `documents` and then those that are `kept` under the next ids, and drops what the
+    /// database no longer has.
+    fn update_index(
+        &mut self,
+        collection: i64,
+        documents: &[Document],
+        kept: &[(u64, &Entry)],
+    ) -> Result<u64> {
         let writer = match self.indexes.entry(collection) {
             std::collections::btree_map::Entry::Occupied(open) => open.into_mut(),
             closed => closed.or_insert(index::writer(
@@ -96,7 +104,10 @@ impl<'a> Exclusive<'a> {
         writer.delete_query(Fields::new().0.ghosts(&ghosts))?;
         let first_id = ghosts.last_id + 1;
         for (id, document) in (first_id..).zip(documents) {
-            add(writer, id, &document.entry.grant.readers, &document.content.chunks)?;
+            add(writer, id, &document.entry, &document.content.chunks)?;
+        }
+        for (id, (old_id, entry)) in (first_id + documents.len() as u64..).zip(kept) {
+            add(writer, id, entry, &rows::chunks(&self.connection, *old_id)?)?;
         }
         writer.commit()?;
         Ok(first_id)
@@ -122,12 +133,12 @@ fn erase_later(connection: &Connection, collection: i64) -> Result<()> {
         .map(drop)?)
 }
 
-fn add(writer: &IndexWriter, document: u64, readers: &Readers, chunks: &[Chunk]) -> Result<()> {
+fn add(writer: &IndexWriter, document: u64, entry: &Entry, chunks: &[Chunk]) -> Result<()> {
     let (fields, mut analyzer) = (Fields::new().0, Analyzer::new());
     for (position, chunk) in (0..).zip(chunks) {
         writer.add_document(fields.document(
             ChunkId { document, position },
-            readers,
+            entry,
             chunk,
             &mut analyzer,
         ))?;
@@ -146,6 +157,36 @@ fn retire(transaction: &Transaction<'_>, collection: i64, source: &str) -> Resul
     Ok(())
 }
 
+fn insert_entry(
+    transaction: &Transaction<'_>,
+    collection: i64,
+    id: i64,
+    entry: &Entry,
+) -> Result<()> {
+    let Entry { source, grant, origin, fingerprint } = entry;
+    let principals = json!(grant.readers.principals()).to_string();
+    let mut insert =
+        transaction.prepare_cached("INSERT INTO documents VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)")?;
+    Ok(insert
+        .execute((id, collection, source, principals, grant.is_own, origin, fingerprint))
+        .map(drop)?)
+}
+
+/// The index knows a document's readers by its id, so new readers need a new one.
+fn renumber(
+    transaction: &Transaction<'_>,
+    collection: i64,
+    (old_id, id): (u64, i64),
+    entry: &Entry,
+) -> Result<()> {
+    for table in ["chunks", "tables", "table_pieces", "originals"] {
+        let sql = format!("UPDATE {table} SET document = ?2 WHERE document = ?1");
+        transaction.prepare_cached(&sql)?.execute((old_id as i64, id))?;
+    }
+    retire(transaction, collection, &entry.source)?;
+    insert_entry(transaction, collection, id, entry)
+}
+
 fn insert(
     transaction: &Transaction<'_>,
     collection: i64,
@@ -154,17 +195,7 @@ fn insert(
 ) -> Result<()> {
     let run =
         |sql, params: &[&dyn rusqlite::ToSql]| transaction.prepare_cached(sql)?.execute(params);
-    let principals = json!(entry.grant.readers.principals()).to_string();
-    let document = params![
-        id,
-        collection,
-        entry.source,
-        principals,
-        entry.grant.is_own,
-        entry.origin,
-        entry.fingerprint
-    ];
-    run("INSERT INTO documents VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)", document)?;
+    insert_entry(transaction, collection, id, entry)?;
     for (position, chunk) in (0..).zip(&content.chunks) {
         let vector = chunk.vector.as_deref().map(vectors::to_bytes);
         run(
@@ -206,7 +237,7 @@ impl Writer for Exclusive<'_> {
         )? == 0
         {
             transaction.execute(
-                "INSERT INTO collections (name, principals, model) VALUES (?1, ?2, ?3)",
+                &format!("INSERT INTO collections (name, principals, model, terms) VALUES (?1, ?2, ?3, {})", keywords::VERSION),
                 settings,
             )?;
             // The index first, so that no collection is without one. A crash may have left a start.
@@ -229,12 +260,22 @@ impl Writer for Exclusive<'_> {
     fn commit(
         &mut self,
         collection: &str,
-        Commit { documents, removed, notes, erases }: &Commit,
+        Commit { documents, entries, removed, notes, erases }: &Commit,
     ) -> Result<()> {
-        let collection = collection_id(&self.connection, collection)?;
-        let first_id = match documents.is_empty() {
+        let (name, collection) = (collection, collection_id(&self.connection, collection)?);
+        let mut kept = Vec::new();
+        for entry in entries {
+            let sql = "SELECT id FROM documents WHERE collection = ?1 AND source = ?2";
+            kept.extend(rows::all(&self.connection, sql, (collection, &entry.source), |row| {
+                Ok((rows::id(row, 0)?, entry))
+            })?);
+        }
+        let first_id = match documents.is_empty() && kept.is_empty() {
             true => None,
-            false => Some(self.update_index(collection, documents)?),
+            false => {
+                self.repair(name)?;
+                Some(self.update_index(collection, documents, &kept)?)
+            }
         };
 
         let transaction = self.connection.transaction()?;
@@ -243,6 +284,10 @@ impl Writer for Exclusive<'_> {
             for (id, document) in (first_id as i64..).zip(documents) {
                 retire(&transaction, collection, &document.entry.source)?;
                 insert(&transaction, collection, id, document)?;
+            }
+            transaction.execute_batch("PRAGMA defer_foreign_keys = on")?;
+            for (id, (old_id, entry)) in (first_id as i64 + documents.len() as i64..).zip(kept) {
+                renumber(&transaction, collection, (old_id, id), entry)?;
             }
         }
         for source in removed {
@@ -269,18 +314,21 @@ impl Writer for Exclusive<'_> {
         let building = self.store.folder.join(BUILDING);
         let _ = fs::remove_dir_all(&building);
         let mut writer = index::writer(&index::create(&building)?)?;
-        rows::all(
-            &self.connection,
-            "SELECT id, principals FROM documents WHERE collection = ?1",
-            [collection],
-            |row| {
-                let id = rows::id(row, 0)?;
-                add(&writer, id, &rows::readers(row, 1)?, &rows::chunks(&self.connection, id)?)
-            },
-        )?;
+        let sql = format!("SELECT {}, id FROM documents WHERE collection = ?1", rows::ENTRY);
+        rows::all(&self.connection, &sql, [collection], |row| {
+            let id = rows::id(row, 5)?;
+            add(&writer, id, &rows::entry(row)?, &rows::chunks(&self.connection, id)?)
+        })?;
         writer.commit()?;
         writer.wait_merging_threads()?;
-        self.remove_index(collection)?;
-        Ok(fs::rename(building, self.store.index_folder(collection))?)
+        // Renaming is quick, and searches wait only a moment for the new folder.
+        let (folder, old) = (self.store.index_folder(collection), self.store.folder.join(REPLACED));
+        self.indexes.remove(&collection);
+        let _ = fs::remove_dir_all(&old);
+        let _ = fs::rename(&folder, &old);
+        fs::rename(building, folder)?;
+        let _ = fs::remove_dir_all(old);
+        let sql = "UPDATE collections SET terms = ?2 WHERE id = ?1";
+        Ok(self.connection.execute(sql, (collection, keywords::VERSION)).map(drop)?)
     }
 }

@@ -1,12 +1,11 @@
 -- The tables of one collection. They are its own, so that its vectors have one length, and its
 -- indexes and the planner's statistics hold no other collection.
 
--- Source and principals repeat the document's, so that a search reads one table.
+-- The source repeats the document's, so that an index gives the chunks in their order.
 CREATE TABLE {chunks} (
     document bigint NOT NULL,
     position integer NOT NULL,
     source text COLLATE "C" NOT NULL,
-    principals text[] NOT NULL,
     metadata jsonb NOT NULL,
     embedding {vector},
     metadata_text text NOT NULL, -- jsonb would respell numbers

@@ -1,20 +1,17 @@
 //! From a URL to a connection.
 
 use std::net::IpAddr;
-use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use percent_encoding::percent_decode_str;
-use postgres::config::{Host, SslMode};
-use postgres::{Client, Config, NoTls};
-use rustls::pki_types::CertificateDer;
-use rustls::pki_types::pem::PemObject;
-use rustls::{ClientConfig, RootCertStore};
-use rustls_platform_verifier::BuilderVerifierExt;
+use tokio_postgres::Config;
+use tokio_postgres::config::{Host, SslMode};
 use tokio_postgres_rustls::MakeRustlsConnect;
 
 use super::sql::{Connection, failure};
+use super::tls::{self, Check};
+use crate::store::Unavailable;
 
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
 /// How long the database may fail to acknowledge packets before the connection counts as lost.
@@ -22,7 +19,7 @@ const SILENCE: Duration = Duration::from_secs(15);
 
 pub struct Connector {
     config: Config,
-    tls: Option<MakeRustlsConnect>,
+    tls: MakeRustlsConnect,
 }
 
 impl Connector {
@@ -34,10 +31,11 @@ impl Connector {
         );
         let (url, mode) = take_option(url, "sslmode");
         let (url, roots) = take_option(&url, "sslrootcert");
+        let (url, check) = take_option(&url, "sslcheck");
         let mut config: Config = url.parse().context("the URL cannot be read")?;
 
         let mode = match mode.as_deref() {
-            None if roots.is_none() && is_local(&config) => SslMode::Disable,
+            None if roots.is_none() && check.is_none() && is_local(&config) => SslMode::Disable,
             Some("disable") => SslMode::Disable,
             Some("allow" | "prefer") => SslMode::Prefer,
             None | Some("require" | "verify-ca" | "verify-full") => SslMode::Require,
@@ -53,23 +51,38 @@ impl Connector {
         if let (None, Ok(password)) = (config.get_password(), std::env::var("PGPASSWORD")) {
             config.password(password);
         }
-        let tls = (mode != SslMode::Disable).then(|| verifying(roots.as_deref())).transpose()?;
-        Ok(Self { config, tls })
+        let check = match check.as_deref() {
+            _ if mode == SslMode::Disable => Check::Nothing,
+            None | Some("full") => Check::Full,
+            Some("authority") => Check::Authority,
+            Some("none") => Check::Nothing,
+            Some(_) => bail!("sslcheck must be full, authority or none"),
+        };
+        Ok(Self { config, tls: tls::connector(roots.as_deref(), check)? })
     }
 
     pub fn connect(&self) -> Result<Connection> {
-        let client: Result<Client, _> = match &self.tls {
-            Some(tls) => self.config.connect(tls.clone()),
-            None => self.config.connect(NoTls),
-        };
-        let is_about_tls = client.as_ref().is_err_and(|error| error.to_string().contains("TLS"));
-        let connection = client.map(Connection::new).map_err(failure);
-        if is_about_tls {
-            return connection.context(
-                "TLS failed; add sslrootcert=FILE to the URL for your own certificate authority, or sslmode=disable for no TLS",
-            );
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        // The driver's limit covers only the socket, which a frozen database still opens.
+        let hosts = self.config.get_hosts().len().max(1) as u32;
+        let limit = self
+            .config
+            .get_connect_timeout()
+            .map_or(Duration::MAX, |each| each.saturating_mul(hosts));
+        let connected = runtime.block_on(async {
+            tokio::time::timeout(limit, self.config.connect(self.tls.clone())).await
+        });
+        match connected.context(Unavailable)? {
+            Ok((client, socket)) => {
+                runtime.spawn(socket);
+                Ok(Connection::new(client, runtime))
+            }
+            Err(error) if error.to_string().contains("TLS") => Err(failure(error).context(
+                "TLS failed; add sslrootcert=FILE to the URL for your own certificate authority, \
+                 sslcheck=authority to accept any name from it, sslcheck=none to accept any certificate, or sslmode=disable for no TLS",
+            )),
+            Err(error) => Err(failure(error)),
         }
-        connection
     }
 }
 
@@ -101,29 +114,6 @@ fn is_local(config: &Config) -> bool {
             #[cfg(unix)]
             Host::Unix(_) => true,
         })
-}
-
-/// Checks the certificate and its name against the authorities in a file, or else the system's.
-fn verifying(roots: Option<&str>) -> Result<MakeRustlsConnect> {
-    let provider = Arc::new(rustls::crypto::aws_lc_rs::default_provider());
-    let builder =
-        ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions()?;
-    let builder = match roots {
-        None | Some("system") => builder.with_platform_verifier()?,
-        Some(path) => builder.with_root_certificates(
-            authorities(path).with_context(|| format!("cannot read sslrootcert {path}"))?,
-        ),
-    };
-    Ok(MakeRustlsConnect::new(builder.with_no_client_auth()))
-}
-
-fn authorities(path: &str) -> Result<RootCertStore> {
-    let (text, mut roots) = (crate::decode::read_exactly(path.as_ref())?, RootCertStore::empty());
-    for certificate in CertificateDer::pem_slice_iter(text.as_bytes()) {
-        roots.add(certificate?)?;
-    }
-    ensure!(!roots.is_empty(), "it holds no certificate in PEM format");
-    Ok(roots)
 }
 
 #[cfg(test)]

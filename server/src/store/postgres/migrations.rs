@@ -71,7 +71,7 @@ fn prepare(connection: &Connection) -> Result<()> {
     connection.script("CREATE EXTENSION IF NOT EXISTS vector").context(
         "it needs pgvector; install it, and have a superuser run CREATE EXTENSION vector",
     )?;
-    let is_new_enough = "SELECT string_to_array(extversion, '.')::integer[] >= $1 FROM pg_extension WHERE extname = 'vector'";
+    let is_new_enough = "SELECT string_to_array(substring(extversion FROM '^[0-9]+[.][0-9]+'), '.')::integer[] >= $1 FROM pg_extension WHERE extname = 'vector'";
     ensure!(
         connection.value(is_new_enough, &[&PGVECTOR.to_vec()])? == Some(true),
         "it needs pgvector 0.8 or later; install that, and run ALTER EXTENSION vector UPDATE"

@@ -5,11 +5,14 @@
 
 mod connect;
 mod full_text;
+mod lexemes;
 mod migrations;
+mod range_indexes;
 mod rows;
 mod session;
 mod similarity;
 mod sql;
+mod tls;
 mod view;
 mod writer;
 
@@ -18,16 +21,13 @@ use anyhow::{Context, Result, ensure};
 use super::pool::{Lease, Pool};
 use super::{Notes, Store, Turn, View, Writer};
 use crate::access::Identity;
+use crate::keywords;
 use crate::model::{Collection, Document, Entry};
 use connect::Connector;
 use rows::Tables;
 use session::Session;
 use sql::Connection;
 
-/// Settings are local to the transaction, which a pooler in front of the database respects.
-/// Compiling a large filter to machine code would take longer than running it.
-const BEGIN_READING: &str = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;
-    SET LOCAL jit = off; SET LOCAL statement_timeout = '60s'";
 /// An advisory lock: "filterc" in ASCII, then a number.
 const TURN: i64 = 0x6669_6c74_6572_6303;
 const CANNOT_OPEN: &str = "cannot open the store in PostgreSQL";
@@ -76,21 +76,50 @@ impl Postgres {
             }
             session.close();
         }
-        Ok(self.sessions.adopt(Session::new(self.connector.connect()?)?))
+        Ok(self.sessions.adopt(Session::new(&self.connector)?))
     }
 
     /// A connection in a read transaction. Those that a restart has cut are dropped on the way.
     fn read(&self) -> Result<Lease<'_, Connection>> {
         while let Some(connection) = self.pool.idle() {
-            if connection.script(BEGIN_READING).is_ok() {
-                return Ok(connection);
+            match connection.begin_reading() {
+                Ok(()) => return Ok(connection),
+                // The others would keep us waiting just as long.
+                Err(error) if connection.is_silent() => return Err(error),
+                Err(_) => connection.close(),
             }
-            connection.close();
         }
         let connection = self.pool.adopt(self.connector.connect()?);
-        connection.script(BEGIN_READING)?;
+        connection.begin_reading()?;
         Ok(connection)
     }
+
+    /// The names and definitions of the indexes that a collection lacks, once it is large enough to
+    /// use them. Building them over a whole first load is many times faster than adding to them.
+    fn missing_indexes(&self, tables: &Tables) -> Result<Vec<(String, String)>> {
+        let session = self.session()?;
+        let is_large = format!(
+            "SELECT true FROM {} OFFSET {} LIMIT 1",
+            tables.chunks,
+            similarity::EXACT_UP_TO
+        );
+        if session.value::<bool>(&is_large, &[])?.is_none() {
+            return Ok(Vec::new());
+        }
+        let mut missing = range_indexes::wanted(&session, tables)?;
+        if let Some(index) = similarity::index(tables)
+            && !has_index(&session, &index.0)?
+        {
+            missing.push(index);
+        }
+        Ok(missing)
+    }
+}
+
+/// A stopped build leaves an invalid one.
+fn has_index(connection: &Connection, name: &str) -> Result<bool> {
+    let select = "SELECT indisvalid FROM pg_index WHERE indexrelid = to_regclass('filterc.' || $1)";
+    Ok(connection.value(select, &[&name])? == Some(true))
 }
 
 impl Store for Postgres {
@@ -166,13 +195,78 @@ impl Store for Postgres {
 
     fn finish_loading(&self, collection: &str, announce: &dyn Fn(&str)) -> Result<()> {
         let tables = Tables::of(&*self.read()?, collection)?;
-        // The reading transaction must be over before the build, which waits for it.
-        let missing = similarity::missing_index(&*self.read()?, &tables)?;
-        if let Some(statement) = missing {
-            announce("Building the vector index.");
-            similarity::build_index(&*self.session()?, &tables, &statement)?;
+        let select = "SELECT terms < $2 FROM filterc.collections WHERE id = $1";
+        let is_old = self.read()?.value(select, &[&tables.id, &keywords::VERSION])? == Some(true);
+        let mut next = is_old.then(|| announce("Renewing the search terms.")).map(|()| 0);
+        while let Some(first) = next {
+            next = writer::Exclusive::new(self.session()?)?.renew_terms(&tables, first)?;
+        }
+        for (name, definition) in self.missing_indexes(&tables)? {
+            if name.ends_with("hnsw") {
+                announce("Building the vector index.");
+            }
+            // A parallel build needs as much shared memory as it works with, which containers rarely have.
+            let session = self.session()?;
+            session.script(&format!(
+                "DROP INDEX IF EXISTS filterc.{name};
+                SELECT set_config(name, greatest(setting::bigint, 512 * 1024)::text, false)
+                    FROM pg_settings WHERE name = 'maintenance_work_mem';
+                SET max_parallel_maintenance_workers = 0"
+            ))?;
+            // Concurrently, so that a revocation need not wait for it.
+            session.script(&format!(
+                "CREATE INDEX CONCURRENTLY {name} ON {} {definition}",
+                tables.chunks
+            ))?;
         }
         Ok(())
+    }
+
+    fn probe(&self, collection: &str) -> Result<()> {
+        let connection = self.read()?;
+        let Tables { chunks, counts, .. } = Tables::of(&connection, collection)?;
+        // It needs every table, and pgvector's operators.
+        connection.script(&format!("SELECT embedding <#> '[1]'::vector FROM {chunks}, {counts}, filterc.documents, filterc.tables LIMIT 0"))
+    }
+
+    fn check(&self, collection: &str) -> Result<Vec<String>> {
+        if let Err(error) = self.probe(collection) {
+            return Ok(vec![format!(
+                "{error:#}; grant this role SELECT on the tables and USAGE on pgvector's schema"
+            )]);
+        }
+        let connection = self.read()?;
+        let Tables { id, chunks, counts, .. } = Tables::of(&connection, collection)?;
+        let faults = [
+            (
+                format!(
+                    "SELECT count(*) FROM filterc.documents d WHERE collection = {id} AND NOT EXISTS (SELECT FROM {chunks} WHERE document = d.id) AND NOT EXISTS (SELECT FROM filterc.tables WHERE document = d.id)"
+                ),
+                "documents have lost their chunks; delete them, and ingest them again",
+            ),
+            (
+                format!(
+                    "SELECT abs(count(*) - coalesce((SELECT count FROM {counts} WHERE key = ''), 0)) FROM {chunks}"
+                ),
+                "chunks are miscounted for keyword search; copy the collection to a folder, delete it, and copy it back",
+            ),
+            (
+                format!(
+                    "SELECT count(*) FROM pg_index WHERE indrelid = '{chunks}'::regclass AND NOT indisvalid"
+                ),
+                "indexes are unfinished, unless an ingest is building them; `filterc-server reindex` finishes them",
+            ),
+        ];
+        let mut found = Vec::new();
+        for (select, fault) in faults {
+            found.extend(
+                connection
+                    .value::<i64>(&select, &[])?
+                    .filter(|count| *count > 0)
+                    .map(|count| format!("{count} {fault}")),
+            );
+        }
+        Ok(found)
     }
 
     fn link_key(&self) -> Result<Vec<u8>> {

@@ -4,8 +4,8 @@ use std::io::Write;
 
 use anyhow::{Context, Result};
 use filterc::Canonical;
-use postgres::Row;
 use serde::de::DeserializeOwned;
+use tokio_postgres::Row;
 
 use super::sql::Connection;
 use crate::access::Readers;

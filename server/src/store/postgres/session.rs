@@ -4,19 +4,26 @@ use std::ops::Deref;
 
 use anyhow::{Result, ensure};
 
+use super::connect::Connector;
 use super::sql::Connection;
 use crate::store::pool::Pooled;
 
 pub struct Session(Connection);
 
 impl Session {
-    pub fn new(connection: Connection) -> Result<Self> {
+    pub fn new(connector: &Connector) -> Result<Self> {
+        let connection = connector.connect()?;
+        ensure!(
+            keeps_its_backend(&connection, &connector.connect()?)?,
+            "this URL leads through a pooler in transaction mode, where locks do not hold; to write, connect directly or in session mode"
+        );
         ensure!(
             connection.value("SELECT pg_is_in_recovery()", &[])? == Some(false),
             "this database is a read replica; write to the primary"
         );
         // If this machine goes down, the database should notice and free our locks.
         connection.script("SET statement_timeout = 0; SET tcp_keepalives_idle = 60")?;
+        connection.script(&format!("SET {}", connection.search_path()?))?;
         Ok(Self(connection))
     }
 
@@ -24,6 +31,18 @@ impl Session {
     pub fn try_lock(&self, lock: i64) -> Result<bool> {
         Ok(self.value("SELECT pg_try_advisory_lock($1)", &[&lock])? == Some(true))
     }
+}
+
+/// A pooler in transaction mode gives our backend to the other connection, or another one to us.
+fn keeps_its_backend(ours: &Connection, other: &Connection) -> Result<bool> {
+    let backend = |connection: &Connection| connection.value::<i32>("SELECT pg_backend_pid()", &[]);
+    let first = backend(ours)?;
+    for _ in 0..3 {
+        if !other.transaction(|| Ok(backend(other)? != first && backend(ours)? == first))? {
+            return Ok(false);
+        }
+    }
+    Ok(true)
 }
 
 impl Deref for Session {

@@ -4,16 +4,15 @@ use anyhow::Result;
 use filterc::Filter;
 
 use super::rows::{self, Tables};
-use super::sql::Connection;
 use super::view::Snapshot;
 use crate::model::ChunkId;
 use crate::store::ranking::Best;
 
 /// Up to so many chunks, a scan takes about as long as a filtered walk through the index.
-const EXACT_UP_TO: i64 = 20_000;
-/// How many chunks the index proposes. Their whole vectors then decide the order.
-const CANDIDATES: usize = 200;
-const SEARCH_WIDTH: usize = 400;
+pub const EXACT_UP_TO: i64 = 5_000;
+/// The index proposes so many more chunks than are wanted. Their whole vectors then decide the order.
+const SPARE_CANDIDATES: usize = 50;
+const SEARCH_WIDTH: usize = 100;
 /// The index holds half-precision vectors, and pgvector has none for longer ones.
 const MAX_INDEXED_DIMENSIONS: usize = 4_000;
 const DISTANCE: &str = "embedding <#> $1::vector";
@@ -23,37 +22,10 @@ fn indexed_type(tables: &Tables) -> Option<String> {
     Some(format!("halfvec({dimensions})"))
 }
 
-/// The statement for the index, once the collection is large enough to use it. Building it over a
-/// whole first load is many times faster than adding chunks one by one.
-pub fn missing_index(connection: &Connection, tables: &Tables) -> Result<Option<String>> {
-    let Some(halfvec) = indexed_type(tables) else { return Ok(None) };
-    let Tables { id, chunks, .. } = tables;
-    let is_due = format!(
-        "SELECT true FROM {chunks} WHERE NOT EXISTS (
-            SELECT FROM pg_index WHERE indexrelid = to_regclass('{chunks}_hnsw') AND indisvalid)
-        OFFSET {EXACT_UP_TO} LIMIT 1"
-    );
-    // Concurrently, so that a revocation need not wait for it.
-    let statement = format!(
-        "CREATE INDEX CONCURRENTLY chunks_{id}_hnsw ON {chunks} USING hnsw ((embedding::{halfvec}) halfvec_ip_ops)"
-    );
-    Ok(connection.value::<bool>(&is_due, &[])?.map(|_| statement))
-}
-
-pub fn build_index(
-    session: &Connection,
-    Tables { chunks, .. }: &Tables,
-    statement: &str,
-) -> Result<()> {
-    // A stopped build leaves an invalid index. A parallel one needs as much shared memory as it
-    // works with, which containers rarely have.
-    session.script(&format!(
-        "DROP INDEX IF EXISTS {chunks}_hnsw;
-        SELECT set_config(name, greatest(setting::bigint, 512 * 1024)::text, false)
-            FROM pg_settings WHERE name = 'maintenance_work_mem';
-        SET max_parallel_maintenance_workers = 0"
-    ))?;
-    session.script(statement)
+/// Its name and definition.
+pub fn index(tables: &Tables) -> Option<(String, String)> {
+    let definition = format!("USING hnsw ((embedding::{}) halfvec_ip_ops)", indexed_type(tables)?);
+    Some((format!("chunks_{}_hnsw", tables.id), definition))
 }
 
 pub fn search(
@@ -62,12 +34,11 @@ pub fn search(
     filter: &Filter,
     limit: usize,
 ) -> Result<Vec<ChunkId>> {
-    if let Some(halfvec) = indexed_type(&view.tables) {
-        if let Some(found) = scan_if_few(view, vector, filter, limit)? {
-            return Ok(found);
-        } else if let Some(found) = walk_index(view, &halfvec, vector, filter, limit)? {
-            return Ok(found);
-        }
+    if let Some(halfvec) = indexed_type(&view.tables)
+        && are_many(view, filter)?
+        && let Some(found) = walk_index(view, &halfvec, vector, filter, limit)?
+    {
+        return Ok(found);
     }
     let select = format!(
         "SELECT document, position FROM {{PERMITTED}} ORDER BY {DISTANCE}, document, position LIMIT {limit}"
@@ -76,22 +47,9 @@ pub fn search(
 }
 
 /// Counts instead of asking the planner, whose estimates for `jsonb` can be off by far.
-fn scan_if_few(
-    view: &Snapshot<'_>,
-    vector: &[f32],
-    filter: &Filter,
-    limit: usize,
-) -> Result<Option<Vec<ChunkId>>> {
-    let select = format!(
-        "WITH passing AS MATERIALIZED (
-            SELECT document, position, {DISTANCE} AS distance FROM {{PERMITTED}} LIMIT {EXACT_UP_TO} + 1)
-        SELECT document, position, (SELECT count(*) <= {EXACT_UP_TO} FROM passing)
-        FROM passing ORDER BY distance, document, position LIMIT {limit}"
-    );
-    let found = view.chunks(&select, &[&vector], filter, |row| {
-        Ok(row.try_get::<_, bool>(2)?.then_some(rows::chunk_id(row)?))
-    })?;
-    Ok(found.into_iter().collect())
+fn are_many(view: &Snapshot<'_>, filter: &Filter) -> Result<bool> {
+    let select = format!("SELECT FROM {{PERMITTED}} OFFSET {EXACT_UP_TO} LIMIT 1");
+    Ok(!view.chunks(&select, &[], filter, |_| Ok(()))?.is_empty())
 }
 
 /// `None` if the walk gave up early, as it does when the chunks that pass lie far from the query.
@@ -106,9 +64,10 @@ fn walk_index(
         "SAVEPOINT walk; SET LOCAL enable_sort = off;
         SET LOCAL hnsw.iterative_scan = relaxed_order; SET LOCAL hnsw.ef_search = {SEARCH_WIDTH}"
     ))?;
+    let wanted = limit + SPARE_CANDIDATES;
     let select = format!(
         "SELECT document, position, {DISTANCE} FROM {{PERMITTED}}
-        ORDER BY embedding::{halfvec} <#> $1::{halfvec} LIMIT {CANDIDATES}"
+        ORDER BY embedding::{halfvec} <#> $1::{halfvec} LIMIT {wanted}"
     );
     let candidates = view.chunks(&select, &[&vector], filter, |row| {
         Ok((rows::chunk_id(row)?, row.try_get::<_, f64>(2)?))
@@ -119,5 +78,5 @@ fn walk_index(
     for (chunk, distance) in &candidates {
         best.offer(-distance as f32, || *chunk);
     }
-    Ok((candidates.len() == CANDIDATES).then(|| best.chunks()))
+    Ok((candidates.len() == wanted).then(|| best.items()))
 }

@@ -1,14 +1,21 @@
 //! Statements with bound values, and what their errors mean.
 
-use std::cell::RefCell;
+use std::cell::{Cell, OnceCell};
+use std::time::Duration;
 
 use anyhow::{Error, Result, anyhow};
-use postgres::fallible_iterator::FallibleIterator;
-use postgres::types::{ToSql, Type};
-use postgres::{Client, Row};
+use futures_util::TryStreamExt;
+use tokio::runtime::Runtime;
+use tokio_postgres::types::{FromSqlOwned, ToSql, Type};
+use tokio_postgres::{Client, Row};
 
 use crate::store::Unavailable;
 use crate::store::pool::Pooled;
+
+/// A database that takes longer to begin or end a read is taken for gone.
+const PROMPTLY: Duration = Duration::from_secs(3);
+/// The database cancels a read after so many seconds. One that hangs cannot, so we leave a bit later.
+const READ_SECONDS: u64 = 60;
 
 /// A value with its type, which saves the round trip that prepares a statement.
 pub trait Param: ToSql + Sync {
@@ -31,16 +38,72 @@ params! {
     Vec<&str> => TEXT_ARRAY, Vec<String> => TEXT_ARRAY
 }
 
-pub struct Connection(RefCell<Client>);
+/// It blocks, but unlike those of the crate `postgres` not for ever.
+pub struct Connection {
+    client: Client,
+    /// It drives the socket while a call waits.
+    runtime: Runtime,
+    /// For each answer. Writes have none.
+    time_limit: Cell<Option<Duration>>,
+    is_silent: Cell<bool>,
+    search_path: OnceCell<String>,
+}
 
 impl Connection {
-    pub fn new(client: Client) -> Self {
-        Self(RefCell::new(client))
+    pub fn new(client: Client, runtime: Runtime) -> Self {
+        Self {
+            client,
+            runtime,
+            time_limit: Cell::default(),
+            is_silent: Cell::default(),
+            search_path: OnceCell::new(),
+        }
+    }
+
+    /// Whether it has failed to answer in time.
+    pub fn is_silent(&self) -> bool {
+        self.is_silent.get()
+    }
+
+    fn wait<T>(&self, answer: impl Future<Output = Result<T>>) -> Result<T> {
+        let limit = self.time_limit.get().unwrap_or(Duration::MAX);
+        self.runtime.block_on(async { tokio::time::timeout(limit, answer).await }).unwrap_or_else(
+            |_| {
+                self.is_silent.set(true);
+                Err(anyhow!("it did not answer in {} seconds", limit.as_secs())
+                    .context(Unavailable))
+            },
+        )
+    }
+
+    /// The setting by which pgvector is found, in whichever schema the provider has put it.
+    pub fn search_path(&self) -> Result<&str> {
+        if self.search_path.get().is_none() {
+            let select = "SELECT extnamespace::regnamespace::text FROM pg_extension WHERE extname = 'vector'";
+            let schema: Option<String> = self.value(select, &[])?;
+            let _ = self
+                .search_path
+                .set(format!("search_path = {}", schema.as_deref().unwrap_or("public")));
+        }
+        Ok(self.search_path.get().map_or("", String::as_str))
+    }
+
+    /// Settings are local to the transaction, which a pooler in front of the database respects.
+    /// Compiling a large filter to machine code would take longer than running it.
+    pub fn begin_reading(&self) -> Result<()> {
+        self.time_limit.set(Some(PROMPTLY));
+        self.script(&format!(
+            "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;
+            SET LOCAL jit = off; SET LOCAL statement_timeout = '{READ_SECONDS}s'; SET LOCAL {}",
+            self.search_path()?
+        ))?;
+        self.time_limit.set(Some(Duration::from_secs(READ_SECONDS) + PROMPTLY));
+        Ok(())
     }
 
     /// Statements without values.
     pub fn script(&self, sql: &str) -> Result<()> {
-        self.0.borrow_mut().batch_execute(sql).map_err(failure)
+        self.wait(async { self.client.batch_execute(sql).await.map_err(failure) })
     }
 
     /// Visits the rows as they arrive. `visit` must not use the connection.
@@ -51,12 +114,14 @@ impl Connection {
         mut visit: impl FnMut(&Row) -> Result<()>,
     ) -> Result<()> {
         let params = params.iter().map(|param| (*param as &(dyn ToSql + Sync), param.sql_type()));
-        let mut client = self.0.borrow_mut();
-        let mut rows = client.query_typed_raw(sql, params).map_err(failure)?;
-        while let Some(row) = rows.next().map_err(failure)? {
-            visit(&row)?;
-        }
-        Ok(())
+        self.wait(async {
+            let mut rows =
+                std::pin::pin!(self.client.query_typed_raw(sql, params).await.map_err(failure)?);
+            while let Some(row) = rows.try_next().await.map_err(failure)? {
+                visit(&row)?;
+            }
+            Ok(())
+        })
     }
 
     pub fn all<T>(
@@ -73,7 +138,7 @@ impl Connection {
     /// The first column of the only row, if there is one.
     pub fn value<T>(&self, sql: &str, params: &[&dyn Param]) -> Result<Option<T>>
     where
-        T: postgres::types::FromSqlOwned,
+        T: FromSqlOwned,
     {
         Ok(self.all(sql, params, |row| Ok(row.try_get::<_, Option<T>>(0)?))?.pop().flatten())
     }
@@ -93,12 +158,13 @@ impl Connection {
 
 impl Pooled for Connection {
     fn reset(&self) -> bool {
-        self.script("ROLLBACK").is_ok()
+        self.time_limit.set(Some(PROMPTLY));
+        !self.is_silent() && self.script("ROLLBACK").is_ok()
     }
 }
 
 /// Marks what may pass by itself, and drops the database's details, which can quote rows.
-pub fn failure(error: postgres::Error) -> Error {
+pub fn failure(error: tokio_postgres::Error) -> Error {
     let Some(reported) = error.as_db_error() else {
         let is_io =
             std::error::Error::source(&error).is_some_and(|cause| cause.is::<std::io::Error>());

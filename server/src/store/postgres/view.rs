@@ -4,13 +4,14 @@ use std::io::Write;
 
 use anyhow::{Context, Result};
 use filterc::Filter;
-use postgres::Row;
 use serde_json::Value;
+use tokio_postgres::Row;
 
 use super::rows::{self, Tables};
 use super::sql::{Connection, Param};
 use super::{full_text, similarity};
 use crate::access::Identity;
+use crate::keywords::Coverage;
 use crate::model::{ChunkId, Hit};
 use crate::store::View;
 use crate::store::pool::Lease;
@@ -45,9 +46,10 @@ impl<'a> Snapshot<'a> {
         let (condition, values) =
             compiler.first_parameter(principals + 1).compile(filter).into_parts();
         let permitted = format!(
-            "{} c WHERE {} AND ({condition})",
+            "{} c WHERE EXISTS (SELECT FROM filterc.documents d WHERE d.id = c.document AND d.collection = {} AND {}) AND ({condition})",
             self.tables.chunks,
-            readable("c", principals)
+            self.tables.id,
+            readable(principals)
         );
         let mut params = params.to_vec();
         params.push(&self.principals);
@@ -76,15 +78,15 @@ impl<'a> Snapshot<'a> {
         read: impl FnMut(&Row) -> Result<T>,
     ) -> Result<Vec<T>> {
         let select =
-            select.replace("{READABLE}", &format!("d.collection = $1 AND {}", readable("d", 2)));
+            select.replace("{READABLE}", &format!("d.collection = $1 AND {}", readable(2)));
         let params = [&[&self.tables.id as &dyn Param, &self.principals], params].concat();
         self.connection.all(&select, &params, read)
     }
 }
 
-/// Whether the user, whose principals are this parameter, may read a row of this table.
-fn readable(table: &str, parameter: usize) -> String {
-    format!("{table}.principals && ${parameter}")
+/// Whether the user, whose principals are this parameter, may read the document `d`.
+fn readable(parameter: usize) -> String {
+    format!("d.principals && ${parameter}")
 }
 
 /// PostgreSQL refuses U+0000 even to compare, and ingest refuses it in sources and readers.
@@ -97,7 +99,12 @@ fn bigint(count: usize) -> i64 {
 }
 
 impl View for Snapshot<'_> {
-    fn by_keywords(&self, query: &str, filter: &Filter, limit: usize) -> Result<Vec<ChunkId>> {
+    fn by_keywords(
+        &self,
+        query: &str,
+        filter: &Filter,
+        limit: usize,
+    ) -> Result<Vec<(ChunkId, Coverage)>> {
         full_text::search(self, query, filter, limit)
     }
 

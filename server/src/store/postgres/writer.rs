@@ -6,12 +6,12 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
 
-use super::full_text::{self, Counts};
-use super::migrations;
+use super::lexemes::{self, Counts};
 use super::rows::Tables;
 use super::session::Session;
-use crate::keywords::Analyzer;
-use crate::model::{Collection, Document};
+use super::{migrations, range_indexes, rows, similarity};
+use crate::keywords::{self, Analyzer};
+use crate::model::{Chunk, Collection, Document, Entry};
 use crate::store::pool::Lease;
 use crate::store::{Commit, NoteChanges, Writer};
 use crate::tables::image;
@@ -33,6 +33,50 @@ impl<'a> Exclusive<'a> {
         }
         migrations::run(&connection)?;
         Ok(Self { connection })
+    }
+
+    /// Gives some chunks, from those of the document `first` on, today's terms. Says where to go on.
+    /// A run that is stopped starts again from the beginning, and the counts are right throughout.
+    pub fn renew_terms(&self, tables: &Tables, first: i64) -> Result<Option<i64>> {
+        let (connection, chunks) = (&self.connection, &tables.chunks);
+        // Each new row would go into it one by one, which takes far longer than building it again.
+        for (name, _) in similarity::index(tables).iter().filter(|_| first == 0) {
+            connection.script(&format!("DROP INDEX IF EXISTS filterc.{name}"))?;
+        }
+        let select = format!(
+            "SELECT document, position, source, content, metadata_text, tsvector_to_array(terms), lengths FROM {chunks}
+            WHERE document IN (SELECT document FROM {chunks} WHERE document >= $1 ORDER BY document LIMIT 5000)"
+        );
+        let (mut counts, mut analyzer) = (Counts::default(), Analyzer::new());
+        let renewed = connection.all(&select, &[&first], |row| {
+            counts.add(row.try_get::<_, Vec<_>>(5)?, &row.try_get::<_, Vec<_>>(6)?, -1);
+            let chunk = Chunk {
+                text: row.try_get(3)?,
+                metadata: filterc::Canonical::new(rows::json(row, 4)?)?,
+                vector: None,
+            };
+            let (terms, lengths) =
+                lexemes::encode(&analyzer.terms(row.try_get(2)?, &chunk), &mut counts);
+            Ok((row.try_get::<_, i64>(0)?, row.try_get::<_, i32>(1)?, terms, lengths))
+        })?;
+        let (ids, positions, terms, lengths): (Vec<i64>, Vec<i32>, Vec<String>, Vec<String>) =
+            renewed.into_iter().collect();
+        let update = format!(
+            "UPDATE {chunks} c SET terms = new.terms::tsvector, lengths = new.lengths::integer[]
+            FROM unnest($1, $2, $3, $4) AS new (document, position, terms, lengths)
+            WHERE (c.document, c.position) = (new.document, new.position)"
+        );
+        connection.transaction(|| {
+            connection.run(&update, &[&ids, &positions, &terms, &lengths])?;
+            counts.save(connection, tables)
+        })?;
+        if ids.is_empty() {
+            connection.run(
+                "UPDATE filterc.collections SET terms = $2 WHERE id = $1",
+                &[&tables.id, &keywords::VERSION],
+            )?;
+        }
+        Ok(ids.into_iter().max().map(|last| last + 1))
     }
 
     fn save_notes(&self, tables: &Tables, notes: &NoteChanges) -> Result<()> {
@@ -62,13 +106,17 @@ impl<'a> Exclusive<'a> {
         let mut chunks = Vec::new();
         for document in documents {
             let id = self.insert_document(tables, document)?;
-            chunks.extend((0..).zip(&document.content.chunks).map(|(at, chunk)| (id, at, chunk)));
+            chunks.extend(
+                (0..)
+                    .zip(&document.content.chunks)
+                    .map(|(at, chunk)| (id, at, (&document.entry.source, chunk))),
+            );
         }
         let embedding = tables.dimensions.map_or("NULL".to_owned(), |length| {
             format!("$7[(nth - 1) * {length} + 1 : nth * {length}]")
         });
         let sql = format!(
-            "INSERT INTO {} SELECT document, position, source, principals, metadata::jsonb, {embedding},
+            "INSERT INTO {} SELECT document, position, source, metadata::jsonb, {embedding},
                 metadata, content, terms::tsvector, lengths::integer[]
             FROM unnest($1, $2, $3, $4, $5, $6) WITH ORDINALITY AS c (document, position, metadata, content, terms, lengths, nth)
             JOIN filterc.documents ON id = document",
@@ -78,14 +126,15 @@ impl<'a> Exclusive<'a> {
         for some in chunks.chunks(CHUNKS_AT_ONCE) {
             let (ids, positions, chunks): (Vec<i64>, Vec<i32>, Vec<_>) =
                 some.iter().copied().collect();
-            let metadata: Vec<_> = chunks.iter().map(|chunk| chunk.metadata.to_string()).collect();
-            let texts: Vec<_> = chunks.iter().map(|chunk| chunk.text.as_str()).collect();
+            let metadata: Vec<_> =
+                chunks.iter().map(|(_, chunk)| chunk.metadata.to_string()).collect();
+            let texts: Vec<_> = chunks.iter().map(|(_, chunk)| chunk.text.as_str()).collect();
             let (terms, lengths): (Vec<_>, Vec<_>) = chunks
                 .iter()
-                .map(|chunk| full_text::encode(&analyzer.terms(chunk), counts))
+                .map(|(source, chunk)| lexemes::encode(&analyzer.terms(source, chunk), counts))
                 .unzip();
             let vectors: Vec<f32> =
-                chunks.iter().flat_map(|chunk| &chunk.vector).flatten().copied().collect();
+                chunks.iter().flat_map(|(_, chunk)| &chunk.vector).flatten().copied().collect();
             ensure!(
                 vectors.len() == chunks.len() * tables.dimensions.unwrap_or(0),
                 "the vectors do not fit the collection's model"
@@ -139,8 +188,8 @@ impl Writer for Exclusive<'_> {
             if connection.value::<i64>(update, &[name, &principals, &model])?.is_some() {
                 return Ok(());
             }
-            let insert = "INSERT INTO filterc.collections VALUES (DEFAULT, $1, $2, $3)";
-            connection.run(insert, &[name, &principals, &model])?;
+            let insert = "INSERT INTO filterc.collections VALUES (DEFAULT, $1, $2, $3, $4)";
+            connection.run(insert, &[name, &principals, &model, &keywords::VERSION])?;
             let Tables { chunks, counts, dimensions, .. } = Tables::of(connection, name)?;
             let vector = dimensions.map_or("vector".to_owned(), |length| format!("vector({length})"));
             connection.script(
@@ -163,7 +212,13 @@ impl Writer for Exclusive<'_> {
         let (connection, tables) = (&self.connection, Tables::of(&self.connection, collection)?);
         let replaced = commit.documents.iter().map(|document| &document.entry.source);
         let leaving = commit.removed.iter().chain(replaced).map(String::as_str).collect();
+        range_indexes::make_way(connection, &tables, &commit.documents)?;
         connection.transaction(|| {
+            for Entry { source, grant, origin, fingerprint } in &commit.entries {
+                let update = "UPDATE filterc.documents SET (principals, own_readers, origin, fingerprint) = ($3, $4, $5, $6)
+                    WHERE collection = $1 AND source = $2";
+                connection.run(update, &[&tables.id, source, &grant.readers.principals(), &grant.is_own, origin, fingerprint])?;
+            }
             let mut counts = Counts::default();
             self.delete(&tables, leaving, &mut counts)?;
             self.insert(&tables, &commit.documents, &mut counts)?;

@@ -1,20 +1,14 @@
 //! JSON Web Tokens, checked against an issuer's public keys.
 
-use std::path::Path;
-use std::sync::{Mutex, PoisonError};
-use std::time::{Duration, Instant};
+use std::sync::Arc;
 
-use anyhow::{Context, Result, ensure};
-use jsonwebtoken::jwk::Jwk;
-use jsonwebtoken::{AlgorithmFamily, DecodingKey, Validation};
+use anyhow::Result;
+use jsonwebtoken::Validation;
+use jsonwebtoken::errors::ErrorKind;
 use serde_json::Value;
 
+use super::jwks::Jwks;
 use crate::access::Identity;
-use crate::{decode, embedding, log};
-
-/// Keys are fetched again after the first time, or after the second if a token has an unknown one.
-const KEY_LIFETIME: Duration = Duration::from_secs(600);
-const RETRY_AFTER: Duration = Duration::from_secs(10);
 
 #[derive(clap::Args)]
 #[group(id = "jwt")]
@@ -31,102 +25,109 @@ pub struct Options {
     /// The claim with the user's name
     #[arg(long, value_name = "NAME", default_value = "sub")]
     jwt_user_claim: String,
-    /// The claim with the user's groups
+    /// The claim with the user's groups, or a path to it such as realm_access.roles
     #[arg(long, value_name = "NAME", default_value = "groups")]
     jwt_groups_claim: String,
+    /// A scope that clients should ask for when they sign in; may be repeated
+    #[arg(long, value_name = "SCOPE", requires = "jwks")]
+    oauth_scope: Vec<String>,
 }
 
-type Keys = Vec<(Option<String>, DecodingKey)>;
+/// Where clients sign in.
+pub struct Issuer<'a> {
+    pub url: &'a str,
+    pub scopes: &'a [String],
+}
 
 pub struct Verifier {
-    jwks: String,
+    jwks: Arc<Jwks>,
     options: Options,
-    keys: Mutex<(Keys, Instant)>,
+}
+
+/// A name may hold dots itself, as Auth0's do.
+fn claim<'a>(claims: &'a Value, name: &str) -> &'a Value {
+    let nested = |(dot, _)| Some(claim(claims.get(&name[..dot])?, &name[dot + 1..]));
+    claims.get(name).or_else(|| name.match_indices('.').find_map(nested)).unwrap_or(&Value::Null)
 }
 
 impl Verifier {
     pub fn new(mut options: Options) -> Result<Option<Self>> {
-        let Some(jwks) = options.jwks.take() else { return Ok(None) };
-        Ok(Some(Self { keys: Mutex::new((fetch(&jwks)?, Instant::now())), jwks, options }))
+        let Some(address) = options.jwks.take() else { return Ok(None) };
+        Ok(Some(Self { jwks: Jwks::load(address)?, options }))
     }
 
-    pub fn identify(&self, token: &str) -> Option<Identity> {
-        let header = jsonwebtoken::decode_header(token).ok()?;
-        let mut validation = Validation::new(header.alg);
-        validation.set_issuer(self.options.jwt_issuer.as_slice());
-        validation.set_audience(self.options.jwt_audience.as_slice());
-        validation.set_required_spec_claims(&["exp", "iss", "aud"]);
-        (validation.validate_nbf, validation.leeway) = (true, 5);
+    pub fn issuer(&self) -> Option<Issuer<'_>> {
+        Some(Issuer { url: self.options.jwt_issuer.as_ref()?, scopes: &self.options.oauth_scope })
+    }
 
-        let keys = self.keys_for(header.kid.as_ref());
-        let claims = keys
-            .iter()
-            .find_map(|key| jsonwebtoken::decode::<Value>(token, key, &validation).ok())?
-            .claims;
-        let user = claims[&self.options.jwt_user_claim].as_str().filter(|user| !user.is_empty())?;
-        let groups = &claims[&self.options.jwt_groups_claim];
+    /// The error is for the log.
+    pub fn identify(&self, token: &str) -> Result<Identity, String> {
+        let Options { jwt_user_claim, jwt_groups_claim, .. } = &self.options;
+        let claims = self.claims(token)?;
+        let user = claim(&claims, jwt_user_claim).as_str().filter(|user| !user.is_empty());
+        let user = user.ok_or_else(|| {
+            format!("the token has no text in {jwt_user_claim}, the --jwt-user-claim")
+        })?;
+        let groups = claim(&claims, jwt_groups_claim);
+        if groups.is_null()
+            && (claims["_claim_names"].get(jwt_groups_claim).is_some()
+                || claims["hasgroups"] == true)
+        {
+            tracing::warn!(
+                user,
+                "The user has too many groups for a token (Entra's overage), and gets none; emit only the groups that are assigned to the application"
+            );
+        } else if groups.is_null() || groups.is_object() {
+            tracing::info!(user, claim = jwt_groups_claim, "The token has no groups in this claim");
+        }
         let groups = groups.as_array().map_or(std::slice::from_ref(groups), Vec::as_slice);
-        Some(Identity {
+        Ok(Identity {
             user: Some(user.to_owned()),
             groups: groups.iter().filter_map(Value::as_str).map(str::to_owned).collect(),
             key: None,
         })
     }
 
-    fn keys_for(&self, wanted: Option<&String>) -> Vec<DecodingKey> {
-        let fitting = |keys: &Keys| {
-            keys.iter()
-                .filter(|(id, _)| wanted.is_none() || id.as_ref() == wanted)
-                .map(|(_, key)| key.clone())
-                .collect::<Vec<_>>()
-        };
-        let mut cache = self.keys.lock().unwrap_or_else(PoisonError::into_inner);
-        if cache.1.elapsed() > if fitting(&cache.0).is_empty() { RETRY_AFTER } else { KEY_LIFETIME }
-        {
-            // Keys that cannot be confirmed may have been revoked, so they are not kept.
-            let keys =
-                fetch(&self.jwks).inspect_err(|cause| log::error("No token can be checked", cause));
-            *cache = (keys.unwrap_or_default(), Instant::now());
-        }
-        fitting(&cache.0)
-    }
-}
+    fn claims(&self, token: &str) -> Result<Value, String> {
+        let header = jsonwebtoken::decode_header(token).map_err(
+            |_| "the token is no known API key, and no JWT of a supported algorithm; ES512 is none",
+        )?;
+        let mut validation = Validation::new(header.alg);
+        validation.set_issuer(self.options.jwt_issuer.as_slice());
+        validation.set_audience(self.options.jwt_audience.as_slice());
+        validation.set_required_spec_claims(&["exp", "iss", "aud"]);
+        (validation.validate_nbf, validation.leeway) = (true, 5);
 
-fn fetch(jwks: &str) -> Result<Keys> {
-    let load = || {
-        let text = match jwks.parse::<ureq::http::Uri>().ok().filter(|uri| uri.scheme().is_some()) {
-            Some(uri) => {
-                let is_local = matches!(uri.host(), Some("localhost" | "127.0.0.1" | "[::1]"));
-                let mut response = embedding::http_client(Duration::from_secs(10))
-                    .https_only(!is_local)
-                    .build()
-                    .new_agent()
-                    .get(uri)
-                    .call()?;
-                ensure!(response.status().is_success(), "it answered {}", response.status());
-                response.body_mut().read_to_string()?
-            }
-            None => decode::read_exactly(Path::new(jwks))?,
+        // Only a token whose signature is right has its claims looked at, so these may be quoted.
+        let own = |name| {
+            jsonwebtoken::dangerous::insecure_decode::<Value>(token)
+                .map(|token| token.claims[name].to_string())
+                .unwrap_or_default()
         };
-        // A shared secret in a public list would let anyone sign.
-        let key = |entry: &Value| {
-            let jwk: Jwk =
-                serde_json::from_value(entry.clone()).ok().filter(|_| entry["use"] != "enc")?;
-            Some((
-                jwk.common.key_id.clone(),
-                DecodingKey::from_jwk(&jwk)
-                    .ok()
-                    .filter(|key| key.family() != AlgorithmFamily::Hmac)?,
-            ))
-        };
-        let keys: Keys = serde_json::from_str::<Value>(&text)?["keys"]
-            .as_array()
-            .into_iter()
-            .flatten()
-            .filter_map(key)
-            .collect();
-        ensure!(!keys.is_empty(), "it has no public signing key");
-        Ok(keys)
-    };
-    load().with_context(|| format!("cannot load the JWKS from {jwks}"))
+        let mut cause = "the token's key is not in the JWKS";
+        for key in self.jwks.keys_for(header.kid.as_ref()) {
+            return match jsonwebtoken::decode::<Value>(token, &key, &validation)
+                .map_err(|error| error.into_kind())
+            {
+                Ok(token) => Ok(token.claims),
+                Err(ErrorKind::ExpiredSignature) => Err("the token has expired".into()),
+                Err(ErrorKind::ImmatureSignature) => Err("the token is not valid yet".into()),
+                Err(ErrorKind::InvalidIssuer) => {
+                    Err(format!("the token's issuer is {:.200}, not the --jwt-issuer", own("iss")))
+                }
+                Err(ErrorKind::InvalidAudience) => Err(format!(
+                    "the token's audience is {:.200}, not the --jwt-audience",
+                    own("aud")
+                )),
+                Err(ErrorKind::MissingRequiredClaim(name)) => {
+                    Err(format!("the token lacks the claim {name}"))
+                }
+                Err(_) => {
+                    cause = "the token's signature fits no key of the JWKS";
+                    continue;
+                }
+            };
+        }
+        Err(cause.into())
+    }
 }

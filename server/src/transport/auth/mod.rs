@@ -1,6 +1,7 @@
 //! Who an HTTP request comes from. Once any method is set up, a request must pass one.
 
 pub mod api_keys;
+mod jwks;
 mod jwt;
 mod proxy;
 
@@ -31,8 +32,19 @@ pub struct Authenticator {
     default_user: Identity,
 }
 
-/// Why a request is turned away; it goes to the client.
-type Denial = &'static str;
+/// Why a request is turned away.
+pub struct Denial {
+    /// For the client.
+    pub answer: &'static str,
+    /// For the log.
+    pub cause: String,
+}
+
+impl From<&'static str> for Denial {
+    fn from(answer: &'static str) -> Self {
+        Self { answer, cause: answer.to_owned() }
+    }
+}
 
 impl Authenticator {
     pub fn new(options: Options, default_user: Identity) -> Result<Self> {
@@ -53,6 +65,14 @@ impl Authenticator {
 
     pub fn is_required(&self) -> bool {
         self.api_keys.is_some() || self.jwt.is_some() || self.proxy.is_some()
+    }
+
+    pub fn has_keys(&self) -> bool {
+        self.api_keys.is_some()
+    }
+
+    pub fn issuer(&self) -> Option<jwt::Issuer<'_>> {
+        self.jwt.as_ref()?.issuer()
     }
 
     /// Who someone from an earlier request is now, if they would still be let in. May block.
@@ -79,8 +99,13 @@ impl Authenticator {
             .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
             .ok_or("credentials are required")?;
         let by_key = self.api_keys.as_ref().and_then(|path| api_keys::identify(path, token.trim()));
-        by_key
-            .or_else(|| self.jwt.as_ref()?.identify(token.trim()))
-            .ok_or("the token is invalid or has expired")
+        let answer = "the token is invalid or has expired";
+        match (by_key, &self.jwt) {
+            (Some(who), _) => Ok(who),
+            (None, Some(jwt)) => {
+                jwt.identify(token.trim()).map_err(|cause| Denial { answer, cause })
+            }
+            (None, None) => Err(answer.into()),
+        }
     }
 }

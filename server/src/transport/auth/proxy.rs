@@ -34,7 +34,7 @@ impl Proxy {
             .get(SECRET)
             .is_none_or(|secret| Sha256::digest(secret.as_bytes())[..] != self.secret_sha256)
         {
-            return Err("the proxy's secret is wrong");
+            return Err("the proxy's secret is wrong".into());
         }
         // With two, one may be the client's own.
         let single = |name| match headers.get_all(name).iter().collect::<Vec<_>>()[..] {

@@ -1,5 +1,10 @@
-//! Streamable HTTP at `/mcp`, `/health` and downloads. There are no sessions: every request is authenticated
-//! and stands alone.
+//! Streamable HTTP at `/mcp`, `/health` and downloads. There are no sessions: every request is
+//! authenticated and stands alone.
+
+mod admission;
+mod health;
+mod origins;
+mod sign_in;
 
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -7,30 +12,33 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use axum::Router;
-use axum::body::{Body, to_bytes};
-use axum::extract::{Path, Request, State};
+use axum::extract::{Path, State};
 use axum::http::{StatusCode, header};
-use axum::middleware::{Next, from_fn_with_state};
+use axum::middleware::from_fn_with_state;
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
-use tokio::sync::{Mutex, Notify};
+use tokio::sync::Notify;
 
 use super::auth::Authenticator;
-use super::{MAX_REQUEST_BYTES, Server, raw_filter};
+use super::{MAX_REQUEST_BYTES, Server};
 use crate::log;
-use crate::store::Store;
-use crate::tools::{ToolError, Tools};
+use crate::tools::{Need, ToolError, Tools};
+pub use origins::Origins;
 
-/// For an answer that may leave the body unread: the connection cannot be used again.
-const CLOSING: [(header::HeaderName, &str); 1] = [(header::CONNECTION, "close")];
-/// How much of a refused request's body is read and dropped.
-const DRAINED_BYTES: usize = 64 * 1024;
 /// How long running requests may take after the signal to stop.
 const GRACE: Duration = Duration::from_secs(25);
 const ESCAPED_IN_NAMES: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-');
+
+#[derive(Clone)]
+pub struct Site {
+    pub server: Server,
+    pub authenticator: Arc<Authenticator>,
+    pub origins: Origins,
+    pub public_url: Option<String>,
+}
 
 /// Refuses to listen beyond this machine without authentication.
 pub fn bind(address: &str, authenticator: &Authenticator) -> Result<std::net::TcpListener> {
@@ -45,21 +53,14 @@ pub fn bind(address: &str, authenticator: &Authenticator) -> Result<std::net::Tc
         .with_context(|| format!("cannot listen on {address}"))
 }
 
-pub async fn serve(
-    server: Server,
-    listener: std::net::TcpListener,
-    authenticator: Authenticator,
-    origins: Vec<String>,
-) -> Result<()> {
+pub async fn serve(site: Site, listener: std::net::TcpListener) -> Result<()> {
     let address = listener.local_addr()?;
     let config = StreamableHttpServerConfig::default()
         .with_legacy_session_mode(false)
         .with_json_response(true)
-        .with_max_request_body_bytes(3 * MAX_REQUEST_BYTES)
-        .with_allowed_origins(origins)
-        .enforce_origin_validation();
+        .with_max_request_body_bytes(3 * MAX_REQUEST_BYTES);
     // The host check stops web pages from reaching an open local server. Credentials do that too.
-    let config = match authenticator.is_required() {
+    let config = match site.authenticator.is_required() {
         true => config.disable_allowed_hosts(),
         false => config.with_allowed_hosts([
             "localhost".to_owned(),
@@ -68,21 +69,23 @@ pub async fn serve(
             address.ip().to_string(),
         ]),
     };
-    let handler = server.clone();
+    let handler = site.server.clone();
     let mcp = StreamableHttpService::new(
         move || Ok(handler.clone()),
         Arc::new(NeverSessionManager::default()),
         config,
     );
-    let (store, turns) = (Arc::clone(&server.tools.store), Arc::default());
-    let authenticator = Arc::new(authenticator);
+    let (tools, turns) = (Arc::clone(&site.server.tools), Arc::default());
     let router = Router::new()
         .nest_service("/mcp", mcp)
-        .layer(from_fn_with_state(Arc::clone(&authenticator), admit))
-        .route("/health", get(move || health(store, turns)))
+        .layer(from_fn_with_state(site.clone(), admission::admit))
+        .route(sign_in::METADATA, get(sign_in::metadata))
+        .route(&format!("{}/mcp", sign_in::METADATA), get(sign_in::metadata))
         .route("/download/{token}", get(download))
+        .layer(site.origins.cors())
+        .route("/health", get(move || health::answer(tools, turns)))
         .fallback(async || StatusCode::NOT_FOUND)
-        .with_state((server, authenticator));
+        .with_state(site);
 
     listener.set_nonblocking(true)?;
     let listener =
@@ -122,82 +125,28 @@ fn stop_signal() -> Result<impl Future<Output = ()>> {
     Ok(async { drop(tokio::signal::ctrl_c().await) })
 }
 
-/// Needs no credentials, so it says nothing but whether the store answers. Checks take turns among
-/// themselves, and do not queue behind searches.
-async fn health(store: Arc<dyn Store>, turns: Arc<Mutex<()>>) -> Response {
-    let turn = turns.lock_owned().await;
-    let check = move || {
-        (
-            store
-                .collections()
-                .inspect_err(|cause| log::error("The health check failed", cause))
-                .is_ok(),
-            turn,
-        )
-            .0
-    };
-    let (status, body) = match tokio::task::spawn_blocking(check).await {
-        Ok(true) => (StatusCode::OK, r#"{"status":"ok"}"#),
-        _ => (StatusCode::SERVICE_UNAVAILABLE, r#"{"status":"unavailable"}"#),
-    };
-    let headers = [(header::CONTENT_TYPE, "application/json"), (header::CACHE_CONTROL, "no-store")];
-    (status, headers, body).into_response()
-}
-
-/// Establishes who is asking before the body is used.
-async fn admit(
-    State(authenticator): State<Arc<Authenticator>>,
-    request: Request,
-    next: Next,
-) -> Response {
-    let (mut parts, body) = request.into_parts();
-    let headers = parts.headers.clone();
-    match tokio::task::spawn_blocking(move || authenticator.identify(&headers)).await {
-        Ok(Ok(who)) => parts.extensions.insert(who),
-        Ok(Err(reason)) => {
-            tracing::warn!(reason, "A request was not authenticated");
-            // Closing on unread bytes could reset the connection before the client has our answer.
-            let _ = to_bytes(body, DRAINED_BYTES).await;
-            return (
-                StatusCode::UNAUTHORIZED,
-                CLOSING,
-                [(header::WWW_AUTHENTICATE, "Bearer")],
-                reason,
-            )
-                .into_response();
-        }
-        Err(_) => return StatusCode::INTERNAL_SERVER_ERROR.into_response(),
-    };
-    let Ok(message) = to_bytes(body, MAX_REQUEST_BYTES).await else {
-        return (StatusCode::PAYLOAD_TOO_LARGE, CLOSING, "a request may have 10 MiB at most")
-            .into_response();
-    };
-    parts.headers.remove(header::CONTENT_LENGTH);
-    next.run(Request::from_parts(parts, Body::from(raw_filter::preserve(&message).into_owned())))
-        .await
-}
-
 /// A forged or expired link, and a document that is closed or gone, all look the same.
 async fn download(
-    State((server, authenticator)): State<(Server, Arc<Authenticator>)>,
+    State(Site { server, authenticator, .. }): State<Site>,
     Path(token): Path<String>,
 ) -> Response {
-    let fetch = move |tools: &Tools| {
-        let Some(claim) = tools.links.as_ref().and_then(|links| links.verify(&token)) else {
-            return Ok(None);
-        };
-        let Some(who) = authenticator.identify_again(claim.who) else { return Ok(None) };
-        Ok(tools.download(&claim.collection, &claim.source, &who)?.zip(Some(claim.source)))
+    let not_found =
+        || (StatusCode::NOT_FOUND, "This link is invalid or has expired.").into_response();
+    let Some(claim) = server.tools.links.as_ref().and_then(|links| links.verify(&token)) else {
+        return not_found();
     };
-    let (bytes, source) = match server.run(fetch).await {
+    let who = claim.who.clone();
+    let fetch = move |tools: &Tools, _: &dyn Fn() -> bool| {
+        let Some(who) = authenticator.identify_again(claim.who.clone()) else { return Ok(None) };
+        Ok(tools.download(&claim.collection, &claim.source, &who)?.zip(Some(claim.source.clone())))
+    };
+    let (bytes, source) = match server.run(&who, Need::Nothing, fetch).await {
         Ok(Some(file)) => file,
         Err(ToolError::Internal { summary, cause }) => {
             log::error("A download failed", &cause);
             return (StatusCode::SERVICE_UNAVAILABLE, summary).into_response();
         }
-        _ => {
-            return (StatusCode::NOT_FOUND, "This link is invalid or has expired.").into_response();
-        }
+        _ => return not_found(),
     };
     let name = utf8_percent_encode(source.rsplit('/').next().unwrap_or_default(), ESCAPED_IN_NAMES)
         .to_string();

@@ -112,6 +112,11 @@ pub fn xlsx(rows: &[Vec<String>], merges: &[String]) -> Vec<u8> {
 
 /// An A4 page for each content stream, with the font `/F` and the picture `/Scan`.
 pub fn pdf(pages: &[String]) -> Vec<u8> {
+    pdf_with(pages, "")
+}
+
+/// Every page has this annotation.
+pub fn pdf_with(pages: &[String], annotation: &str) -> Vec<u8> {
     let kids: String = (0..pages.len()).map(|nth| format!("{} 0 R ", 5 + 2 * nth)).collect();
     let mut objects = vec![
         "<< /Type /Catalog /Pages 2 0 R >>".to_owned(),
@@ -120,12 +125,15 @@ pub fn pdf(pages: &[String]) -> Vec<u8> {
         "<< /Subtype /Image /Width 16 /Height 16 /ColorSpace /DeviceGray /BitsPerComponent 8 /Length 256 >>\nstream\n".to_owned()
             + &"x".repeat(256) + "\nendstream",
     ];
+    let own = format!("{} 0 R", 5 + 2 * pages.len());
     for content in pages {
+        let annotations = if annotation.is_empty() { "" } else { &own };
         let resources = "<< /Font << /F 3 0 R >> /XObject << /Scan 4 0 R >> >>";
         let next = objects.len() + 2;
-        objects.push(format!("<< /Type /Page /Parent 2 0 R /MediaBox [0 0 595 842] /Resources {resources} /Contents {next} 0 R >>"));
+        objects.push(format!("<< /Type /Page /Parent 2 0 R /MediaBox [0 0 595 842] /Resources {resources} /Annots [{annotations}] /Contents {next} 0 R >>"));
         objects.push(format!("<< /Length {} >>\nstream\n{content}\nendstream", content.len()));
     }
+    objects.push(format!("<< {annotation} >>"));
     let (mut file, mut index) = ("%PDF-1.4\n".to_owned(), "0000000000 65535 f \n".to_owned());
     for (number, object) in (1..).zip(&objects) {
         index += &format!("{:010} 00000 n \n", file.len());

@@ -1,6 +1,6 @@
 //! What only the places of a PDF's glyphs and lines say.
 
-use super::build::pdf;
+use super::build::{pdf, pdf_with};
 use super::{fixture, served, shows};
 
 fn at(x: usize, y: usize, text: &str) -> String {
@@ -60,4 +60,21 @@ fn a_scan_is_not_taken_for_its_stamp() {
         .has(1, "rejected: stamped.pdf: it has no text, and is probably scanned")
         .has(1, "mixed.pdf: these pages have large pictures or are scans, of which only the text on top was read: 2\n")
         .has(1, "mixed.pdf: these pages have no text and may be pictures: 3\n");
+}
+
+#[test]
+fn a_filled_field_inside_a_ruled_table_is_kept() {
+    let cells = [
+        (60, 690, "Feld"),
+        (200, 690, "Wert"),
+        (60, 660, "Ort"),
+        (200, 660, "Graz"),
+        (60, 630, "Kunde"),
+    ];
+    let page: String = cells
+        .map(|(x, y, text)| format!("{x} {y} 140 30 re S\n{}", at(x + 5, y + 10, text)))
+        .concat();
+    let field = "/Subtype /Widget /FT /Tx /T (kunde) /V (Beispiel GmbH) /Rect [205 635 335 655]";
+    let (_, server, _site) = served(&[("a.pdf", pdf_with(&[page], field))], &[]);
+    shows(&server, "a.pdf", &["Kunde", "Beispiel GmbH"], &[]);
 }

@@ -22,7 +22,7 @@ fn health_needs_no_credentials_and_the_log_holds_no_text_or_secret() {
     });
     let site = embedded_by(&endpoint);
     let server = site.serve_behind_proxy(&["--log-format", "json"]);
-    assert_eq!(server.get(&server.url.replace("/mcp", "/health")).status(), 200);
+    assert_eq!(super::health(&server), 200);
 
     let search = |arguments: Value| server.call_as("ada", "", "search_content", arguments);
     search(json!({"query": "confidential", "filter": {"x": {"$ne": "confidential"}}}))

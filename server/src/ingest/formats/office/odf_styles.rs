@@ -10,8 +10,14 @@ use crate::ingest::formats::symbols::{self, Font};
 use crate::ingest::formats::xml::{self, attribute, name};
 use crate::ingest::formats::{Losses, Package};
 
-const PROPERTIES: [&str; 5] =
-    ["display", "text-position", "font-name", "font-family", "text-line-through-style"];
+const PROPERTIES: [&str; 6] = [
+    "display",
+    "text-position",
+    "font-name",
+    "font-family",
+    "text-line-through-style",
+    "text-line-through-type",
+];
 /// No style is based on more, unless in a circle.
 const MAX_INHERITANCE: usize = 20;
 
@@ -25,7 +31,7 @@ pub struct Styles {
 
 struct Style {
     parent: Option<String>,
-    values: [Option<String>; 5],
+    values: [Option<String>; 6],
 }
 
 impl Styles {
@@ -82,7 +88,10 @@ impl Styles {
     }
 
     pub fn is_struck(&self, node: Node<'_, '_>) -> bool {
-        self.inherited(node, "text-line-through-style").is_some_and(|line| line != "none")
+        let line = self
+            .inherited(node, "text-line-through-type")
+            .or_else(|| self.inherited(node, "text-line-through-style"));
+        line.is_some_and(|line| line != "none")
     }
 
     /// A text node's signs, raised or lowered.

@@ -93,7 +93,8 @@ pub fn of(spans: &[TextSpan], rules: &Rules, losses: &mut Losses) -> Vec<Glyph> 
                 }
                 _ => None,
             };
-            let x = (left(nth) + left(nth + 1)) / 2.0;
+            // The next one may stand far away, in another cell.
+            let x = left(nth) + (left(nth + 1) - left(nth)).clamp(0.0, size) / 2.0;
             let is_struck = strokes.iter().any(|rule| (rule.start..rule.end).contains(&x));
             glyphs.push(Glyph {
                 raw,

@@ -131,7 +131,7 @@ fn hidden_parts(stream: &[u8], losses: &mut Losses) -> Sheet {
     for (kind, data) in records(stream) {
         match kind {
             ROW if word(data, 12) & 0x20 != 0 => {
-                drop(sheet.hidden_lines.insert(usize::from(word(data, 0)) + 1))
+                sheet.hidden_lines.extend([usize::from(word(data, 0)) + 1])
             }
             COLUMNS if word(data, 8) & 1 != 0 || word(data, 4) == 0 => {
                 sheet.hidden_columns.push(word(data, 0).into()..=word(data, 2).into());

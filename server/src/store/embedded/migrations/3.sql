@@ -6,3 +6,6 @@ CREATE TABLE table_pieces (
     bytes BLOB NOT NULL,
     PRIMARY KEY (document, position, piece)
 );
+
+-- The version of the terms in the collection's index.
+ALTER TABLE collections ADD terms INTEGER NOT NULL DEFAULT 1;

@@ -8,3 +8,16 @@ CREATE TABLE filterc.table_pieces (
 );
 -- Unpacking would take longer than most queries.
 ALTER TABLE filterc.table_pieces ALTER bytes SET STORAGE EXTERNAL;
+
+-- The version of the terms of the collection's chunks.
+ALTER TABLE filterc.collections ADD terms integer NOT NULL DEFAULT 1;
+
+-- Readers stand only with the document, so that changing them rewrites no chunk.
+DO $$
+DECLARE collection bigint;
+BEGIN
+    FOR collection IN SELECT id FROM filterc.collections LOOP
+        EXECUTE format('ALTER TABLE filterc.chunks_%s DROP principals', collection);
+    END LOOP;
+END $$;
+CREATE INDEX ON filterc.documents USING gin (principals);

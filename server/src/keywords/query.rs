@@ -1,0 +1,124 @@
+//! What a query asks for, and how much of that a chunk has.
+
+use super::terms::{Analyzer, Kind, Word, part, tokens};
+
+/// Above any BM25 score, so that a chunk with the identifier comes first.
+pub const IDENTIFIER_SCORE: f32 = 10_000.0;
+/// A short word at the edge of a longer one is often chance, as "Amt" is in "gesamt".
+const PART_WEIGHT: f32 = 0.5;
+
+/// A chunk's score is the sum of its clauses' BM25, and [`IDENTIFIER_SCORE`] for each identifier.
+pub struct Query {
+    /// For each word, the ways in which a chunk may have it. The first is the word itself.
+    pub words: Vec<Vec<Clause>>,
+    /// Phrases of exact terms.
+    pub identifiers: Vec<Vec<String>>,
+}
+
+/// Counts only for a chunk that has `needed` of the terms.
+pub struct Clause {
+    pub kind: Kind,
+    pub terms: Vec<String>,
+    pub needed: usize,
+    pub weight: f32,
+}
+
+/// How well a chunk answers a keyword query, whatever its rank.
+#[derive(Clone, Copy, PartialEq, PartialOrd)]
+pub enum Coverage {
+    /// The share of the query's rarity that its words have, from 0 to 1.
+    Words(f32),
+    Identifier,
+}
+
+/// BM25's inverse document frequency.
+pub fn rarity(holders: f32, chunks: f32) -> f32 {
+    (1.0 + (chunks - holders + 0.5).max(0.0) / (holders + 0.5)).ln()
+}
+
+impl Query {
+    pub fn new(text: &str) -> Self {
+        let single = |kind, term, weight| Clause { kind, terms: vec![term], needed: 1, weight };
+        let mut words = Vec::new();
+        for Word { german, english, grams, spelled } in Analyzer::new().words(text) {
+            // The two stemmers mostly agree, so each counts half.
+            let mut ways =
+                vec![single(Kind::German, german, 0.5), single(Kind::English, english, 0.5)];
+            // A few shared letters are chance; half a word is a part of a compound or a typo.
+            let needed = grams.len().div_ceil(2).max(grams.len().min(2));
+            ways.extend((needed > 0).then_some(Clause {
+                kind: Kind::Grams,
+                terms: grams,
+                needed,
+                weight: 1.0,
+            }));
+            ways.extend(part(&spelled).map(|part| single(Kind::Grams, part, PART_WEIGHT)));
+            words.push(ways);
+        }
+        if words.is_empty() {
+            words.extend(
+                tokens(text).into_iter().map(|stop_word| vec![single(Kind::Exact, stop_word, 1.0)]),
+            );
+        }
+        Self { words, identifiers: identifiers(text) }
+    }
+
+    pub fn clauses(&self) -> impl Iterator<Item = &Clause> {
+        self.words.iter().flatten()
+    }
+
+    pub fn terms(&self) -> impl Iterator<Item = (Kind, &str)> {
+        self.clauses()
+            .flat_map(|clause| clause.terms.iter().map(|term| (clause.kind, term.as_str())))
+    }
+
+    /// Of a chunk with this score. A word that no chunk has counts most, so that a query in another
+    /// language is hardly covered by the names in it.
+    pub fn coverage(
+        &self,
+        score: f32,
+        rarity: impl Fn(Kind, &str) -> f32,
+        has: impl Fn(Kind, &str) -> bool,
+    ) -> Coverage {
+        if score >= IDENTIFIER_SCORE {
+            return Coverage::Identifier;
+        }
+        let share = |Clause { kind, terms, needed, weight }: &Clause| {
+            let found = terms.iter().filter(|term| has(*kind, term)).count();
+            match kind {
+                _ if found < *needed => 0.0,
+                Kind::Grams => weight * (found as f32 / terms.len() as f32).powi(2),
+                _ => 1.0,
+            }
+        };
+        let (mut covered, mut all) = (0.0, f32::MIN_POSITIVE);
+        for ways in &self.words {
+            let weight = ways
+                .first()
+                .and_then(|word| Some(rarity(word.kind, word.terms.first()?)))
+                .unwrap_or(0.0);
+            covered += weight * ways.iter().map(share).fold(0.0, f32::max);
+            all += weight;
+        }
+        Coverage::Words(covered / all)
+    }
+}
+
+/// The tokens of each identifier in a query: a run of words in capitals or with digits, such as
+/// `DIN EN ISO 9001`, or the whole of a short query with a digit.
+fn identifiers(query: &str) -> Vec<Vec<String>> {
+    let has_digit = |text: &str| text.contains(char::is_numeric);
+    let is_part = |word: &&str| {
+        has_digit(word) || (word.contains(char::is_uppercase) && !word.contains(char::is_lowercase))
+    };
+    let words: Vec<&str> = query.split_whitespace().collect();
+    let runs = words.chunk_by(|a, b| is_part(a) && is_part(b)).map(|run| run.join(" "));
+    let mut found: Vec<_> = runs
+        .chain((words.len() <= 4).then(|| query.to_owned()))
+        .filter(|run| has_digit(run))
+        .map(|run| tokens(&run))
+        .collect();
+    found.retain(|tokens| tokens.len() > 1);
+    found.dedup();
+    found
+}

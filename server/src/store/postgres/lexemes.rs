@@ -1,0 +1,121 @@
+//! Our terms as the lexemes of a `tsvector`, and their counts.
+
+use std::collections::{BTreeMap, HashMap};
+use std::fmt::Write as _;
+
+use anyhow::Result;
+
+use super::rows::Tables;
+use super::sql::Connection;
+use crate::keywords::{Kind, Terms};
+
+/// PostgreSQL's limits on a `tsvector`.
+const MAX_VECTOR_BYTES: usize = 1_000_000;
+const MAX_POSITION: usize = 16_383;
+const MAX_POSITIONS: usize = 255;
+pub const LEVELS: u8 = 20;
+
+/// A term with a letter for its kind. Terms hold only letters and digits, so none needs escaping.
+pub fn lexeme(kind: Kind, term: &str) -> String {
+    format!("{}{term}", ["d", "e", "x", "g"][kind as usize])
+}
+
+/// A second lexeme for a German stem, which says how much it weighs in its chunk. By these the index
+/// finds the best chunks for a word that most have.
+pub fn with_level(stem: &str, level: u8) -> String {
+    format!("l{}{stem}", char::from(b'a' + level))
+}
+
+/// BM25 grows with this ratio, given a mean length of 100 words. A level is a factor of 1.25.
+fn level(frequency: usize, length: usize) -> u8 {
+    let ratio = frequency as f32 / (0.25 + 0.75 * length as f32 / 100.0);
+    ((ratio.log(1.25) + 4.0) as u8).min(LEVELS - 1)
+}
+
+/// How many chunks hold each lexeme. A kind's letter alone counts all its terms, and the empty key
+/// the chunks.
+#[derive(Default)]
+pub struct Counts(HashMap<String, i64>);
+
+impl Counts {
+    /// Counts a chunk that comes, with `1`, or goes, with `-1`.
+    pub fn add(&mut self, lexemes: impl IntoIterator<Item = String>, lengths: &[i32], sign: i64) {
+        let totals =
+            Kind::ALL.iter().zip(lengths).map(|(kind, length)| (lexeme(*kind, ""), *length));
+        for (key, count) in
+            lexemes.into_iter().chain([String::new()]).map(|key| (key, 1)).chain(totals)
+        {
+            *self.0.entry(key).or_default() += sign * i64::from(count);
+        }
+    }
+
+    /// Adds these counts to the stored ones.
+    pub fn save(self, connection: &Connection, Tables { counts, .. }: &Tables) -> Result<()> {
+        let (keys, changes): (Vec<_>, Vec<_>) =
+            self.0.into_iter().filter(|(_, change)| *change != 0).unzip();
+        let add = format!(
+            "WITH saved AS (INSERT INTO {counts} AS old SELECT * FROM unnest($1, $2)
+                ON CONFLICT (key) DO UPDATE SET count = old.count + excluded.count RETURNING *)
+            SELECT key FROM saved WHERE count = 0"
+        );
+        let gone: Vec<String> =
+            connection.all(&add, &[&keys, &changes], |row| Ok(row.try_get(0)?))?;
+        connection.run(&format!("DELETE FROM {counts} WHERE key = ANY ($1)"), &[&gone])
+    }
+
+    /// Those of these lexemes, and the totals.
+    pub fn load(
+        connection: &Connection,
+        tables: &Tables,
+        lexemes: impl Iterator<Item = String>,
+    ) -> Result<Self> {
+        let keys: Vec<_> =
+            lexemes.chain(Kind::ALL.map(|kind| lexeme(kind, ""))).chain([String::new()]).collect();
+        let select = format!("SELECT key, count FROM {} WHERE key = ANY ($1)", tables.counts);
+        let found = connection.all(&select, &[&keys], |row| Ok((row.try_get(0)?, row.try_get(1)?)));
+        Ok(Self(found?.into_iter().collect()))
+    }
+
+    pub fn chunks(&self) -> i64 {
+        self.get("")
+    }
+
+    pub fn get(&self, key: &str) -> i64 {
+        self.0.get(key).copied().unwrap_or(0)
+    }
+}
+
+/// The text of a chunk's `tsvector` and of its `lengths`. The chunk is added to `counts`.
+pub fn encode(terms: &Terms, counts: &mut Counts) -> (String, String) {
+    let (mut text, mut lexemes, mut bytes) = (String::new(), Vec::new(), 0);
+    for (kind, terms) in Kind::ALL.into_iter().zip(terms) {
+        let mut positions = BTreeMap::<_, Vec<_>>::new();
+        for (position, term) in (1..).zip(terms) {
+            let list = positions.entry(term).or_default();
+            // Only phrases need the real place. For the others, the number of places is enough.
+            let position = if kind == Kind::Exact { position } else { list.len() + 1 };
+            if list.len() < MAX_POSITIONS {
+                list.push(position.min(MAX_POSITION));
+            }
+        }
+        for (term, list) in positions {
+            bytes += (term.len() + 4) * if kind == Kind::German { 2 } else { 1 } + 2 * list.len();
+            if bytes <= MAX_VECTOR_BYTES {
+                let lexeme = lexeme(kind, term);
+                let _ = write!(text, " '{lexeme}'");
+                for (nth, position) in list.iter().enumerate() {
+                    let _ = write!(text, "{}{position}", if nth == 0 { ':' } else { ',' });
+                }
+                lexemes.push(lexeme);
+                if kind == Kind::German {
+                    let graded = with_level(term, level(list.len(), terms.len()));
+                    let _ = write!(text, " '{graded}'");
+                    lexemes.push(graded);
+                }
+            }
+        }
+    }
+    let lengths = terms.each_ref().map(|terms| terms.len() as i32);
+    counts.add(lexemes, &lengths, 1);
+    (text, format!("{{{}}}", lengths.map(|length| length.to_string()).join(",")))
+}
