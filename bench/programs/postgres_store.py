@@ -48,21 +48,23 @@ def compare_others(clients: list[Client], count: int) -> None:
     }.items():
         calls = [{"query": query, "searchMode": "keyword", "topK": 10} for query in queries]
         compare_calls(f"keyword, {case}", clients, "search_content", calls)
-    for ranges in (20, 2000):
-        step = count // ranges
-        bounds = [{"$gte": step * n, "$lt": step * n + step // 10} for n in range(ranges)]
+    # A filter has at most 2,000 conditions, and each bound is one.
+    for case, bounds in {
+        "20 ranges": apart(20, count),
+        "1,000 ranges": apart(1000, count),
+        "2,000 bounds": [{"$gte": count - 5 * n} for n in range(2000)],
+    }.items():
         either = {"$or": [{"n": bound} for bound in bounds]}
-        call = {"query": "1", "topK": 10, "filter": either}
-        compare_calls(
-            f"similarity, `$or` of {ranges} ranges", clients, "search_content", [call] * 5
-        )
-        by_metadata = [{"filter": either}] * 5
-        compare_calls(
-            f"by metadata, `$or` of {ranges} ranges",
-            clients,
-            "find_content_by_metadata",
-            by_metadata,
-        )
+        calls = [{"query": str(n), "topK": 10, "filter": either} for n in range(9)]
+        compare_calls(f"similarity, `$or` of {case}", clients, "search_content", calls)
+        calls = [{"filter": either}] * 5
+        compare_calls(f"by metadata, `$or` of {case}", clients, "find_content_by_metadata", calls)
+
+
+def apart(ranges: int, count: int) -> list[dict[str, int]]:
+    """Together they hold a tenth of the numbers."""
+    step = count // ranges
+    return [{"$gte": step * n, "$lt": step * n + step // 10} for n in range(ranges)]
 
 
 def measure(server: str, folder: Path, count: int, endpoint: Endpoint) -> None:

@@ -1,6 +1,9 @@
 //! Vectors in four bits a number, which take an eighth of the time to read and rank nearly alike.
 
-use rten_simd::{Isa, SimdOp};
+use std::array::from_fn;
+
+use rten_simd::ops::{BitOps, Extend, IntOps, NumOps};
+use rten_simd::{Isa, Simd, SimdOp};
 
 /// The 16 levels span so many standard deviations around the mean, the best for a normal spread.
 const SPAN: f32 = 5.4;
@@ -12,9 +15,12 @@ pub struct Scale {
     pub steps: Vec<f32>,
 }
 
+/// A code comes in blocks of so many words of 16 bits, each word with four dimensions.
+const LANES: usize = 32;
+
 /// The bytes that the code of one vector takes.
 pub fn code_bytes(dimensions: usize) -> usize {
-    dimensions.div_ceil(2)
+    dimensions.div_ceil(4 * LANES) * 2 * LANES
 }
 
 impl Scale {
@@ -30,33 +36,37 @@ impl Scale {
         Self { steps: dimensions.map(step).collect(), means }
     }
 
-    /// The first half of the dimensions goes into the low bits, and the second into the high.
+    /// Two dimensions a byte, the first in the low bits.
     pub fn code(&self, vector: &[f32]) -> impl Iterator<Item = u8> {
         let level = |at: usize| match (vector.get(at), self.means.get(at)) {
             (Some(value), Some(mean)) => (((value - mean) / self.steps[at] + 8.0) as u8).min(15),
             _ => 0,
         };
-        let half = code_bytes(self.steps.len());
-        (0..half).map(move |at| level(at) | level(half + at) << 4)
+        (0..code_bytes(self.steps.len())).map(move |at| level(2 * at) | level(2 * at + 1) << 4)
     }
 }
 
 /// A query, ready to be compared with the codes of one [`Scale`].
 pub struct Probe {
-    low: Vec<i16>,
-    high: Vec<i16>,
+    /// By block, by place in a word, and by word.
+    weights: Vec<[[i16; LANES]; 4]>,
 }
 
 impl Probe {
     /// `steps` are the scale's.
     pub fn new(query: &[f32], steps: &[f32]) -> Self {
-        let weights = || query.iter().zip(steps).map(|(value, step)| value * step);
-        let largest = weights().map(f32::abs).fold(f32::MIN_POSITIVE, f32::max);
-        let mut low: Vec<_> =
-            weights().map(|weight| (weight / largest * 127.0).round() as i16).collect();
-        let mut high = low.split_off(code_bytes(low.len()));
-        high.resize(low.len(), 0);
-        Self { low, high }
+        let exact: Vec<_> = query.iter().zip(steps).map(|(value, step)| value * step).collect();
+        let blocks = exact.chunks(4 * LANES);
+        // A lane's sum must fit into 16 bits.
+        let room = (i16::MAX as usize / (15 * 4 * blocks.len().max(1))) as f32;
+        let largest =
+            exact.iter().fold(f32::MIN_POSITIVE, |largest, weight| largest.max(weight.abs()));
+        let rounded = |block: &[f32], at: usize| {
+            block.get(at).map_or(0, |weight| (weight / largest * room).round() as i16)
+        };
+        let weights =
+            blocks.map(|block| from_fn(|place| from_fn(|word| rounded(block, 4 * word + place))));
+        Self { weights: weights.collect() }
     }
 
     /// For each of these rows of `codes`, a number that grows with its vector's dot product.
@@ -75,21 +85,30 @@ struct Scan<'a, F> {
 impl<F: FnMut(u32, i32)> SimdOp for Scan<'_, F> {
     type Output = ();
 
-    /// The compiler turns the plain loop into the instructions that this was dispatched to.
     #[inline(always)]
-    fn eval<I: Isa>(mut self, _: I) {
-        let Probe { low, high } = self.probe;
+    fn eval<I: Isa>(mut self, isa: I) {
+        let (ops, wide, weights) = (isa.i16(), isa.i32(), &self.probe.weights);
+        let Ok(blocks) = bytemuck::try_cast_slice::<u8, [i16; LANES]>(self.codes) else { return };
+        let fifteen = ops.splat(15);
         for &row in self.rows {
             let Some(code) =
-                self.codes.get(row as usize * low.len()..(row as usize + 1) * low.len())
+                blocks.get(row as usize * weights.len()..(row as usize + 1) * weights.len())
             else {
                 continue;
             };
-            let mut sum = 0;
-            for ((byte, low), high) in code.iter().zip(low).zip(high) {
-                sum += i32::from(i16::from(byte & 15) * low + i16::from(byte >> 4) * high);
+            let mut total = wide.zero();
+            for lane in (0..LANES).step_by(ops.len()) {
+                let mut sum = ops.zero();
+                for (words, weights) in code.iter().zip(weights) {
+                    let mut words = ops.load(&words[lane..]);
+                    for weights in weights {
+                        sum = ops.mul_add(ops.and(words, fifteen), ops.load(&weights[lane..]), sum);
+                        words = ops.shift_right::<4>(words);
+                    }
+                }
+                total = wide.add(total, wide.add(ops.extend_low(sum), ops.extend_high(sum)));
             }
-            (self.visit)(row, sum);
+            (self.visit)(row, total.to_array().into_iter().sum());
         }
     }
 }

@@ -1,6 +1,9 @@
 //! A surveyed document to its chunks and tables.
 
-use anyhow::Result;
+use std::path::Path;
+use std::thread::{Scope, ScopedJoinHandle};
+
+use anyhow::{Context, Result};
 use filterc::Canonical;
 use unicode_normalization::UnicodeNormalization;
 
@@ -11,6 +14,8 @@ use super::{Options, chunking};
 use crate::model::{Chunk, Content};
 use crate::sandbox::TimedOut;
 use crate::tables;
+
+const SMALL_BYTES: u64 = 4 << 20;
 
 /// What came of reading one document. An error beside it is ours, and ends the run.
 pub enum Read {
@@ -35,43 +40,75 @@ fn rejected(cause: anyhow::Error) -> Read {
     Read::Rejected(Unread { may_pass: cause.is::<TimedOut>(), cause: format!("{cause:#}") })
 }
 
-pub fn read(
-    input: &Input,
+/// A document that another thread may be reading already.
+pub enum Reading<'scope> {
+    Begun(ScopedJoinHandle<'scope, Result<Read>>),
+    Waiting(&'scope Input, &'scope Version),
+}
+
+impl<'scope> Reading<'scope> {
+    /// Begins with a small file. A large one waits, so that no two are in memory at once.
+    pub fn begin(
+        threads: &'scope Scope<'scope, '_>,
+        input: &'scope Input,
+        version: &'scope Version,
+        options: &'scope Options,
+    ) -> Self {
+        let Input { source, place, kind, .. } = input;
+        match kind {
+            Kind::File(format) if place.metadata().is_ok_and(|facts| facts.len() < SMALL_BYTES) => {
+                Self::Begun(threads.spawn(move || file(source, place, format, version, options)))
+            }
+            _ => Self::Waiting(input, version),
+        }
+    }
+
+    pub fn finish(self, options: &Options, dimensions: Option<usize>) -> Result<Read> {
+        match self {
+            Self::Begun(thread) => thread.join().ok().context("a reader has crashed")?,
+            Self::Waiting(Input { source, place, kind: Kind::File(format), .. }, version) => {
+                file(source, place, format, version, options)
+            }
+            Self::Waiting(Input { source, kind: Kind::Lines(lines), .. }, version) => {
+                let Some(texts) =
+                    lines.read().ok().filter(|texts| texts.digest() == version.digest)
+                else {
+                    return Ok(Read::ChangedMeanwhile);
+                };
+                let chunks = texts.chunks(source, &version.metadata, dimensions);
+                Ok(chunks.map_or_else(rejected, |chunks| Read::Parts(Parts::Chunks(chunks))))
+            }
+        }
+    }
+}
+
+fn file(
+    source: &str,
+    place: &Path,
+    format: &Format,
     version: &Version,
     options: &Options,
-    dimensions: Option<usize>,
 ) -> Result<Read> {
-    let format = match &input.kind {
-        Kind::File(format) => format,
-        Kind::Lines(lines) => {
-            let Some(texts) = lines.read().ok().filter(|texts| texts.digest() == version.digest)
-            else {
-                return Ok(Read::ChangedMeanwhile);
-            };
-            let chunks = texts.chunks(&input.source, &version.metadata, dimensions);
-            return Ok(chunks.map_or_else(rejected, |chunks| Read::Parts(Parts::Chunks(chunks))));
-        }
-    };
-    let bytes = match read_file(&input.place, options.max_file_bytes) {
+    let bytes = match read_file(place, options.max_file_bytes) {
         Ok((bytes, _)) if digest(&bytes) == version.digest => bytes,
-        Err(unread) if input.place.exists() => return Ok(Read::Rejected(unread)),
+        Err(unread) if place.exists() => return Ok(Read::Rejected(unread)),
         _ => return Ok(Read::ChangedMeanwhile),
     };
     let reader = Reader { format: format.clone(), include_hidden: options.include_hidden };
     let parts =
-        reader.read(&bytes)?.and_then(|extracted| pages(input, version, format, extracted, bytes));
+        reader.read(&bytes)?.and_then(|extracted| pages(source, version, format, extracted, bytes));
     Ok(parts.map_or_else(rejected, Read::Parts))
 }
 
 fn pages(
-    input: &Input,
+    source: &str,
     version: &Version,
     format: &Format,
     extracted: Extracted,
     bytes: Vec<u8>,
 ) -> Result<Parts> {
     let Extracted { pages, mut metadata, tables, warnings } = extracted;
-    let name = std::path::Path::new(&input.source).file_stem().unwrap_or_default();
+    let name = Path::new(source).file_stem().unwrap_or_default();
     let name: String = name.to_string_lossy().nfc().collect();
     metadata.entry("title").or_insert(name.clone().into());
     metadata.extend(version.metadata.clone());

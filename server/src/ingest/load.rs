@@ -1,11 +1,12 @@
 //! Carries out the tasks. That may take hours, so the store is held only for each commit.
 
 use std::collections::HashMap;
+use std::thread::Scope;
 
 use anyhow::Result;
 
 use super::batch::{Batch, Embedding, MAX_ENTRIES};
-use super::content::{self, Read};
+use super::content::{self, Read, Reading};
 use super::memory::{Failure, Memory, Origin, REVISION};
 use super::plan::Task;
 use super::{Options, Report};
@@ -34,6 +35,17 @@ pub fn load<'a>(
     options: &Options,
     report: &mut Report,
 ) -> (Vec<String>, Result<()>) {
+    std::thread::scope(|threads| load_with(threads, tasks, loader, options, report))
+}
+
+/// The next file is read while the last is split and stored.
+fn load_with<'scope, 'a: 'scope>(
+    threads: &'scope Scope<'scope, '_>,
+    tasks: &'a [Task<'a>],
+    loader: Option<Result<Loader<'a>>>,
+    options: &'scope Options,
+    report: &mut Report,
+) -> (Vec<String>, Result<()>) {
     let (mut loader, mut outcome) = match loader.transpose() {
         Ok(loader) => (loader, Ok(())),
         Err(error) => (None, Err(error)),
@@ -43,14 +55,17 @@ pub fn load<'a>(
     let progress = terminal::progress(tasks.len() as u64, terminal::DOCUMENTS_DONE);
     // Documents that only open come last.
     let (changed, opening): (Vec<_>, Vec<_>) = tasks.iter().partition(|task| task.has_new_content);
-    for task in progress.wrap_iter(changed.into_iter().chain(opening)) {
+    let begin = |task: &'a Task<'a>| Reading::begin(threads, task.input, task.version, options);
+    let mut ahead = None;
+    for (nth, task) in progress.wrap_iter(changed.iter().chain(&opening).enumerate()) {
         let (source, may_remove) = (&task.entry.source, task.is_update && options.prune);
+        let begun = ahead.take();
         if outcome.is_err() && !(may_remove && task.has_new_content) {
             continue;
         }
-        let read = task
-            .has_new_content
-            .then(|| content::read(task.input, task.version, options, dimensions));
+        let reading = task.has_new_content.then(|| begun.unwrap_or_else(|| begin(task)));
+        ahead = changed.get(nth + 1).filter(|_| outcome.is_ok()).map(|next| begin(next));
+        let read = reading.map(|reading| reading.finish(options, dimensions));
         let parts = match read.transpose() {
             Ok(None) => None,
             Ok(Some(Read::Parts(parts))) => Some(parts),

@@ -154,7 +154,7 @@ pub fn the_best_chunks_for_common_words_are_found_in_a_large_collection(store: S
         );
         json!({"source": (n / 10).to_string(), "content": content, "metadata": {"n": n}})
     };
-    let site = Site::on(store).and_chunks(&(0..4000).map(line).collect::<Vec<_>>());
+    let site = Site::on(store).and_chunks(&(0..6000).map(line).collect::<Vec<_>>());
     let server = site.serve(&[]);
     let best = |query, filter| {
         search(

@@ -71,11 +71,12 @@ impl Fields {
         scanner.peek().is_none().then_some(Scanned { fields: self, text })
     }
 
-    #[inline]
+    #[inline(always)]
     fn position(&self, key: &[u8]) -> Option<usize> {
-        if self.marks & mark(key) == 0 {
-            return None;
-        }
+        if self.marks & mark(key) == 0 { None } else { self.search(key) }
+    }
+
+    fn search(&self, key: &[u8]) -> Option<usize> {
         // Equality fails on the length alone, which order cannot.
         match self.names.len() {
             ..=8 => self.names.iter().position(|name| name.as_bytes() == key),
@@ -92,7 +93,7 @@ fn mark(name: &[u8]) -> u64 {
 
 impl Document for Scanned<'_> {
     fn any_value(&self, field: &str, mut test: impl FnMut(ScalarRef<'_>) -> bool) -> Option<bool> {
-        let found = self.fields.found[self.fields.position(field.as_bytes())?].clone()?;
+        let found = self.fields.found[self.fields.search(field.as_bytes())?].clone()?;
         Some(self.fields.values[found].iter().any(|value| match value {
             Found::Verbatim(place) => test(ScalarRef::String(&self.text[place.clone()])),
             Found::Decoded(value) => test(value.as_ref()),
@@ -120,7 +121,7 @@ impl Scanner<'_> {
 
     #[inline(always)]
     fn expect(&mut self, byte: u8) -> Option<()> {
-        (self.peek()? == byte).then(|| self.at += 1)
+        (self.bytes.get(self.at) == Some(&byte) || self.peek()? == byte).then(|| self.at += 1)
     }
 
     /// From after an opening bracket to after the closing one.
@@ -169,6 +170,7 @@ impl Scanner<'_> {
     }
 
     /// Keeps a string, number or boolean, and skips anything else.
+    #[inline(always)]
     fn keep_value(&mut self, values: &mut Vec<Found>) -> Option<()> {
         let value = match self.peek()? {
             b'"' => self.string()?,

@@ -2,16 +2,15 @@
 
 use std::path::Path;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use rusqlite::Connection;
-use tantivy::Index;
 use tantivy::indexer::NoMergePolicy;
 
 use super::index;
 
 /// Tantivy only marks a document as deleted. Its terms go when its segment is merged.
 pub fn from_index(folder: &Path) -> Result<()> {
-    let index = Index::open_in_dir(folder).context(index::REPAIR)?;
+    let index = index::open_to_write(folder)?;
     let mut writer = index::writer(&index)?;
     writer.set_merge_policy(Box::new(NoMergePolicy));
     let segments = index.searchable_segment_metas()?.into_iter();

@@ -20,6 +20,7 @@ use tantivy::{
 };
 
 use super::soundness::Checked;
+use super::unmapped::Unmapped;
 use super::vectors;
 use crate::keywords::{self, Analyzer, Clause, IDENTIFIER_SCORE, Kind};
 use crate::model::{Chunk, ChunkId, Entry};
@@ -155,7 +156,14 @@ pub fn create(folder: &Path) -> Result<Index> {
     // Only vectors are stored, and they do not compress.
     let settings =
         IndexSettings { docstore_compression: Compressor::None, ..IndexSettings::default() };
-    Ok(Index::builder().schema(Fields::new().1).settings(settings).create_in_dir(folder)?)
+    Ok(Index::builder()
+        .schema(Fields::new().1)
+        .settings(settings)
+        .open_or_create(Unmapped::open(folder)?)?)
+}
+
+pub fn open_to_write(folder: &Path) -> Result<Index> {
+    Unmapped::open(folder).and_then(|files| Ok(Index::open(files)?)).context(REPAIR)
 }
 
 pub fn writer(index: &Index) -> Result<IndexWriter> {

@@ -10,6 +10,7 @@ mod index;
 mod migrations;
 mod rows;
 mod soundness;
+mod unmapped;
 mod vectors;
 mod view;
 mod writer;

@@ -3,10 +3,10 @@
 use std::collections::BTreeMap;
 use std::fs::{self, File};
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use rusqlite::{Connection, Transaction, params};
 use serde_json::json;
-use tantivy::{Index, IndexWriter};
+use tantivy::IndexWriter;
 
 use super::index::{self, Fields};
 use super::{Embedded, collection_id, erasure, migrations, rows, vectors};
@@ -96,9 +96,9 @@ impl<'a> Exclusive<'a> {
     ) -> Result<u64> {
         let writer = match self.indexes.entry(collection) {
             std::collections::btree_map::Entry::Occupied(open) => open.into_mut(),
-            closed => closed.or_insert(index::writer(
-                &Index::open_in_dir(self.store.index_folder(collection)).context(index::REPAIR)?,
-            )?),
+            closed => closed.or_insert(index::writer(&index::open_to_write(
+                &self.store.index_folder(collection),
+            )?)?),
         };
         let ghosts = rows::ghosts(&self.connection, collection)?;
         writer.delete_query(Fields::new().0.ghosts(&ghosts))?;

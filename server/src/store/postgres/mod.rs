@@ -30,6 +30,8 @@ use sql::Connection;
 
 /// An advisory lock: "filterc" in ASCII, then a number.
 const TURN: i64 = 0x6669_6c74_6572_6303;
+/// A collection with more chunks gets indexes for vectors and ranges.
+const INDEXED_FROM: i64 = 5_000;
 const CANNOT_OPEN: &str = "cannot open the store in PostgreSQL";
 
 pub struct Postgres {
@@ -98,11 +100,8 @@ impl Postgres {
     /// use them. Building them over a whole first load is many times faster than adding to them.
     fn missing_indexes(&self, tables: &Tables) -> Result<Vec<(String, String)>> {
         let session = self.session()?;
-        let is_large = format!(
-            "SELECT true FROM {} OFFSET {} LIMIT 1",
-            tables.chunks,
-            similarity::EXACT_UP_TO
-        );
+        let is_large =
+            format!("SELECT true FROM {} OFFSET {} LIMIT 1", tables.chunks, INDEXED_FROM);
         if session.value::<bool>(&is_large, &[])?.is_none() {
             return Ok(Vec::new());
         }

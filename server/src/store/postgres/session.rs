@@ -23,6 +23,8 @@ impl Session {
         );
         // If this machine goes down, the database should notice and free our locks.
         connection.script("SET statement_timeout = 0; SET tcp_keepalives_idle = 60")?;
+        // New terms then enter the GIN index in a few large merges.
+        connection.script("SET work_mem = '64MB'; SET gin_pending_list_limit = '32MB'")?;
         connection.script(&format!("SET {}", connection.search_path()?))?;
         Ok(Self(connection))
     }

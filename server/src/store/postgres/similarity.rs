@@ -3,16 +3,23 @@
 use anyhow::Result;
 use filterc::Filter;
 
+use super::lexemes::Counts;
 use super::rows::{self, Tables};
 use super::view::Snapshot;
 use crate::model::ChunkId;
 use crate::store::ranking::Best;
 
 /// Up to so many chunks, a scan takes about as long as a filtered walk through the index.
-pub const EXACT_UP_TO: i64 = 5_000;
-/// The index proposes so many more chunks than are wanted. Their whole vectors then decide the order.
-const SPARE_CANDIDATES: usize = 50;
-const SEARCH_WIDTH: usize = 100;
+const EXACT_UP_TO: f64 = 4_500.0;
+/// So many chunks tell what share of all passes a filter.
+const SAMPLE: f64 = 600.0;
+/// The index must propose so many more chunks than are wanted. Their whole vectors decide the order.
+const SPARE: usize = 10;
+/// The least width of a walk, and the most that pgvector takes.
+const WIDTHS: [f64; 2] = [100.0, 1_000.0];
+/// Far from the query, the index finds the nearest less surely, and must propose more.
+const FAR_WIDTH: usize = 400;
+const FAR_SPARE: usize = 200;
 /// The index holds half-precision vectors, and pgvector has none for longer ones.
 const MAX_INDEXED_DIMENSIONS: usize = 4_000;
 const DISTANCE: &str = "embedding <#> $1::vector";
@@ -35,10 +42,17 @@ pub fn search(
     limit: usize,
 ) -> Result<Vec<ChunkId>> {
     if let Some(halfvec) = indexed_type(&view.tables)
-        && are_many(view, filter)?
-        && let Some(found) = walk_index(view, &halfvec, vector, filter, limit)?
+        && let Some(share) = share_if_many(view, filter)?
     {
-        return Ok(found);
+        let walk = Walk { view, halfvec, vector, filter, limit };
+        let width = (1.5 * (limit + SPARE) as f64 / share).max(WIDTHS[0]);
+        if width <= WIDTHS[1]
+            && let Some(found) = walk.take(width as usize, "off", SPARE)?
+        {
+            return Ok(found);
+        } else if let Some(found) = walk.take(FAR_WIDTH, "relaxed_order", FAR_SPARE)? {
+            return Ok(found);
+        }
     }
     let select = format!(
         "SELECT document, position FROM {{PERMITTED}} ORDER BY {DISTANCE}, document, position LIMIT {limit}"
@@ -46,37 +60,51 @@ pub fn search(
     view.chunks(&select, &[&vector], filter, rows::chunk_id)
 }
 
-/// Counts instead of asking the planner, whose estimates for `jsonb` can be off by far.
-fn are_many(view: &Snapshot<'_>, filter: &Filter) -> Result<bool> {
-    let select = format!("SELECT FROM {{PERMITTED}} OFFSET {EXACT_UP_TO} LIMIT 1");
-    Ok(!view.chunks(&select, &[], filter, |_| Ok(()))?.is_empty())
+/// The share of the chunks that pass, if they are too many for a scan. It comes from a sample, since
+/// the planner's estimates for `jsonb` can be off by far.
+fn share_if_many(view: &Snapshot<'_>, filter: &Filter) -> Result<Option<f64>> {
+    let chunks = Counts::load(&view.connection, &view.tables, std::iter::empty())?.chunks();
+    if chunks <= super::INDEXED_FROM {
+        return Ok(None);
+    }
+    let (table, percent) = (&view.tables.chunks, 100.0 * SAMPLE / chunks as f64);
+    let select = format!(
+        "SELECT count(*) FROM {table} c TABLESAMPLE SYSTEM ({percent}) REPEATABLE (1) WHERE {{PASSES}}"
+    );
+    let passing = view.chunks(&select, &[], filter, |row| Ok(row.try_get::<_, i64>(0)?))?;
+    let share = passing.iter().sum::<i64>() as f64 / SAMPLE;
+    Ok((share * chunks as f64 > EXACT_UP_TO).then_some(share))
 }
 
-/// `None` if the walk gave up early, as it does when the chunks that pass lie far from the query.
-fn walk_index(
-    view: &Snapshot<'_>,
-    halfvec: &str,
-    vector: &[f32],
-    filter: &Filter,
+struct Walk<'a> {
+    view: &'a Snapshot<'a>,
+    halfvec: String,
+    vector: &'a [f32],
+    filter: &'a Filter,
     limit: usize,
-) -> Result<Option<Vec<ChunkId>>> {
-    view.connection.script(&format!(
-        "SAVEPOINT walk; SET LOCAL enable_sort = off;
-        SET LOCAL hnsw.iterative_scan = relaxed_order; SET LOCAL hnsw.ef_search = {SEARCH_WIDTH}"
-    ))?;
-    let wanted = limit + SPARE_CANDIDATES;
-    let select = format!(
-        "SELECT document, position, {DISTANCE} FROM {{PERMITTED}}
-        ORDER BY embedding::{halfvec} <#> $1::{halfvec} LIMIT {wanted}"
-    );
-    let candidates = view.chunks(&select, &[&vector], filter, |row| {
-        Ok((rows::chunk_id(row)?, row.try_get::<_, f64>(2)?))
-    })?;
-    view.connection.script("ROLLBACK TO walk")?;
+}
 
-    let mut best = Best::new(limit);
-    for (chunk, distance) in &candidates {
-        best.offer(-distance as f32, || *chunk);
+impl Walk<'_> {
+    /// `None` if too few of the chunks on its way pass, as when those lie far from the query.
+    fn take(&self, width: usize, iteration: &str, spare: usize) -> Result<Option<Vec<ChunkId>>> {
+        let Self { view, halfvec, vector, filter, limit } = self;
+        view.connection.script(&format!(
+            "SAVEPOINT walk; SET LOCAL enable_sort = off;
+            SET LOCAL hnsw.iterative_scan = {iteration}; SET LOCAL hnsw.ef_search = {width}"
+        ))?;
+        let select = format!(
+            "SELECT document, position, {DISTANCE} FROM {{PERMITTED}}
+            ORDER BY embedding::{halfvec} <#> $1::{halfvec} LIMIT {limit} + {spare}"
+        );
+        let candidates = view.chunks(&select, &[vector], filter, |row| {
+            Ok((rows::chunk_id(row)?, row.try_get::<_, f64>(2)?))
+        })?;
+        view.connection.script("ROLLBACK TO walk")?;
+
+        let mut best = Best::new(*limit);
+        for (chunk, distance) in &candidates {
+            best.offer(-distance as f32, || *chunk);
+        }
+        Ok((candidates.len() == limit + spare).then(|| best.items()))
     }
-    Ok((candidates.len() == wanted).then(|| best.items()))
 }

@@ -33,7 +33,7 @@ impl<'a> Snapshot<'a> {
     }
 
     /// Runs `select`, in which `{PERMITTED}` stands for the chunks, as `c`, that may be read and
-    /// pass the filter. It ends in a `WHERE` clause.
+    /// pass the filter. It ends in a `WHERE` clause, which alone is `{PASSES}`.
     pub fn each_chunk(
         &self,
         select: &str,
@@ -41,20 +41,19 @@ impl<'a> Snapshot<'a> {
         filter: &Filter,
         visit: impl FnMut(&Row) -> Result<()>,
     ) -> Result<()> {
-        let principals = params.len() + 1;
+        let (principals, Tables { id, chunks, .. }) = (params.len() + 1, &self.tables);
         let compiler = filterc_sql::Postgres::new("metadata").table("c");
         let (condition, values) =
             compiler.first_parameter(principals + 1).compile(filter).into_parts();
-        let permitted = format!(
-            "{} c WHERE EXISTS (SELECT FROM filterc.documents d WHERE d.id = c.document AND d.collection = {} AND {}) AND ({condition})",
-            self.tables.chunks,
-            self.tables.id,
+        let passes = format!(
+            "EXISTS (SELECT FROM filterc.documents d WHERE d.id = c.document AND d.collection = {id} AND {}) AND ({condition})",
             readable(principals)
         );
+        let select = select.replace("{PERMITTED}", &format!("{chunks} c WHERE {{PASSES}}"));
         let mut params = params.to_vec();
         params.push(&self.principals);
         params.extend(values.iter().map(|value| value as &dyn Param));
-        self.connection.each(&select.replace("{PERMITTED}", &permitted), &params, visit)
+        self.connection.each(&select.replace("{PASSES}", &passes), &params, visit)
     }
 
     pub fn chunks<T>(
