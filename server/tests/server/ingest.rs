@@ -230,6 +230,7 @@ fn json_lines_read_alike_however_they_were_saved() {
     };
     ingest(lines.into()).has(0, "2 added");
     ingest(marked.encode_utf16().flat_map(u16::to_le_bytes).collect()).has(0, "2 unchanged");
+    ingest(lines.replace("\r\n", "\r").into()).has(0, "2 unchanged");
     ingest(marked.into()).has(0, "2 unchanged");
     ingest(encoding_rs::WINDOWS_1252.encode(lines).0.into()).has(2, "line 1: it is not UTF-8");
     site.find("{}").has(0, "Größe").has(0, "Maß");

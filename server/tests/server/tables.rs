@@ -96,6 +96,7 @@ fn values_are_read_rightly_or_kept_as_text_with_a_note() {
             "line 6 (Summe 3) is a total",
         ),
         ("a;b\n;€\nx;1\ny;#DIV/0!\n", r#"["a","b"] ["x",1] ["y",null]"#, "line 2 (€) gives units"),
+        ("a;b;c\n;-;€\nx;1;2\n", r#"["a","b","c"] ["x",1,2]"#, "gives units"),
         ("x;1\ny;2\n", r#"["column_1","column_2"] ["x",1] ["y",2]"#, "looks like data"),
         ("Ort;2024;2025\nx;1;2\n", r#"["Ort","2024","2025"] ["x",1,2]"#, ""),
     ];

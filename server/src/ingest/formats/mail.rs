@@ -6,8 +6,11 @@ use mail_parser::{Address, MessageParser, MimeHeaders, PartType};
 use super::{Extracted, Losses, html, losses, marks, utc};
 
 pub fn read(bytes: &[u8], losses: &mut Losses) -> Result<Extracted> {
-    let message =
-        MessageParser::new().parse(bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes));
+    let mut bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes).to_vec();
+    if !bytes.contains(&b'\n') {
+        bytes.iter_mut().filter(|byte| **byte == b'\r').for_each(|byte| *byte = b'\n');
+    }
+    let message = MessageParser::new().parse(&bytes);
     let message = message
         .filter(|message| message.from().is_some() || message.content_type().is_some())
         .context("it is no e-mail")?;

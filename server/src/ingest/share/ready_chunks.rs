@@ -66,20 +66,25 @@ pub fn place(file: &Path, source: &str) -> PathBuf {
 /// A line without a readable source fails the whole file: any document could be lacking it.
 pub fn read(path: &Path) -> Result<Vec<(String, Lines)>> {
     let file = Rc::new(as_utf8(File::open(path)?)?);
-    let (mut documents, mut positions, mut end) = (Vec::new(), HashMap::new(), 0);
-    for (number, line) in (1..).zip(BufReader::new(&*file).split(b'\n')) {
-        let line = line?;
-        let range = end..end + line.len() as u64;
-        end = range.end + 1;
-        let line = text(number, &line)?;
-        if !line.is_empty() {
-            let Head { source } = parse(number, line)?;
-            let at = *positions.entry(source.clone()).or_insert(documents.len());
-            if at == documents.len() {
-                documents.push((source, Lines { file: Rc::clone(&file), lines: Vec::new() }));
+    let (mut documents, mut positions, mut end, mut number) = (Vec::new(), HashMap::new(), 0, 0);
+    for piece in BufReader::new(&*file).split(b'\n') {
+        let piece = piece?;
+        let next = end + piece.len() as u64 + 1;
+        // A carriage return alone ends a line too.
+        for line in piece.trim_ascii_end().split(|byte| *byte == b'\r') {
+            let range = end..end + line.len() as u64;
+            (end, number) = (range.end + 1, number + 1);
+            let line = text(number, line)?;
+            if !line.is_empty() {
+                let Head { source } = parse(number, line)?;
+                let at = *positions.entry(source.clone()).or_insert(documents.len());
+                if at == documents.len() {
+                    documents.push((source, Lines { file: Rc::clone(&file), lines: Vec::new() }));
+                }
+                documents[at].1.lines.push((number, range));
             }
-            documents[at].1.lines.push((number, range));
         }
+        end = next;
     }
     Ok(documents)
 }
@@ -104,10 +109,6 @@ fn text(number: usize, line: &[u8]) -> Result<&str> {
     ensure!(
         !text.contains('\0'),
         "line {number}: it may be UTF-16 without a byte order mark; save it as UTF-8"
-    );
-    ensure!(
-        !text.contains("}\r{"),
-        "its lines end in a carriage return alone; save it with line feeds"
     );
     Ok(text)
 }

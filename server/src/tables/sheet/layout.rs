@@ -82,7 +82,7 @@ fn drop_repeats(header: &[Row], rows: &mut Vec<Row>, notes: &mut Vec<String>) {
 
 fn drop_units(rows: &mut Vec<Row>, notes: &mut Vec<String>) {
     let is_unit_of = |(unit, below): (&Cell, &Cell)| {
-        !unit.is_filled() || figures::is_unit(unit) && is_figure(below)
+        !unit.is_filled() || (figures::is_unit(unit) || unit.text() == "-") && is_figure(below)
     };
     if matches!(&rows[..], [first, next, ..] if first.cells.iter().zip(&next.cells).all(is_unit_of)
         && first.width() <= next.cells.len())
@@ -129,7 +129,7 @@ fn unmerge(rows: &mut [Row], notes: &mut Vec<String>) {
         (0..width).map(|column| rows.iter().any(|row| is_figure(row.at(column)))).collect();
     let mut first_amount = None;
     for at in 0..rows.len() {
-        for column in 0..rows[at].cells.len() {
+        for (column, has_figures) in has_figures.iter().enumerate().take(rows[at].cells.len()) {
             let origin = match rows[at].cells[column] {
                 Cell::Left if column > 0 => rows[at].at(column - 1),
                 Cell::Up if at > 0 => rows[at - 1].at(column),
@@ -142,7 +142,7 @@ fn unmerge(rows: &mut [Row], notes: &mut Vec<String>) {
                 first_amount.get_or_insert(rows[at].line);
             }
             let is_misfit =
-                rows[at].cells[column] == Cell::Left && has_figures[column] && !is_figure(origin);
+                rows[at].cells[column] == Cell::Left && *has_figures && !is_figure(origin);
             rows[at].cells[column] =
                 if is_once || is_misfit { Cell::Empty } else { origin.clone() };
         }

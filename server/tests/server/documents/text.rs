@@ -268,8 +268,14 @@ fn a_mail_has_its_sender_date_and_subject_as_metadata() {
         --b\r\nContent-Type: text/html; charset=iso-8859-1\r\nContent-Transfer-Encoding: quoted-printable\r\n\r\n\
         <p>Es sind <s>3</s>5 St=FCck.</p>\r\n\
         --b\r\nContent-Type: application/pdf\r\nContent-Disposition: attachment; filename=schein.pdf\r\n\r\nx\r\n--b--\r\n";
-    let (report, server, site) =
-        served(&[("a.eml", mail.into()), ("b.eml", "no mail".into())], &[]);
+    let (report, server, site) = served(
+        &[
+            ("a.eml", mail.into()),
+            ("b.eml", "no mail".into()),
+            ("c.eml", mail.replace("\r\n", "\r").into()),
+        ],
+        &[],
+    );
     shows(
         &server,
         "a.eml",
@@ -277,6 +283,6 @@ fn a_mail_has_its_sender_date_and_subject_as_metadata() {
         &[],
     );
     let filter = r#"from = "einkauf@example.com" and date = "2026-03-02T23:30:00Z" and subject = "Größe der Lieferung""#;
-    assert_eq!(site.find(filter).sources(), ["a.eml"]);
+    assert_eq!(site.find(filter).sources(), ["a.eml", "c.eml"]);
     report.has(1, "the attachment schein.pdf was not read").has(1, "b.eml: it is no e-mail");
 }

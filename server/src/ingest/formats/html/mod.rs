@@ -87,8 +87,9 @@ impl Writer<'_> {
         if UNSEEN.contains(&name) {
             return None;
         }
-        let is_hidden =
-            style.hides() || element.attr("hidden").is_some_and(|how| how != "until-found");
+        let is_hidden = style.hides()
+            || element.attr("hidden").is_some_and(|how| how != "until-found")
+            || name == "dialog" && element.attr("open").is_none();
         let has_text = || element.text().any(|text| !text.trim().is_empty());
         if is_hidden && !self.losses.includes_hidden() {
             has_text().then(|| self.losses.hides("text"));
