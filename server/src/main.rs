@@ -9,6 +9,7 @@ mod decode;
 mod embedding;
 mod ingest;
 mod keywords;
+mod locks;
 mod log;
 mod model;
 mod names;

@@ -18,6 +18,8 @@ pub trait Job: Serialize + DeserializeOwned {
     const NAME: &str;
     const SECONDS: u64;
     const MEBIBYTES: u64;
+    /// Above 0, other processes come first.
+    const NICENESS: i32 = 0;
     type Output: Serialize + DeserializeOwned + Send + 'static;
 
     /// It must read all of its input before anything that may take long.
@@ -117,8 +119,7 @@ pub fn serve<J: Job>() -> Result<()> {
         ] {
             let _ = setrlimit(resource, Rlimit { current: Some(limit), maximum: Some(limit) });
         }
-        // Searches come first.
-        let _ = setpriority_process(None, 10);
+        let _ = setpriority_process(None, J::NICENESS);
     }
     let mut input = std::io::stdin().lock();
     let job: J = rmp_serde::from_read(&mut input)?;

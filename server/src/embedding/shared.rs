@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 use super::{Embedder, Model, PROBE};
-use crate::store::locked;
+use crate::locks::locked;
 
 /// A model that has answered is taken for healthy so long, which spares a paid endpoint the probes.
 const TRUSTED_FOR: Duration = Duration::from_secs(30);

@@ -18,7 +18,6 @@ use crate::keywords::Coverage;
 use crate::model::{ChunkId, Collection, Document, Entry, Hit};
 use crate::tables::Dataset;
 pub use address::Address;
-pub use pool::locked;
 
 /// What ingests remember of a collection between runs. To a store, keys and values are only text.
 pub type Notes = BTreeMap<String, String>;

@@ -1,7 +1,9 @@
 //! Connections that wait to be used again. Callers bound how many are in use at once.
 
 use std::ops::Deref;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::Mutex;
+
+use crate::locks::locked;
 
 pub trait Pooled {
     /// Ends any transaction, and says whether the connection is fit for another user.
@@ -23,11 +25,6 @@ impl<C: Pooled> Pool<C> {
     pub fn adopt(&self, connection: C) -> Lease<'_, C> {
         Lease { connection: Some(connection), pool: self }
     }
-}
-
-/// Our locks guard caches, which a panic elsewhere cannot leave half-written.
-pub fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// A connection that goes back to its pool.

@@ -38,6 +38,7 @@ impl crate::sandbox::Job for Query {
     const NAME: &str = "query";
     const SECONDS: u64 = 5;
     const MEBIBYTES: u64 = 2048;
+    const NICENESS: i32 = 10;
     type Output = Answer;
 
     fn work(self, images: &mut dyn Read) -> Result<Answer> {

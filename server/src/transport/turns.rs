@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, Weak};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use crate::access::Identity;
-use crate::store::locked;
+use crate::locks::locked;
 use crate::tools::Need;
 
 /// Calls that run at once, by [`Need`]. This bounds threads, connections and memory.

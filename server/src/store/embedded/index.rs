@@ -23,13 +23,13 @@ use super::soundness::Checked;
 use super::unmapped::Unmapped;
 use super::vectors;
 use crate::keywords::{self, Analyzer, Clause, IDENTIFIER_SCORE, Kind};
+use crate::locks::locked;
 use crate::model::{Chunk, ChunkId, Entry};
-use crate::store::pool::locked;
 
 pub const REPAIR: &str = "the search index cannot be read; `filterc-server reindex` rebuilds it";
 pub const DOCUMENT: &str = "document";
 pub const POSITION: &str = "position";
-const WRITER_MEMORY: usize = 48 << 20;
+const WRITER_MEMORY: usize = 24 << 20;
 
 #[derive(Clone, Copy)]
 pub struct Fields {

@@ -25,10 +25,11 @@ use anyhow::{Context, Result, ensure};
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags, OptionalExtension};
 
-use super::pool::{Lease, Pool, Pooled, locked};
+use super::pool::{Lease, Pool, Pooled};
 use super::{Notes, Store, Turn, View, Writer};
 use crate::access::Identity;
 use crate::keywords;
+use crate::locks::locked;
 use crate::model::{Collection, Document, Entry};
 use index::OpenIndex;
 

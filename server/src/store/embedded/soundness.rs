@@ -14,7 +14,7 @@ use tantivy::Searcher;
 
 use super::index::{self, Ghosts};
 use super::rows;
-use crate::store::pool::locked;
+use crate::locks::locked;
 
 /// What tells that a file has changed.
 #[derive(Clone, Copy, PartialEq)]

@@ -19,7 +19,7 @@ use tantivy::schema::{Field, Value};
 use tantivy::{Directory, DocId, Searcher, SegmentReader, TantivyDocument};
 
 use super::soundness::Stamp;
-use crate::store::pool::locked;
+use crate::locks::locked;
 use crate::store::ranking::Best;
 
 const FOLDER: &str = "vectors";
@@ -81,11 +81,14 @@ impl Block {
     }
 }
 
+/// With the stamp that its file had, if there was one.
+type Open = (Option<Stamp>, Arc<Block>);
+
 /// Segments never change, so neither does a block, unless its file is damaged.
 pub struct Blocks {
     folder: PathBuf,
     field: Field,
-    open: Mutex<HashMap<SegmentId, (Option<Stamp>, Arc<Block>)>>,
+    open: Mutex<HashMap<SegmentId, Open>>,
 }
 
 impl Blocks {

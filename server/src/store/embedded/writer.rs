@@ -101,6 +101,7 @@ impl<'a> Exclusive<'a> {
             )?)?),
         };
         let ghosts = rows::ghosts(&self.connection, collection)?;
+        reserve(&mut self.connection, collection, ghosts.last_id, documents.len() + kept.len())?;
         writer.delete_query(Fields::new().0.ghosts(&ghosts))?;
         let first_id = ghosts.last_id + 1;
         for (id, document) in (first_id..).zip(documents) {
@@ -125,6 +126,20 @@ impl Drop for Exclusive<'_> {
     fn drop(&mut self) {
         let _ = self.close_indexes();
     }
+}
+
+/// The ids after `last_id` count as retired until their commit. Otherwise, after a kill, another
+/// collection could take them, and what this one's index has under them would count as stored.
+fn reserve(connection: &mut Connection, collection: i64, last_id: u64, count: usize) -> Result<()> {
+    let (transaction, end) = (connection.transaction()?, last_id as i64 + count as i64);
+    for id in last_id as i64 + 1..=end {
+        transaction
+            .prepare_cached("INSERT INTO retired VALUES (?1, ?2)")?
+            .execute([id, collection])?;
+    }
+    transaction.execute("DELETE FROM sqlite_sequence WHERE name = 'documents'", [])?;
+    transaction.execute("INSERT INTO sqlite_sequence VALUES ('documents', ?1)", [end])?;
+    Ok(transaction.commit()?)
 }
 
 fn erase_later(connection: &Connection, collection: i64) -> Result<()> {

@@ -148,8 +148,11 @@ fn frequencies(found: &str) -> HashMap<&str, f32> {
         .collect()
 }
 
-/// For each clause: its kind's mean length, and its lexemes with their rarity.
-struct Scorer<'a>(Vec<(&'a Clause, f32, Vec<(String, f32)>)>);
+/// For each clause: its kind's mean length, and its lexemes.
+struct Scorer<'a>(Vec<(&'a Clause, f32, Vec<Rated>)>);
+
+/// A lexeme with its rarity.
+type Rated = (String, f32);
 
 impl<'a> Scorer<'a> {
     fn new(query: &'a Query, counts: &Counts) -> Self {

@@ -10,7 +10,7 @@ use jsonwebtoken::{AlgorithmFamily, DecodingKey};
 use serde_json::Value;
 use tokio::sync::Semaphore;
 
-use crate::store::locked;
+use crate::locks::locked;
 use crate::{decode, embedding, log};
 
 const REFRESH_EVERY: Duration = Duration::from_secs(600);

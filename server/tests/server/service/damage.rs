@@ -93,3 +93,18 @@ fn check_finds_lost_chunks_in_postgres() {
         .unwrap();
     site.run(&["check"]).has(1, "1 documents have lost their chunks");
 }
+
+#[test]
+fn a_commit_that_failed_does_not_damage_its_index_once_another_collection_grows() {
+    let line = |source| [json!({"source": source, "content": "text"})];
+    let site = Site::new().and_chunks(&line("kept"));
+    // The index is written first, so this stops a commit between the two.
+    let fail = "CREATE TRIGGER fail BEFORE INSERT ON documents WHEN new.source = 'lost' BEGIN SELECT raise(abort, 'stop'); END";
+    crate::released::execute(&site, Store::Embedded, fail);
+    site.ingest_chunks(&line("lost"), &[]).has(2, "stop");
+    site.write("docs/a.md", "text");
+    site.run(&["ingest", "--collection", "other", "--embedder", "none", "docs"]).has(0, "1 added");
+    site.run(&["check"]).has(0, "c: ok");
+    site.run(&["search", "--collection", "c", "--mode", "keyword", "text"])
+        .has(0, "[Source]: kept");
+}

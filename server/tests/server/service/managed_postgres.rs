@@ -111,6 +111,8 @@ fn pgbouncer_serves_in_both_modes_and_writes_only_in_session_mode() {
     });
     pooler.kill().and_then(|()| pooler.wait()).unwrap();
     let [(pooled, refused), (found, added)] = outcomes;
-    (pooled.has(0, "Urlaub"), found.has(0, "Urlaub"), added.has(0, "1 added"));
+    pooled.has(0, "Urlaub");
+    found.has(0, "Urlaub");
+    added.has(0, "1 added");
     refused.has(2, "a pooler in transaction mode");
 }
