@@ -1,6 +1,6 @@
 //! What a query asks for, and how much of that a chunk has.
 
-use super::terms::{Analyzer, Kind, Word, part, tokens};
+use super::terms::{Analyzer, Kind, Word, tokens};
 
 /// Above any BM25 score, so that a chunk with the identifier comes first.
 pub const IDENTIFIER_SCORE: f32 = 10_000.0;
@@ -39,25 +39,28 @@ pub fn rarity(holders: f32, chunks: f32) -> f32 {
 impl Query {
     pub fn new(text: &str) -> Self {
         let single = |kind, term, weight| Clause { kind, terms: vec![term], needed: 1, weight };
-        let mut words = Vec::new();
-        for Word { german, english, grams, spelled } in Analyzer::new().words(text) {
+        let (tokens, mut words) = (tokens(text), Vec::new());
+        for word in Analyzer::new().words(text, &tokens) {
+            let Word { german, english, grams, part, .. } = &*word;
             // The two stemmers mostly agree, so each counts half.
-            let mut ways =
-                vec![single(Kind::German, german, 0.5), single(Kind::English, english, 0.5)];
+            let mut ways = vec![
+                single(Kind::German, german.to_string(), 0.5),
+                single(Kind::English, english.to_string(), 0.5),
+            ];
             // A few shared letters are chance; half a word is a part of a compound or a typo.
             let needed = grams.len().div_ceil(2).max(grams.len().min(2));
             ways.extend((needed > 0).then_some(Clause {
                 kind: Kind::Grams,
-                terms: grams,
+                terms: grams.iter().map(ToString::to_string).collect(),
                 needed,
                 weight: 1.0,
             }));
-            ways.extend(part(&spelled).map(|part| single(Kind::Grams, part, PART_WEIGHT)));
+            ways.extend(part.clone().map(|part| single(Kind::Grams, part, PART_WEIGHT)));
             words.push(ways);
         }
         if words.is_empty() {
             words.extend(
-                tokens(text).into_iter().map(|stop_word| vec![single(Kind::Exact, stop_word, 1.0)]),
+                tokens.into_iter().map(|stop_word| vec![single(Kind::Exact, stop_word, 1.0)]),
             );
         }
         Self { words, identifiers: identifiers(text) }

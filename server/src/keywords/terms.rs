@@ -1,5 +1,8 @@
 //! The terms of a text.
 
+use std::collections::HashMap;
+use std::rc::Rc;
+
 use tantivy::tokenizer::{Language, RawTokenizer, Stemmer, StopWordFilter, TextAnalyzer};
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
@@ -9,6 +12,8 @@ use crate::model::Chunk;
 /// Longer runs of letters are data, not words.
 const MAX_WORD_BYTES: usize = 80;
 const GRAM: usize = 4;
+/// So many words are remembered, which are most of any text.
+const MAX_KNOWN: usize = 8_000;
 /// Fields that say what a page is about.
 const SEARCHED_FIELDS: [&str; 3] = ["title", "description", "tags"];
 
@@ -29,20 +34,24 @@ impl Kind {
 }
 
 /// A chunk's terms in order, by [`Kind`].
-pub type Terms = [Vec<String>; 4];
+pub type Terms = [Vec<Rc<str>>; 4];
 
 /// A word that is no stop word.
 pub struct Word {
-    pub german: String,
-    pub english: String,
-    pub grams: Vec<String>,
-    pub spelled: Vec<char>,
+    pub german: Rc<str>,
+    pub english: Rc<str>,
+    pub grams: Vec<Rc<str>>,
+    /// The [`part`] that the whole word may be of another.
+    pub part: Option<String>,
+    /// The parts at its own ends.
+    ends: Vec<Rc<str>>,
 }
 
 pub struct Analyzer {
     stop_words: TextAnalyzer,
     german: TextAnalyzer,
     english: TextAnalyzer,
+    known: HashMap<String, Option<Rc<Word>>>,
 }
 
 impl Analyzer {
@@ -56,6 +65,7 @@ impl Analyzer {
                 .build(),
             german: raw().filter(Stemmer::new(Language::German)).build(),
             english: raw().filter(Stemmer::new(Language::English)).build(),
+            known: HashMap::new(),
         }
     }
 
@@ -75,48 +85,66 @@ impl Analyzer {
             }
         }
         let (mut german, mut english, mut grams) = (Vec::new(), Vec::new(), Vec::new());
-        for word in self.words(&text) {
-            german.push(word.german);
-            english.push(word.english);
-            grams.extend(word.grams);
-            // The rest of a compound has three letters at least.
-            for length in (2..GRAM).filter(|length| length + 3 <= word.spelled.len()) {
-                let ends = [&word.spelled[..length], &word.spelled[word.spelled.len() - length..]];
-                grams.extend(ends.into_iter().filter_map(part));
-            }
+        let tokens = tokens(&text);
+        for word in self.words(&text, &tokens) {
+            german.push(Rc::clone(&word.german));
+            english.push(Rc::clone(&word.english));
+            grams.extend(word.grams.iter().chain(&word.ends).cloned());
         }
-        [german, english, tokens(&text), grams]
+        [german, english, tokens.into_iter().map(Rc::from).collect(), grams]
     }
 
     /// Those with a hyphen count in one piece too, since "Kfz-Steuer" is also spelt "Kfzsteuer".
-    pub(super) fn words(&mut self, text: &str) -> Vec<Word> {
+    pub(super) fn words(&mut self, text: &str, its_tokens: &[String]) -> Vec<Rc<Word>> {
         let hyphenated =
             text.split(|c: char| !c.is_alphabetic() && !is_hyphen(c) && !is_combining_mark(c));
-        let joined = hyphenated.filter(|word| word.trim_matches(is_hyphen).contains(is_hyphen));
-        let mut tokens = tokens(text);
-        tokens.extend(joined.flat_map(|word| self::tokens(&word.replace(is_hyphen, ""))));
+        let joined: Vec<_> = hyphenated
+            .filter(|word| word.trim_matches(is_hyphen).contains(is_hyphen))
+            .flat_map(|word| tokens(&word.replace(is_hyphen, "")))
+            .collect();
+        its_tokens.iter().chain(&joined).filter_map(|token| self.word(token)).collect()
+    }
+
+    fn word(&mut self, token: &str) -> Option<Rc<Word>> {
+        if let Some(known) = self.known.get(token) {
+            return known.clone();
+        }
+        if self.known.len() == MAX_KNOWN {
+            self.known.clear();
+        }
+        let word = self.analyse(token).map(Rc::new);
+        self.known.insert(token.to_owned(), word.clone());
+        word
+    }
+
+    fn analyse(&mut self, token: &str) -> Option<Word> {
         let through = |analyzer: &mut TextAnalyzer, word: &str| {
-            analyzer
-                .token_stream(word)
+            let mut stream = analyzer.token_stream(word);
+            stream
                 .next()
-                .map(|token| token.text.clone())
-                .filter(|stem| !stem.is_empty())
+                .map(|token| Rc::from(&*token.text))
+                .filter(|stem: &Rc<str>| !stem.is_empty())
         };
-        let word = |token: &String| {
-            through(&mut self.stop_words, token)?;
-            let spelled = with_umlauts(token);
-            let letters: Vec<char> =
-                spelled.replace('ä', "a").replace('ö', "o").replace('ü', "u").chars().collect();
-            // A part of a number is another number.
-            let has_grams = !token.starts_with(char::is_numeric);
-            Some(Word {
-                german: through(&mut self.german, &spelled)?,
-                english: through(&mut self.english, token)?,
-                grams: letters.windows(GRAM).filter(|_| has_grams).map(String::from_iter).collect(),
-                spelled: spelled.chars().filter(|_| has_grams).collect(),
-            })
-        };
-        tokens.iter().filter_map(word).collect()
+        through(&mut self.stop_words, token)?;
+        let spelled = with_umlauts(token);
+        let (german, english) =
+            (through(&mut self.german, &spelled)?, through(&mut self.english, token)?);
+        // A part of a number is another number.
+        let spelled = if token.starts_with(char::is_numeric) { "" } else { &spelled };
+        let plain: Vec<char> =
+            spelled.replace('ä', "a").replace('ö', "o").replace('ü', "u").chars().collect();
+        let letters: Vec<char> = spelled.chars().collect();
+        // The rest of a compound has three letters at least.
+        let ends = (2..GRAM)
+            .filter(|length| length + 3 <= letters.len())
+            .flat_map(|length| [&letters[..length], &letters[letters.len() - length..]]);
+        Some(Word {
+            german,
+            english,
+            grams: plain.windows(GRAM).map(|gram| String::from_iter(gram).into()).collect(),
+            part: part(&letters),
+            ends: ends.filter_map(part).map(Rc::from).collect(),
+        })
     }
 }
 
@@ -126,7 +154,7 @@ fn is_hyphen(c: char) -> bool {
 
 /// The term for a word that is too short for grams, as the start or end of a longer one: "Öl" in
 /// "Motoröl". Of two letters, few are nouns. No gram has a digit, so one sets these apart.
-pub fn part(letters: &[char]) -> Option<String> {
+fn part(letters: &[char]) -> Option<String> {
     matches!(letters, [_, _, _] | ['ö', 'l'] | ['e', 'i'])
         .then(|| ['0'].iter().chain(letters).collect())
 }

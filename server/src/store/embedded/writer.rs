@@ -103,12 +103,12 @@ impl<'a> Exclusive<'a> {
         let ghosts = rows::ghosts(&self.connection, collection)?;
         reserve(&mut self.connection, collection, ghosts.last_id, documents.len() + kept.len())?;
         writer.delete_query(Fields::new().0.ghosts(&ghosts))?;
-        let first_id = ghosts.last_id + 1;
+        let (first_id, mut analyzer) = (ghosts.last_id + 1, Analyzer::new());
         for (id, document) in (first_id..).zip(documents) {
-            add(writer, id, &document.entry, &document.content.chunks)?;
+            add(writer, &mut analyzer, id, &document.entry, &document.content.chunks)?;
         }
         for (id, (old_id, entry)) in (first_id + documents.len() as u64..).zip(kept) {
-            add(writer, id, entry, &rows::chunks(&self.connection, *old_id)?)?;
+            add(writer, &mut analyzer, id, entry, &rows::chunks(&self.connection, *old_id)?)?;
         }
         writer.commit()?;
         Ok(first_id)
@@ -148,14 +148,20 @@ fn erase_later(connection: &Connection, collection: i64) -> Result<()> {
         .map(drop)?)
 }
 
-fn add(writer: &IndexWriter, document: u64, entry: &Entry, chunks: &[Chunk]) -> Result<()> {
-    let (fields, mut analyzer) = (Fields::new().0, Analyzer::new());
+fn add(
+    writer: &IndexWriter,
+    analyzer: &mut Analyzer,
+    document: u64,
+    entry: &Entry,
+    chunks: &[Chunk],
+) -> Result<()> {
+    let fields = Fields::new().0;
     for (position, chunk) in (0..).zip(chunks) {
         writer.add_document(fields.document(
             ChunkId { document, position },
             entry,
             chunk,
-            &mut analyzer,
+            analyzer,
         ))?;
     }
     Ok(())
@@ -329,10 +335,17 @@ impl Writer for Exclusive<'_> {
         let building = self.store.folder.join(BUILDING);
         let _ = fs::remove_dir_all(&building);
         let mut writer = index::writer(&index::create(&building)?)?;
+        let mut analyzer = Analyzer::new();
         let sql = format!("SELECT {}, id FROM documents WHERE collection = ?1", rows::ENTRY);
         rows::all(&self.connection, &sql, [collection], |row| {
             let id = rows::id(row, 5)?;
-            add(&writer, id, &rows::entry(row)?, &rows::chunks(&self.connection, id)?)
+            add(
+                &writer,
+                &mut analyzer,
+                id,
+                &rows::entry(row)?,
+                &rows::chunks(&self.connection, id)?,
+            )
         })?;
         writer.commit()?;
         writer.wait_merging_threads()?;
