@@ -2,15 +2,17 @@
 //! stay in the process's memory; these are read piece by piece.
 
 use std::io;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::Result;
-use tantivy::Directory;
 use tantivy::directory::error::{DeleteError, LockError, OpenReadError, OpenWriteError};
 use tantivy::directory::{
-    DirectoryLock, FileHandle, FileSlice, Lock, MmapDirectory, WatchCallback, WatchHandle, WritePtr,
+    DirectoryLock, FileHandle, FileSlice, Lock, MmapDirectory, OwnedBytes, WatchCallback,
+    WatchHandle, WritePtr,
 };
+use tantivy::{Directory, HasLen};
 
 #[derive(Clone, Debug)]
 pub struct Unmapped {
@@ -28,7 +30,7 @@ impl Unmapped {
 impl Directory for Unmapped {
     fn get_file_handle(&self, path: &Path) -> Result<Arc<dyn FileHandle>, OpenReadError> {
         match FileSlice::open(&self.folder.join(path)) {
-            Ok(file) => Ok(Arc::new(file)),
+            Ok(file) => Ok(Arc::new(Pieces(file))),
             Err(error) if error.kind() == io::ErrorKind::NotFound => {
                 Err(OpenReadError::FileDoesNotExist(path.to_owned()))
             }
@@ -66,5 +68,36 @@ impl Directory for Unmapped {
 
     fn watch(&self, callback: WatchCallback) -> tantivy::Result<WatchHandle> {
         self.usual.watch(callback)
+    }
+}
+
+/// Tantivy's own reader of files fails on an empty range, which a merge may ask for.
+#[derive(Debug)]
+struct Pieces(FileSlice);
+
+impl HasLen for Pieces {
+    fn len(&self) -> usize {
+        self.0.len()
+    }
+}
+
+impl FileHandle for Pieces {
+    fn read_bytes(&self, range: Range<usize>) -> io::Result<OwnedBytes> {
+        if range.is_empty() { Ok(OwnedBytes::empty()) } else { self.0.read_bytes_slice(range) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_range_of_a_file_is_read_also_an_empty_one() {
+        let folder = tempfile::tempdir().unwrap();
+        std::fs::write(folder.path().join("a"), "abc").unwrap();
+        let file = Unmapped::open(folder.path()).unwrap().get_file_handle(Path::new("a")).unwrap();
+        for range in (0..=3).flat_map(|end| (0..=end).map(move |start| start..end)) {
+            assert_eq!(file.read_bytes(range.clone()).unwrap().as_slice(), &b"abc"[range]);
+        }
     }
 }
