@@ -1,10 +1,11 @@
 //! A token bucket per user.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::Instant;
 
 use crate::access::Identity;
+use crate::locks::locked;
 
 const SWEEP_AT: usize = 10_000;
 
@@ -24,8 +25,7 @@ impl RateLimit {
         if self.per_minute == 0.0 {
             return Ok(());
         }
-        let (mut buckets, now) =
-            (self.buckets.lock().unwrap_or_else(PoisonError::into_inner), Instant::now());
+        let (mut buckets, now) = (locked(&self.buckets), Instant::now());
         if buckets.len() >= SWEEP_AT {
             // After a minute, a bucket is full again and the same as none.
             buckets.retain(|_, (_, then)| (now - *then).as_secs() < 60);

@@ -10,13 +10,14 @@ pub mod pptx;
 mod render;
 pub mod rtf;
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use anydoc::model::Document;
 use anydoc::{ConvertError, Format};
 use anyhow::{Result, anyhow};
 
 use super::Losses;
+use crate::locks::locked;
 
 /// `anydoc` tells only its log of the parts that it skips. A process reads one file.
 struct Skipped(Mutex<Vec<String>>);
@@ -30,7 +31,7 @@ impl log::Log for Skipped {
 
     fn log(&self, record: &log::Record<'_>) {
         if self.enabled(record.metadata()) {
-            self.0.lock().unwrap_or_else(PoisonError::into_inner).push(record.args().to_string());
+            locked(&self.0).push(record.args().to_string());
         }
     }
 
@@ -45,7 +46,7 @@ fn parse(bytes: &[u8], format: Format, losses: &mut Losses) -> Result<Document> 
         ConvertError::ResourceLimit { .. } => anyhow!("it is too large: {error}"),
         _ => anyhow!("it is broken, or not what its name says: {error}"),
     })?;
-    for skipped in SKIPPED.0.lock().unwrap_or_else(PoisonError::into_inner).drain(..).take(10) {
+    for skipped in locked(&SKIPPED.0).drain(..).take(10) {
         losses.warn(format!("it is damaged, and a part may be missing: {skipped:.200}"));
     }
     Ok(document)
