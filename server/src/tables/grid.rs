@@ -19,6 +19,7 @@ pub enum Cell {
     Up,
 }
 
+#[derive(Clone)]
 pub struct Row {
     /// Its number in the file.
     pub line: usize,

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 pub const PICTURES: &str = "pictures";
 pub const OBJECTS: &str = "embedded objects";
 pub const CHARTS: &str = "charts";
+pub const FORM_FIELDS: &str = "form fields";
 pub const CHECK_BOXES: &str = "check boxes";
 
 #[derive(Default)]

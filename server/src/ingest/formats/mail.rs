@@ -19,8 +19,12 @@ pub fn read(bytes: &[u8], losses: &mut Losses) -> Result<Extracted> {
         date.and_then(|date| jiff::Timestamp::from_second(date.to_timestamp()).ok()).map(utc);
 
     let mut blocks = Vec::from_iter(message.subject().map(|subject| marks::heading(1, subject)));
-    let head =
-        [("From", shown(message.from())), ("To", shown(message.to())), ("Date", date.clone())];
+    let head = [
+        ("From", shown(message.from())),
+        ("To", shown(message.to())),
+        ("Cc", shown(message.cc())),
+        ("Date", date.clone()),
+    ];
     let lines = head.into_iter().filter_map(|(label, value)| Some(format!("{label}: {}", value?)));
     blocks.push(lines.collect::<Vec<_>>().join("\n"));
     // These are the plain parts too, where there is no HTML.
@@ -42,9 +46,11 @@ pub fn read(bytes: &[u8], losses: &mut Losses) -> Result<Extracted> {
     }
 
     let mut extracted = Extracted::of_text(blocks.join("\n\n"));
+    let list = |field| Some(addresses(field)).filter(|all| !all.is_empty()).map(Into::into);
     let fields = [
         ("from", addresses(message.from()).into_iter().next().map(Into::into)),
-        ("to", Some(addresses(message.to())).filter(|all| !all.is_empty()).map(Into::into)),
+        ("to", list(message.to())),
+        ("cc", list(message.cc())),
         ("date", date.map(Into::into)),
         ("subject", message.subject().map(Into::into)),
     ];

@@ -25,6 +25,16 @@ impl Position {
         }
     }
 
+    /// Of text that is shifted by hand. Converters shift whole lines to fit, so only a few digits count.
+    pub fn shifted(half_points: i32, text: &str) -> Self {
+        match half_points {
+            _ if text.len() > 3 || !text.bytes().all(|byte| byte.is_ascii_digit()) => Self::OnLine,
+            4.. => Self::Raised,
+            ..=-4 => Self::Lowered,
+            _ => Self::OnLine,
+        }
+    }
+
     pub fn write(self, text: &str) -> String {
         let (shifted, sign) = match self {
             Self::OnLine => return text.to_owned(),

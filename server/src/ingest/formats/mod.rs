@@ -113,7 +113,7 @@ impl Format {
     }
 
     pub fn may_hide(&self) -> bool {
-        !matches!(self, Self::Text | Self::Markdown { .. } | Self::Pdf | Self::Csv | Self::Tsv)
+        !matches!(self, Self::Text | Self::Markdown { .. } | Self::Csv | Self::Tsv)
     }
 
     /// Whether its text comes out as Markdown.

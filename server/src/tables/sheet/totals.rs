@@ -1,6 +1,8 @@
 //! Rows of totals, which would double every sum. 100, 200 and 300 add up by chance, so arithmetic
 //! decides only together with a name, a missing label, or enough rows.
 
+use std::collections::HashSet;
+
 use crate::tables::{Cell, Row, figures};
 
 /// A last row of such a name is a total whatever it holds.
@@ -14,6 +16,18 @@ const TOTALS: [&str; 9] = [
     "total",
     "grand total",
     "sum",
+];
+/// First words that seldom start a record's name.
+const SUBTOTALS: [&str; 9] = [
+    "summe",
+    "zwischensumme",
+    "subtotal",
+    "übertrag",
+    "nettobetrag",
+    "bruttobetrag",
+    "rechnungsbetrag",
+    "endbetrag",
+    "gesamtbetrag",
 ];
 /// Parts of names that may also be a record's.
 const HINTS: [&str; 5] = ["sum", "gesamt", "total", "ergebnis", "zusammen"];
@@ -48,6 +62,12 @@ impl Figures {
 
     fn has_hint(&self) -> bool {
         self.label.as_ref().is_some_and(|label| HINTS.iter().any(|hint| label.contains(hint)))
+            || self.starts_like_a_subtotal()
+    }
+
+    fn starts_like_a_subtotal(&self) -> bool {
+        let first = self.label.as_ref().and_then(|label| label.split([' ', ':']).next());
+        first.is_some_and(|word| SUBTOTALS.contains(&word))
     }
 }
 
@@ -90,7 +110,12 @@ impl Sums {
 }
 
 /// `usual_mark` is the decimal mark of columns that do not show their own.
-pub fn leave_out(rows: &mut Vec<Row>, usual_mark: char, notes: &mut Vec<String>) {
+pub fn leave_out(
+    rows: &mut Vec<Row>,
+    summing_lines: &HashSet<usize>,
+    usual_mark: char,
+    notes: &mut Vec<String>,
+) {
     let width = rows.iter().map(|row| row.cells.len()).max().unwrap_or(0);
     let mark = |column| {
         let shown = |row: &Row| {
@@ -101,7 +126,7 @@ pub fn leave_out(rows: &mut Vec<Row>, usual_mark: char, notes: &mut Vec<String>)
     };
     let marks: Vec<_> = (0..width).map(mark).collect();
 
-    let (mut totals, mut doubt) = (Vec::new(), None);
+    let (mut totals, mut doubts) = (Vec::new(), Vec::new());
     let (mut all, mut group, mut below_first) = (Sums::default(), Sums::default(), Sums::default());
     for (at, row) in rows.iter().enumerate() {
         let (own, is_last) = (Figures::of(row, &marks), at + 1 == rows.len() && at > 0);
@@ -113,14 +138,16 @@ pub fn leave_out(rows: &mut Vec<Row>, usual_mark: char, notes: &mut Vec<String>)
             || own.has_hint()
             || row.cells.first() != rows[at - 1].cells.first()
             || !row.at(0).is_filled();
-        if has_own_label && (group.are(&own, is_last) || all.are(&own, is_last))
+        let is_formula = summing_lines.contains(&row.line);
+        if is_formula && (own.has_hint() || own.label.is_none() && !all.has_unlabelled && at > 0)
+            || has_own_label && (group.are(&own, is_last) || all.are(&own, is_last))
             || is_last && (is_named || is_result())
         {
             totals.push(at);
             group = Sums::default();
             continue;
-        } else if is_named {
-            doubt.get_or_insert(at);
+        } else if is_named || is_formula || own.starts_like_a_subtotal() {
+            doubts.push(at);
         }
         all.add(&own);
         group.add(&own);
@@ -128,18 +155,22 @@ pub fn leave_out(rows: &mut Vec<Row>, usual_mark: char, notes: &mut Vec<String>)
             below_first.add(&own);
         }
     }
-    if rows.first().is_some_and(|first| below_first.are(&Figures::of(first, &marks), true)) {
+    if totals.first() != Some(&0)
+        && rows.first().is_some_and(|first| below_first.are(&Figures::of(first, &marks), true))
+    {
         totals.insert(0, 0);
-        doubt = doubt.filter(|at| *at > 0);
+        doubts.retain(|at| *at > 0);
     }
 
-    let shown = totals.iter().take(MAX_NOTES).map(|at| rows[*at].shown());
-    notes.extend(shown.map(|row| format!("{row} is a total and was left out")));
-    notes.extend(
-        (totals.len() > MAX_NOTES)
-            .then(|| format!("{} more totals were left out", totals.len() - MAX_NOTES)),
-    );
-    notes.extend(doubt.map(|at| format!("{} may be a subtotal, but was kept", rows[at].shown())));
+    for (found, one, many) in [
+        (&totals, "is a total and was left out", "totals were left out"),
+        (&doubts, "may be a subtotal, but was kept", "rows may be subtotals"),
+    ] {
+        notes.extend(found.iter().take(MAX_NOTES).map(|at| format!("{} {one}", rows[*at].shown())));
+        notes.extend(
+            (found.len() > MAX_NOTES).then(|| format!("{} more {many}", found.len() - MAX_NOTES)),
+        );
+    }
     let mut positions = 0..;
     rows.retain(|_| positions.next().is_some_and(|at| totals.binary_search(&at).is_err()));
 }

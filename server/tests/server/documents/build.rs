@@ -64,7 +64,7 @@ pub fn pptx(slides: &[(&str, String)], mut parts: Parts) -> Vec<u8> {
         "ppt/presentation.xml",
         "p:presentation",
         "",
-        &format!("<p:sldIdLst>{list}</p:sldIdLst>"),
+        &format!("<p:sldIdLst>{list}</p:sldIdLst><p:sldSz cx='900' cy='600'/>"),
     ));
     parts.push(relations(
         "ppt/",
@@ -74,17 +74,24 @@ pub fn pptx(slides: &[(&str, String)], mut parts: Parts) -> Vec<u8> {
     package("ppt/presentation.xml", parts)
 }
 
-/// A value that starts with a digit is a number. Merges are ranges such as `A1:B1`.
+/// A value may be a number, and may have `=FORMULA` and then `|FORMAT` after it. Merges are ranges such as `A1:B1`.
 pub fn xlsx(rows: &[Vec<String>], merges: &[String]) -> Vec<u8> {
-    let mut sheet = "<sheetData>".to_owned();
+    let (mut sheet, mut codes, mut styles) =
+        ("<sheetData>".to_owned(), String::new(), "<xf/>".to_owned());
     for (line, row) in (1..).zip(rows) {
         sheet += &format!(r#"<row r="{line}">"#);
         for (column, value) in ('A'..).zip(row).filter(|(_, value)| !value.is_empty()) {
-            sheet += &match value.parse::<f64>() {
-                Ok(_) => format!(r#"<c r="{column}{line}"><v>{value}</v></c>"#),
-                Err(_) => {
-                    format!(r#"<c r="{column}{line}" t="inlineStr"><is><t>{value}</t></is></c>"#)
+            let (value, code) = value.split_once('|').unwrap_or((value, "General"));
+            let style = styles.matches("<xf").count();
+            codes += &format!("<numFmt numFmtId='{}' formatCode='{code}'/>", 200 + style);
+            styles += &format!("<xf numFmtId='{}'/>", 200 + style);
+            let start = format!(r#"<c r="{column}{line}" s="{style}""#);
+            sheet += &match (value.split_once('='), value.parse::<f64>()) {
+                (Some((value, formula)), _) => {
+                    format!("{start}><f>{formula}</f><v>{value}</v></c>")
                 }
+                (_, Ok(_)) => format!("{start}><v>{value}</v></c>"),
+                _ => format!(r#"{start} t="inlineStr"><is><t>{value}</t></is></c>"#),
             };
         }
         sheet += "</row>";
@@ -105,12 +112,22 @@ pub fn xlsx(rows: &[Vec<String>], merges: &[String]) -> Vec<u8> {
             space,
             r#"<sheets><sheet name="S" sheetId="1" r:id="r0"/></sheets>"#,
         ),
-        relations("xl/", "workbook.xml", &[("worksheet", "worksheets/sheet1.xml")]),
+        part(
+            "xl/styles.xml",
+            "styleSheet",
+            space,
+            &format!("<numFmts>{codes}</numFmts><cellXfs>{styles}</cellXfs>"),
+        ),
+        relations(
+            "xl/",
+            "workbook.xml",
+            &[("worksheet", "worksheets/sheet1.xml"), ("styles", "styles.xml")],
+        ),
     ];
     package("xl/workbook.xml", parts)
 }
 
-/// An A4 page for each content stream, with the font `/F` and the picture `/Scan`.
+/// An A4 page for each content stream, with the font `/F`, the picture `/Scan` and the state `/Faint`.
 pub fn pdf(pages: &[String]) -> Vec<u8> {
     pdf_with(pages, "")
 }
@@ -128,7 +145,7 @@ pub fn pdf_with(pages: &[String], annotation: &str) -> Vec<u8> {
     let own = format!("{} 0 R", 5 + 2 * pages.len());
     for content in pages {
         let annotations = if annotation.is_empty() { "" } else { &own };
-        let resources = "<< /Font << /F 3 0 R >> /XObject << /Scan 4 0 R >> >>";
+        let resources = "<< /Font << /F 3 0 R >> /XObject << /Scan 4 0 R >> /ExtGState << /Faint << /ca 0.1 >> >> >>";
         let next = objects.len() + 2;
         objects.push(format!("<< /Type /Page /Parent 2 0 R /MediaBox [0 0 595 842] /Resources {resources} /Annots [{annotations}] /Contents {next} 0 R >>"));
         objects.push(format!("<< /Length {} >>\nstream\n{content}\nendstream", content.len()));

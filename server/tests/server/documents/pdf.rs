@@ -78,3 +78,67 @@ fn a_filled_field_inside_a_ruled_table_is_kept() {
     let (_, server, _site) = served(&[("a.pdf", pdf_with(&[page], field))], &[]);
     shows(&server, "a.pdf", &["Kunde", "Beispiel GmbH"], &[]);
 }
+
+#[test]
+fn text_under_a_black_bar_is_left_out_and_text_on_any_other_box_is_not() {
+    let line = at(70, 700, "Gehalt: 88888 Euro");
+    let bar = "104 697 30 12 re f";
+    let files = [
+        ("a.pdf", pdf(&[format!("{line}0 g {bar}")])),
+        (
+            "b.pdf",
+            pdf(&[format!(
+                "q 2 0 0 2 0 0 cm 0 0 0 1 k 52 348.5 m 67 348.5 l 67 354.5 l 52 354.5 l f Q {line}"
+            )]),
+        ),
+        (
+            "c.pdf",
+            pdf_with(
+                std::slice::from_ref(&line),
+                "/Subtype /Square /IC [0 0 0] /Rect [104 697 134 709]",
+            ),
+        ),
+        ("light.pdf", pdf(&[format!("0 g {bar} 1 g {line}")])),
+        ("faint.pdf", pdf(&[format!("q /Faint gs {bar} Q {line}")])),
+        ("shaded.pdf", pdf(&[format!("q /DeviceRGB cs 0.9 0.9 0.9 sc {bar} Q {line}")])),
+        ("card.pdf", pdf(&[format!("q 0 0 595 842 re f 1 g 60 690 200 30 re f Q {line}")])),
+        ("frame.pdf", pdf(&[format!("59 689 202 32 re 60 690 200 30 re f* {line}")])),
+        ("clipped.pdf", pdf(&[format!("q 0 0 9 9 re W n {bar} Q {line}")])),
+    ];
+    let (report, server, _site) = served(&files, &[]);
+    for (nth, (name, _)) in files.iter().enumerate() {
+        let is_hidden = nth < 3;
+        shows(
+            &server,
+            name,
+            &[if is_hidden { "Gehalt: █ Euro" } else { "Gehalt: 88888 Euro" }],
+            &[],
+        );
+        assert_eq!(report.text.contains(&format!(" {name}: hidden content")), is_hidden, "{name}");
+    }
+    let (_, server, _site) = served(&files[..1], &["--include-hidden"]);
+    shows(&server, "a.pdf", &["88888"], &[]);
+}
+
+#[test]
+fn a_table_that_goes_on_keeps_its_header_on_the_next_page() {
+    let table = |top: usize, rows: [[&str; 2]; 2]| {
+        let cell = |nth: usize| {
+            let (x, y) = (60 + 140 * (nth % 2), top - 30 * (nth / 2));
+            format!("{x} {y} 140 30 re S\n{}", at(x + 5, y + 10, rows[nth / 2][nth % 2]))
+        };
+        (0..4).map(cell).collect::<String>()
+    };
+    let pages = [
+        table(160, [["Ort", "Leitung"], ["Graz", "Einkauf"]]),
+        table(700, [["Linz", "Lager"], ["Wien", "Versand"]]) + &at(70, 500, "Schluss"),
+        table(700, [["Raum", "Zweck"], ["Keller", "Archiv"]]),
+    ];
+    let (_, server, _site) = served(&[("a.pdf", pdf(&pages))], &[]);
+    shows(
+        &server,
+        "a.pdf",
+        &["| Ort | Leitung |\n|---|---|\n| Linz | Lager |", "| Raum | Zweck |\n|---|---|"],
+        &[],
+    );
+}

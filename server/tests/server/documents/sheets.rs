@@ -57,6 +57,10 @@ fn a_total_is_known_by_its_arithmetic_and_a_coincidence_is_not() {
         ("Insgesamt;350\na;100\nb;250", 350, "line 2 (Insgesamt 350) is a total"),
         ("a;1\nb;2\nNord gesamt;3\nc;4\nd;5\nSüd gesamt;9\nGesamt;12", 12, "line 7 (Süd gesamt 9)"),
         ("a;100\nSumme;70\nb;250", 420, "may be a subtotal, but was kept"),
+        ("a;100\nb;250\nSumme Nord;900\nc;5", 1255, "(Summe Nord 900) may be a subtotal"),
+        ("a;100\nb;200\nNettobetrag;300\nUSt;57\nRechnungsbetrag;357", 357, "is a total"),
+        ("a;10\nb;25\nÜbertrag;35\nÜbertrag;35\nc;7", 42, "is a total"),
+        ("a;100\nDatenübertragung;100", 200, ""),
         ("a;100\nb;200\nc;300", 600, ""),
         ("a;1\nb;2\nc;3\nd;6", 12, ""),
         ("Umsatz;500\nKosten;300\nErgebnis;200", 1000, ""),
@@ -78,6 +82,64 @@ fn a_total_is_known_by_its_arithmetic_and_a_coincidence_is_not() {
         let schema = server.call("get_schema", json!({"dataset": format!("t{n}x")})).has(0, note);
         assert_eq!(schema.text.contains("Note:"), !note.is_empty(), "{}", schema.text);
     }
+}
+
+fn column(cells: &[(&str, &str)]) -> Vec<u8> {
+    let rows = [&[("Name", "Wert")], cells].concat();
+    xlsx(
+        &Vec::from_iter(rows.iter().map(|(name, value)| vec![name.to_string(), value.to_string()])),
+        &[],
+    )
+}
+
+#[test]
+fn a_formula_tells_a_subtotal_that_the_visible_rows_do_not_add_up_to() {
+    let cells = [
+        ("a", "10"),
+        ("b", "20"),
+        ("Nord gesamt", "999=SUM(B2:B3)"),
+        ("Süd", "7=SUBTOTAL(9,$B$6:$B$7)"),
+        ("c", "3"),
+        ("d", "4"),
+        ("Gesamtmiete", "50=B2*5"),
+    ];
+    let (report, server, _site) = served(&[("a.xlsx", column(&cells))], &[]);
+    assert_eq!(rows(&server, "SELECT sum(Wert) AS s FROM a"), r#"["s"] [94]"#);
+    report.has(0, "(Nord gesamt 999) is a total").has(0, "(Süd 7) may be a subtotal");
+}
+
+#[test]
+fn a_cell_shows_what_its_format_shows() {
+    let masked = [
+        (r#"4711|"***""#, "***"),
+        (r#"4711|"vertraulich";"vertraulich""#, "vertraulich"),
+        (r#"0|"ja";;"nein""#, "nein"),
+        (r#"4711|"""#, ""),
+        ("4711|;;;", ""),
+        ("-4711|0;", ""),
+        ("geheim|0;-0;0;", ""),
+        (r#"offen|"***""#, "offen"),
+    ];
+    let signed =
+        [(r"5|\-0.00", -5), ("-5|0;[Red]0", -5), (r#"0|0;-0;"-""#, 0), (r#"5|0" St.;x""#, 5)];
+    let files = [
+        ("a.xlsx", column(&masked.map(|(cell, _)| ("x", cell)))),
+        ("b.xlsx", column(&signed.map(|(cell, _)| ("x", cell)))),
+    ];
+    let (report, server, _site) = served(&files, &[]);
+    let expected = masked.map(|(_, shown)| json!([shown]).to_string()).join(" ");
+    assert_eq!(
+        rows(&server, "SELECT ifnull(Wert, '') AS w FROM a"),
+        format!(r#"["w"] {expected}"#)
+    );
+    let expected = signed.map(|(_, shown)| format!("[{shown}]")).join(" ");
+    assert_eq!(rows(&server, "SELECT Wert FROM b"), format!(r#"["Wert"] {expected}"#));
+    assert!(
+        !report
+            .has(0, "a.xlsx: hidden content was left out: cells")
+            .text
+            .contains("b.xlsx: hidden")
+    );
 }
 
 #[test]

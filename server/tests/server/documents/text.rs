@@ -94,6 +94,11 @@ fn what_only_word_writes_is_read_too() {
             "<w:p>{}</w:p>",
             run(r#"<w:object><o:OLEObject ProgID="Excel.Sheet.12"/></w:object>"#)
         ),
+        format!(
+            "<w:p>{}{}</w:p>",
+            text("Nur 19"),
+            run(r#"<w:rPr><w:position w:val="8"/></w:rPr><w:t>99</w:t>"#)
+        ),
         r#"<w:altChunk r:id="r0"/>"#.to_owned(),
     ];
     let parts = vec![
@@ -109,7 +114,7 @@ fn what_only_word_writes_is_read_too() {
         )
     };
     let rtf = format!(
-        r"{{\rtf1\ansi {}ja {}nein\par Frist {{\deleted 14}}30 Gr\'f6\'dfe \v geheim\v0 offen}}",
+        r"{{\rtf1\ansi {}ja {}nein\par Frist {{\deleted 14}}30 Gr\'f6\'dfe \v geheim\v0 offen 19{{\up8 99}} {{\up8 netto}}{{\field{{\*\fldinst FORMDROPDOWN}}}}}}",
         check_box(25),
         check_box(1)
     );
@@ -121,12 +126,13 @@ fn what_only_word_writes_is_read_too() {
         "☑ erledigt",
         "Frist 30",
         "Kasten",
+        "Nur 19⁹⁹",
         "| Graz | 70 |",
         "Anlage ~~nicht~~ gültig",
     ];
     shows(&server, "a.docx", &parts, &["14"]);
-    shows(&server, "b.doc", &["☐ ja ☒ nein", "Frist 30 Größe offen"], &[]);
-    report.has(0, "a.docx: not read: embedded objects");
+    shows(&server, "b.doc", &["☐ ja ☒ nein", "Frist 30 Größe offen 19⁹⁹ netto"], &[]);
+    report.has(0, "a.docx: not read: embedded objects").has(0, "b.doc: not read: form fields");
 }
 
 #[test]
@@ -159,8 +165,15 @@ fn slides_have_their_charts_and_labelled_notes_but_nothing_hidden() {
         run("", "500"),
         run(r#"baseline="30000""#, "1"),
     ];
+    let placed = |x: i32, text| {
+        let place = format!(
+            r#"<p:spPr><a:xfrm><a:off x="{x}" y="0"/><a:ext cx="100" cy="50"/></a:xfrm></p:spPr><p:txBody>"#
+        );
+        shape("", &run("", text)).replace("<p:txBody>", &place)
+    };
+    let beside = [placed(-50, "Am Rand"), placed(-200, "Geparkt"), placed(950, "Geparkt")].concat();
     let slides = [
-        ("", shape("", &first.concat()) + &shape(r#"hidden="1""#, &run("", "Marge"))),
+        ("", shape("", &first.concat()) + &shape(r#"hidden="1""#, &run("", "Marge")) + &beside),
         (r#"show="0""#, shape("", &run("", "Stellenabbau"))),
         ("", frame(r#"<c:chart r:id="r0"/>"#) + &frame(r#"<dgm:relIds r:dm="r1"/>"#)),
         ("", frame("<p:oleObj/>")),
@@ -198,8 +211,9 @@ fn slides_have_their_charts_and_labelled_notes_but_nothing_hidden() {
         "> Speaker notes:\n> \n> Nicht unter 450",
         "| Süd |  |\n| West | 31 |",
         "- Freigabe",
+        "Am Rand",
     ];
-    shows(&server, "a.pptx", &parts, &["Marge", "Stellenabbau", "Betriebsrat"]);
+    shows(&server, "a.pptx", &parts, &["Marge", "Geparkt", "Stellenabbau", "Betriebsrat"]);
     server.keyword("Freigabe").has(0, "[pageNumber]: 3");
     let report =
         report.has(0, "left out: shapes, slides").has(0, "not read: charts, embedded objects");
@@ -238,6 +252,31 @@ fn a_web_page_reads_as_a_browser_shows_it() {
 }
 
 #[test]
+fn every_usual_way_to_hide_text_in_css_counts() {
+    let page = r#"<style>:root {--aus: none} @layer basis { .a {display: none} }
+        @media screen and (min-width: 600px) { .b {display: none} } @media (max-width: 400px) { p {display: none} }
+        .c { display: none; .x {color: red} } .d { & > b, i {display: none} } .e {display: var(--aus)}
+        .ein {opacity: 0; animation: ein 1s forwards}</style>
+        <p class=a>Geheim<p class=b>Geheim<p class=c>Geheim<p class=d>Offen1 <b>Geheim</b><i>Geheim</i><p class=e>Geheim
+        <p style="opacity:0">Geheim<p class=ein>Offen2<p style="max-height:0px;overflow:hidden">Geheim
+        <p style="position:absolute;left:-9999px">Geheim<p style="font-size:0">Geheim<b style="font-size:9pt">Offen3</b>
+        <table><col><col style="visibility:collapse"><col><tr><th>Ort<th>Geheim<th>Preis<tr><td>Graz<td>Geheim<td>70</table>
+        <p><span style="display:block">12</span><span>34</span><p style="display:flex"><b>56</b><b>78</b>
+        <ol reversed><li>Silber<li>Gold</ol>"#;
+    let (_, server, _site) = served(&[("a.html", page.into())], &[]);
+    let parts = [
+        "Offen1",
+        "Offen2",
+        "Offen3",
+        "| Graz |  | 70 |",
+        "12\n\n34",
+        "56 78",
+        "2. Silber\n1. Gold",
+    ];
+    shows(&server, "a.html", &parts, &["Geheim"]);
+}
+
+#[test]
 fn a_chunk_has_the_header_of_its_table_and_the_footnotes_of_its_rules() {
     let rows: String =
         (1..=121).map(|n| format!("<tr><td>Stadt{n}x<td>{n}<td>Frühstück inklusive")).collect();
@@ -263,7 +302,7 @@ fn a_chunk_has_the_header_of_its_table_and_the_footnotes_of_its_rules() {
 
 #[test]
 fn a_mail_has_its_sender_date_and_subject_as_metadata() {
-    let mail = "From: Einkauf <Einkauf@Example.com>\r\nTo: lager@example.com\r\nDate: Tue, 3 Mar 2026 00:30:00 +0100\r\n\
+    let mail = "From: Einkauf <Einkauf@Example.com>\r\nTo: lager@example.com\r\nCc: qs@example.com\r\nDate: Tue, 3 Mar 2026 00:30:00 +0100\r\n\
         Subject: =?ISO-8859-1?Q?Gr=F6=DFe?= der Lieferung\r\nContent-Type: multipart/mixed; boundary=b\r\n\r\n\
         --b\r\nContent-Type: text/html; charset=iso-8859-1\r\nContent-Transfer-Encoding: quoted-printable\r\n\r\n\
         <p>Es sind <s>3</s>5 St=FCck.</p>\r\n\
@@ -279,7 +318,7 @@ fn a_mail_has_its_sender_date_and_subject_as_metadata() {
     shows(
         &server,
         "a.eml",
-        &["From: Einkauf <Einkauf@Example.com>", "Es sind ~~3~~ 5 Stück."],
+        &["From: Einkauf <Einkauf@Example.com>", "Cc: qs@example.com", "Es sind ~~3~~ 5 Stück."],
         &[],
     );
     let filter = r#"from = "einkauf@example.com" and date = "2026-03-02T23:30:00Z" and subject = "Größe der Lieferung""#;

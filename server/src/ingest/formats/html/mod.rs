@@ -69,6 +69,10 @@ struct Look {
     position: Position,
     font: Option<Font>,
     keeps_lines: bool,
+    has_no_size: bool,
+    /// These two are not inherited.
+    is_block: bool,
+    spreads_children: bool,
 }
 
 struct Writer<'a> {
@@ -97,6 +101,9 @@ impl Writer<'_> {
         }
         let position =
             style.get("vertical-align").unwrap_or(if name == "sup" { "super" } else { name });
+        let display = style.get("display").unwrap_or_default();
+        let sets_size = name == "table"
+            || style.get("font-size").or(style.get("font")).or(element.attr("size")).is_some();
         let font = style.get("font-family").or(element.attr("face"));
         Some(Look {
             is_struck: outer.is_struck
@@ -108,6 +115,11 @@ impl Writer<'_> {
             },
             font: font.map_or(outer.font, |fonts| Font::named(fonts.trim_matches('"'))),
             keeps_lines: outer.keeps_lines || name == "pre",
+            has_no_size: style.is_zero("font-size") || outer.has_no_size && !sets_size,
+            is_block: ["block", "flex", "grid", "list-item", "table-row"].contains(&display),
+            spreads_children: ["flex", "grid", "table-row"]
+                .iter()
+                .any(|kind| display.ends_with(kind)),
         })
     }
 
@@ -131,6 +143,9 @@ impl Writer<'_> {
     }
 
     fn text(&mut self, text: &str, look: Look) {
+        if look.has_no_size && !text.trim().is_empty() && self.losses.hides("text") {
+            return;
+        }
         let text = text.replace(|c| c == '\u{a0}' || c == '\n' && !look.keeps_lines, " ");
         let text = symbols::read(&text, look.font, self.losses);
         self.line.push(&look.position.write(&text), look.is_struck);
@@ -138,6 +153,9 @@ impl Writer<'_> {
 
     fn children(&mut self, parent: ElementRef<'_>, look: Look) {
         for node in parent.children() {
+            if look.spreads_children {
+                self.line.push(" ", look.is_struck);
+            }
             match (node.value(), ElementRef::wrap(node)) {
                 (Node::Text(text), _) => self.text(text, look),
                 (_, Some(element)) => self.element(element, look),
@@ -184,7 +202,10 @@ impl Writer<'_> {
                     Err(_) => self.block(marks::quote(&blocks)),
                 }
             }
-            _ if INLINE.contains(&name) || name.contains(':') || is_mathml(element) => {
+            _ if INLINE.contains(&name) && !look.is_block
+                || name.contains(':')
+                || is_mathml(element) =>
+            {
                 self.children(element, look)
             }
             _ => {
@@ -255,7 +276,11 @@ impl Writer<'_> {
             _ => MarkerKind::Decimal,
         };
         let given = |element: ElementRef<'_>, name| element.attr(name)?.trim().parse::<u64>().ok();
-        let (mut items, mut number) = (Vec::new(), given(list, "start").unwrap_or(1));
+        let (step, first) = match list.attr("reversed") {
+            Some(_) => (-1, list.child_elements().count() as u64),
+            None => (1, 1),
+        };
+        let (mut items, mut number) = (Vec::new(), given(list, "start").unwrap_or(first));
         for node in list.children() {
             let item = ElementRef::wrap(node);
             let blocks = self.apart(|writer| match (item, node.value()) {
@@ -267,7 +292,7 @@ impl Writer<'_> {
                 Some(item) if blocks.first().is_some_and(|first| !first.starts_with("[^")) => {
                     number = given(item, "value").unwrap_or(number);
                     items.push(marks::item(&kind.label(number), &blocks));
-                    number = number.saturating_add(1);
+                    number = number.saturating_add_signed(step);
                 }
                 _ => items.extend(blocks),
             }

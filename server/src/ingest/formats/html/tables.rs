@@ -54,7 +54,31 @@ impl Writer<'_> {
             // No cell reaches from one part into the next.
             rows.extend(grid::place(spanning));
         }
+        for column in self.collapsed_columns(table) {
+            let cells = rows.iter_mut().filter_map(|row| row.cells.get_mut(column));
+            cells
+                .filter(|cell| cell.is_filled() && self.losses.hides("columns"))
+                .for_each(|cell| *cell = Cell::Empty);
+        }
         self.block(grid::markdown(rows, header_rows));
+    }
+
+    fn collapsed_columns(&self, table: ElementRef<'_>) -> Vec<usize> {
+        let is_collapsed = |own| self.styles.of_element(own).get("visibility") == Some("collapse");
+        let mut all = Vec::new();
+        for group in table.child_elements().filter(|part| is(part, &["colgroup"])) {
+            let mut columns: Vec<_> = group.child_elements().collect();
+            columns.extend(columns.is_empty().then_some(group));
+            for column in columns {
+                let span =
+                    column.attr("span").and_then(|span| span.trim().parse().ok()).unwrap_or(1);
+                all.extend(
+                    [is_collapsed(group) || is_collapsed(column)]
+                        .repeat(span.min(grid::MAX_COLUMNS)),
+                );
+            }
+        }
+        (0..all.len()).filter(|column| all[*column]).collect()
     }
 
     /// With the rows and the columns that it spans.

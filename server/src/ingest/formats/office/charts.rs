@@ -76,7 +76,7 @@ fn points(data: Node<'_, '_>) -> Option<Vec<String>> {
             let shown = format
                 .as_ref()
                 .zip(text.parse().ok())
-                .map(|(format, number)| format.cell(number).text());
+                .map(|(format, number)| format.unmasked(number).text());
             let end = if level == 0 { at + 1 } else { texts.len() };
             own.get_mut(at..end)?.fill(shown.as_deref().unwrap_or(text).to_owned());
         }

@@ -52,6 +52,9 @@ pub fn read(bytes: Vec<u8>, losses: &mut Losses) -> Result<Extracted> {
     if has_field("FORMCHECKBOX") {
         losses.unread(losses::CHECK_BOXES);
     }
+    if has_field("FORMDROPDOWN") {
+        losses.unread(losses::FORM_FIELDS);
+    }
     if file.read_storage("ObjectPool").is_ok_and(|mut objects| objects.next().is_some()) {
         losses.unread(losses::OBJECTS);
     }

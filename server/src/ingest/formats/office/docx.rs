@@ -123,6 +123,10 @@ impl<'a> Mender<'a> {
         let is_hidden = self.property(run, "vanish", |switch| Some(is_on(switch))) == Some(true);
         let position =
             self.property(run, "vertAlign", |shift| attribute(shift, "val").map(Position::named));
+        let position = position.or_else(|| {
+            let shift = attribute(child(child(run, "rPr")?, "position")?, "val")?.parse().ok()?;
+            Some(Position::shifted(shift, child(run, "t")?.text()?.trim()))
+        });
         let font = self.property(run, "rFonts", |fonts| attribute(fonts, "ascii").map(Font::named));
         for part in run.children().filter(Node::is_element) {
             let is_content = !["rPr", "fldChar", "instrText", "delText"].contains(&name(part));

@@ -73,7 +73,7 @@ impl Mender<'_> {
             }
             "control" => match own("control").and_then(|id| self.controls.get(id)) {
                 Some(shown) => edits.replace(node, escape(shown)),
-                None => self.losses.unread("form fields"),
+                None => self.losses.unread(losses::FORM_FIELDS),
             },
             "fieldmark" if own("type").is_some_and(|kind| kind.ends_with("FORMCHECKBOX")) => {
                 let says_ticked = |part| {
@@ -82,6 +82,7 @@ impl Mender<'_> {
                 };
                 edits.replace(node, marks::check_box(node.children().any(says_ticked)).into());
             }
+            "fieldmark" => self.losses.unread(losses::FORM_FIELDS),
             "object" | "object-ole" | "plugin" => {
                 let path = format!(
                     "{}/content.xml",
@@ -113,7 +114,9 @@ impl Mender<'_> {
         let says_hidden = |node| is_true(attribute(node, "is-hidden"));
         match name(node) {
             _ if node.is_text() => self.styles.is_hidden(node),
-            "note" | "frame" => node.parent().is_some_and(|parent| self.styles.is_hidden(parent)),
+            "note" | "frame" | "control" | "fieldmark" => {
+                node.parent().is_some_and(|parent| self.styles.is_hidden(parent))
+            }
             "section" => attribute(node, "display") == Some("none") || says_hidden(node),
             "hidden-text" => says_hidden(node),
             "p" | "h" => node

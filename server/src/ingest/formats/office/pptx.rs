@@ -21,6 +21,7 @@ pub fn read(mut package: Package, losses: &mut Losses) -> Result<Extracted> {
     let mut are_shown = Vec::new();
     // The order of the slides is this list's, not that of their file names.
     let presentation = xml::parse(&presentation)?;
+    let size = child(presentation.root_element(), "sldSz").and_then(|size| pair(size, "cx", "cy"));
     for slide in child(presentation.root_element(), "sldIdLst")
         .iter()
         .flat_map(Node::children)
@@ -35,6 +36,9 @@ pub fn read(mut package: Package, losses: &mut Losses) -> Result<Extracted> {
                     || !losses.hides("slides")
             }
             "spTree" => mark_start(node, edits),
+            _ if is_shown && is_off_slide(node, size) == Some(true) && losses.hides("shapes") => {
+                edits.remove(node)
+            }
             _ if is_shown => mend(node, edits, losses),
             _ => {}
         })?;
@@ -65,6 +69,25 @@ pub fn read(mut package: Package, losses: &mut Losses) -> Result<Extracted> {
     let texts = shown
         .map(|((number, blocks), _)| (number, Renderer::new(&document, losses).markdown(blocks)));
     Ok(Extracted::of_pages(texts.collect(), losses).titled())
+}
+
+fn pair(node: Node<'_, '_>, across: &str, down: &str) -> Option<[f64; 2]> {
+    Some([attribute(node, across)?.parse().ok()?, attribute(node, down)?.parse().ok()?])
+}
+
+/// The shapes in a group have their own coordinates, and go with it.
+fn is_off_slide(shape: Node<'_, '_>, size: Option<[f64; 2]>) -> Option<bool> {
+    shape.parent().filter(|parent| name(*parent) == "spTree" && name(shape) != "grpSpPr")?;
+    let place =
+        child(shape, "xfrm").or_else(|| shape.children().find_map(|own| child(own, "xfrm")))?;
+    let (start, extent) =
+        (pair(child(place, "off")?, "x", "y")?, pair(child(place, "ext")?, "cx", "cy")?);
+    let (size, is_turned) = (size?, attribute(place, "rot").is_some_and(|angle| angle != "0"));
+    Some((0..2).any(|axis| {
+        let reach = if is_turned { extent[0].hypot(extent[1]) } else { extent[axis] } / 2.0;
+        let middle = start[axis] + extent[axis] / 2.0;
+        middle + reach < 0.0 || middle - reach > size[axis]
+    }))
 }
 
 fn mark_start(shapes: Node<'_, '_>, edits: &mut Edits) {

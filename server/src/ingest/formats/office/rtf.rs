@@ -82,6 +82,8 @@ struct Group {
     /// It is a note or a shape whose anchor is hidden or deleted.
     is_gone: bool,
     position: Position,
+    /// In half points.
+    shift: i32,
     font: i32,
     /// How many characters after `\u` stand in for it, less one.
     more_stand_ins: i32,
@@ -124,14 +126,23 @@ impl Mender<'_> {
             let known = character.filter(|unit| is_unicode || *unit < 0x80 || font.is_some());
             match known.and_then(|unit| char::from_u32(unit.into())) {
                 Some(c) if group.is_font_table => self.fonts.entry(group.font).or_default().push(c),
-                Some(c) if is_text && (font.is_some() || group.position != Position::OnLine) => {
+                Some(c)
+                    if is_text
+                        && (font.is_some()
+                            || group.position != Position::OnLine
+                            || group.shift != 0) =>
+                {
                     self.run += &symbols::read(c.encode_utf8(&mut [0; 4]), font, self.losses);
                     continue;
                 }
                 _ => {}
             }
-            let run = group.position.write(&std::mem::take(&mut self.run));
-            self.write(run.encode_utf16())?;
+            let run = std::mem::take(&mut self.run);
+            let position = match group.position {
+                Position::OnLine => Position::shifted(group.shift, run.trim()),
+                named => named,
+            };
+            self.write(position.write(&run).encode_utf16())?;
 
             match next {
                 Token::Open => {
@@ -182,6 +193,8 @@ impl Mender<'_> {
             b"super" if is_on => group.position = Position::Raised,
             b"sub" if is_on => group.position = Position::Lowered,
             b"super" | b"sub" | b"nosupersub" => group.position = Position::OnLine,
+            b"up" => group.shift = value.unwrap_or(6),
+            b"dn" => group.shift = value.unwrap_or(6).saturating_neg(),
             b"f" => group.font = value.unwrap_or(0),
             b"uc" => group.more_stand_ins = value.unwrap_or(1).saturating_sub(1).min(8),
             b"plain" => {
@@ -189,6 +202,7 @@ impl Mender<'_> {
                     is_hidden: false,
                     is_deleted: false,
                     position: Position::OnLine,
+                    shift: 0,
                     font: 0,
                     ..*group
                 };
@@ -224,6 +238,9 @@ impl Mender<'_> {
             }
         }
         match state.or(default) {
+            _ if code.trim_ascii_start().starts_with(b"FORMDROPDOWN") => {
+                self.losses.unread(losses::FORM_FIELDS)
+            }
             _ if !code.trim_ascii_start().starts_with(b"FORMCHECKBOX") => {}
             Some(state) => self.write(marks::check_box(state == 1).encode_utf16())?,
             None => self.losses.unread(losses::CHECK_BOXES),

@@ -4,10 +4,13 @@ use compact_str::CompactString;
 use pdf_oxide::geometry::Rect;
 use pdf_oxide::layout::TextSpan;
 
+use super::bars::{self, Bars};
 use super::rules::Rules;
 use crate::ingest::formats::Losses;
 use crate::ingest::formats::marks::{Line, Position};
 use crate::ingest::formats::symbols::{self, Font};
+
+const BLOCK: char = '█';
 
 pub struct Glyph {
     /// As it stands in the page's text. It is never a space.
@@ -15,6 +18,7 @@ pub struct Glyph {
     /// If that is something else, such as a raised digit.
     pub shown: Option<CompactString>,
     pub is_struck: bool,
+    pub is_dark: bool,
     pub starts_word: bool,
     /// Its middle, and its baseline.
     pub x: f32,
@@ -100,6 +104,7 @@ pub fn of(spans: &[TextSpan], rules: &Rules, losses: &mut Losses) -> Vec<Glyph> 
                 raw,
                 shown,
                 is_struck,
+                is_dark: bars::is_dark([span.color.r, span.color.g, span.color.b]),
                 starts_word: std::mem::take(&mut starts_word),
                 x,
                 y,
@@ -109,6 +114,16 @@ pub fn of(spans: &[TextSpan], rules: &Rules, losses: &mut Losses) -> Vec<Glyph> 
         before = Some(span);
     }
     glyphs
+}
+
+/// Puts one block in the place of each word under a bar. Says whether there was any.
+pub fn black_out(glyphs: &mut Vec<Glyph>, bars: &Bars) -> bool {
+    let mut has_any = false;
+    for glyph in glyphs.iter_mut().filter(|glyph| bars.hide(glyph)) {
+        (glyph.raw, glyph.shown, glyph.is_struck, has_any) = (BLOCK, None, false, true);
+    }
+    glyphs.dedup_by(|next, last| [next.raw, last.raw] == [BLOCK; 2] && !next.starts_word);
+    has_any
 }
 
 /// Puts a link's target after the last glyph in its area, unless the glyphs spell it.
@@ -155,6 +170,12 @@ pub fn words<'a>(glyphs: &'a [&'a Glyph]) -> Vec<&'a [&'a Glyph]> {
 
 pub fn raw(glyphs: &[&Glyph]) -> String {
     glyphs.iter().map(|glyph| glyph.raw).collect()
+}
+
+/// Line by line, as they stand.
+pub fn lines(glyphs: &[&Glyph]) -> String {
+    let line = |line| words(line).into_iter().map(raw).collect::<Vec<_>>().join(" ");
+    glyphs.chunk_by(|a, b| a.is_on_line_of(b)).map(line).collect::<Vec<_>>().join("\n")
 }
 
 /// As one line of text.

@@ -5,6 +5,7 @@ use std::ops::Range;
 
 use super::glyphs::{self, Glyph};
 use super::tables::Table;
+use crate::tables::grid;
 
 /// How many characters beside a place tell it from others, the surest first.
 const CONTEXTS: [(usize, usize); 3] = [(12, 12), (12, 0), (0, 12)];
@@ -95,7 +96,7 @@ pub fn apply(text: &str, glyphs: &[&Glyph], tables: Vec<Table>) -> (String, bool
         }
     }
 
-    for Table { area, markdown } in tables {
+    for Table { area, rows, .. } in tables {
         let is_above = |glyph: &&Glyph| {
             glyph.y > area.y + area.height && glyph.x < area.x + area.width && counts(glyph.raw)
         };
@@ -103,7 +104,7 @@ pub fn apply(text: &str, glyphs: &[&Glyph], tables: Vec<Table>) -> (String, bool
             let end = finder.find(last..last + 1).map_or(text.len(), |place| place.end);
             text[end..].find('\n').map_or(text.len(), |rest| end + rest)
         });
-        edits.push((at..at, format!("\n\n{markdown}")));
+        edits.push((at..at, format!("\n\n{}", grid::markdown(rows, 0))));
     }
 
     edits.sort_by_key(|(place, _)| (place.start, place.end));

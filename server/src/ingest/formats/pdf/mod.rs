@@ -1,6 +1,7 @@
 //! PDF. `pdf_oxide` gives a page's text in reading order; what the page's lines and the places of
 //! its glyphs say beyond that is worked in here.
 
+mod bars;
 mod glyphs;
 mod mends;
 mod rules;
@@ -12,15 +13,17 @@ use pdf_oxide::annotations::LinkAction;
 use pdf_oxide::converters::ConversionOptions;
 use pdf_oxide::layout::RectFilterMode;
 
-use super::{Extracted, Losses, Page};
+use super::{Extracted, Losses, Page, losses};
+use bars::Bars;
 use glyphs::Glyph;
 use rules::Rules;
+use tables::Head;
 
 /// A picture that covers so much of a page is a scan or a background.
 const WHOLE_PAGE: f32 = 0.7;
 /// Smaller ones are logos.
 const LARGE_PICTURE: f32 = 0.1;
-/// A scanner stamps its date or a page number within this share of the page's edge.
+/// Page numbers, running heads and a scanner's stamp lie within this share of the page's edge.
 const MARGIN: f32 = 0.12;
 const FEW_LETTERS: usize = 200;
 
@@ -41,9 +44,9 @@ pub fn read(bytes: Vec<u8>, losses: &mut Losses) -> Result<Extracted> {
         "it is encrypted with a password"
     );
 
-    let (mut texts, mut are_scans) = (Vec::new(), true);
+    let (mut texts, mut are_scans, mut open_table) = (Vec::new(), true, None);
     for index in 0..document.page_count().context("it is a broken PDF file")? {
-        let (text, is_scan) = page(&document, index, losses)
+        let (text, is_scan) = page(&document, index, &mut open_table, losses)
             .with_context(|| format!("page {} is broken", index + 1))?;
         are_scans &= is_scan || text.trim().is_empty();
         texts.push((index + 1, text));
@@ -57,11 +60,27 @@ pub fn read(bytes: Vec<u8>, losses: &mut Losses) -> Result<Extracted> {
 }
 
 /// Its text, and whether it is a scan with no more than a stamp.
-fn page(document: &PdfDocument, index: usize, losses: &mut Losses) -> Result<(String, bool)> {
+fn page(
+    document: &PdfDocument,
+    index: usize,
+    open_table: &mut Option<Head>,
+    losses: &mut Losses,
+) -> Result<(String, bool)> {
     let (number, spans) = (index + 1, document.extract_spans(index)?);
-    let rules = Rules::of(&document.extract_paths(index).unwrap_or_default());
+    let paths = document.extract_paths(index).unwrap_or_default();
+    let rules = Rules::of(&paths);
     let annotations = document.get_annotations(index).unwrap_or_default();
     let mut glyphs = glyphs::of(&spans, &rules, losses);
+    let mut bars = Bars::default();
+    if paths
+        .iter()
+        .any(|path| path.has_fill() && path.bbox.width.min(path.bbox.height) > rules::NEAR)
+    {
+        bars.paint(document, index);
+    }
+    annotations.iter().for_each(|annotation| bars.annotate(annotation));
+    let is_redacted =
+        !losses.includes_hidden() && !bars.is_empty() && glyphs::black_out(&mut glyphs, &bars);
     for annotation in &annotations {
         if let (Some(LinkAction::Uri(target)), Some(area)) = (&annotation.action, annotation.rect) {
             glyphs::link(&mut glyphs, area.map(|edge| edge as f32), target);
@@ -72,6 +91,11 @@ fn page(document: &PdfDocument, index: usize, losses: &mut Losses) -> Result<(St
     let is_form =
         annotations.iter().any(|annotation| annotation.subtype.as_deref() == Some("Widget"));
     let mut tables = if is_form { Vec::new() } else { tables::find(&rules, &glyphs) };
+    let (_, bottom, _, top) = document.get_page_media_box(index).unwrap_or_default();
+    let margin = MARGIN * (top - bottom);
+    let is_in_body = |glyph: &&Glyph| (bottom + margin..top - margin).contains(&glyph.y);
+    *open_table =
+        tables::continue_from(open_table.take(), &mut tables, glyphs.iter().filter(is_in_body));
     let areas: Vec<_> = tables.iter().map(|table| table.area).collect();
     let (inside, mut outside): (Vec<&Glyph>, Vec<_>) =
         glyphs.iter().partition(|glyph| areas.iter().any(|area| glyph.lies_in(area)));
@@ -89,6 +113,10 @@ fn page(document: &PdfDocument, index: usize, losses: &mut Losses) -> Result<(St
     {
         (text, outside, tables) =
             (document.extract_text(index)?, glyphs.iter().collect(), Vec::new());
+    }
+    if is_redacted && losses.hides("text under black bars") {
+        text = glyphs::lines(&outside);
+        is_form.then(|| losses.unread(losses::FORM_FIELDS));
     }
     if tables::has_columns(&outside) {
         losses.on_page(

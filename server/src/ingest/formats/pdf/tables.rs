@@ -11,7 +11,32 @@ const SHORT_CELL: usize = 25;
 
 pub struct Table {
     pub area: Rect,
-    pub markdown: String,
+    /// The places of its upright lines.
+    columns: Vec<f32>,
+    pub rows: Vec<Row>,
+}
+
+/// The columns and header rows of a table that ends its page.
+pub struct Head(Vec<f32>, Vec<Row>);
+
+/// Gives a table that goes on from the page before its header. `body` is the text between the margins.
+pub fn continue_from<'a>(
+    before: Option<Head>,
+    tables: &mut [Table],
+    body: impl Iterator<Item = &'a Glyph> + Clone,
+) -> Option<Head> {
+    let Table { area, columns, rows } = tables.first_mut()?;
+    if let Some(Head(places, header)) = before
+        && places.len() == columns.len()
+        && places.iter().zip(columns).all(|(a, b)| (a - *b).abs() <= NEAR)
+        && body.clone().all(|glyph| glyph.y < area.y + area.height)
+        && header.first().map(|row| &row.cells) != rows.first().map(|row| &row.cells)
+    {
+        rows.splice(..0, header);
+    }
+    let Table { area, columns, rows } = tables.last()?;
+    let is_open = body.clone().all(|glyph| glyph.y > area.y) && !grid::starts_with_data(rows);
+    is_open.then(|| Head(columns.clone(), rows[..grid::header_depth(rows)].to_vec()))
 }
 
 pub fn find(rules: &Rules, glyphs: &[Glyph]) -> Vec<Table> {
@@ -101,7 +126,7 @@ fn table(net: &Rules, glyphs: &[Glyph]) -> Option<Table> {
     };
     let is_table = rows.iter().filter(|row| row.filled() > 1).count() > 1
         && !contents.iter().flatten().any(is_list);
-    is_table.then(|| Table { area, markdown: grid::markdown(rows, 0) })
+    is_table.then_some(Table { area, columns: xs, rows })
 }
 
 /// Whether three lines in a row have wide gaps between short pieces, as a table without lines has.

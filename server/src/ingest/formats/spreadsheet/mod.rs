@@ -9,6 +9,7 @@ use std::collections::HashSet;
 use std::ops::RangeInclusive;
 
 use anyhow::{Context, Result, ensure};
+use office_oxide::xlsx::CellRef;
 
 use super::{Extracted, Losses};
 use crate::tables::grid::MAX_COLUMNS;
@@ -26,6 +27,7 @@ struct Sheet {
     merges: Vec<(RangeInclusive<usize>, RangeInclusive<usize>)>,
     hidden_lines: HashSet<usize>,
     hidden_columns: Vec<RangeInclusive<usize>>,
+    summing_lines: HashSet<usize>,
     has_errors: bool,
     has_open_formulas: bool,
 }
@@ -77,6 +79,21 @@ impl Sheet {
         Ok(())
     }
 
+    /// Notes a line that adds up cells of the same column, as `SUM(B2:B9)` or `of:=[.B4]+[.B8]` do in B.
+    fn note_formula(&mut self, line: usize, column: usize, formula: &str) {
+        let formula = formula.trim_start_matches("of:").replace('$', "");
+        let words = formula.split(['=', '(', ')', '[', ']', '.', ':', ',', ';', '+', ' ']);
+        let is_own =
+            |word: &&str| CellRef::parse(word).is_some_and(|cell| cell.col as usize == column);
+        let (cells, others): (Vec<_>, Vec<_>) = words.partition(is_own);
+        let is_subtotal = others.contains(&"SUBTOTAL");
+        let only_adds = |word: &&str| {
+            ["", "SUM", "SUBTOTAL"].contains(word) || is_subtotal && ["9", "109"].contains(word)
+        };
+        self.summing_lines
+            .extend((cells.len() > 1 && others.iter().all(only_adds)).then_some(line));
+    }
+
     fn shown(mut self, losses: &mut Losses) -> Result<tables::Sheet> {
         let width = self.rows.iter().map(Row::width).max().unwrap_or(0);
         self.rows.iter_mut().for_each(|row| row.cells.resize(width, Cell::Empty));
@@ -110,7 +127,13 @@ impl Sheet {
             "formulas without a saved result are null; open and save the file to calculate them"
                 .into()
         }));
-        Ok(tables::Sheet { name: Some(self.name), rows: self.rows, decimal_mark: None, notes })
+        Ok(tables::Sheet {
+            name: Some(self.name),
+            rows: self.rows,
+            summing_lines: self.summing_lines,
+            decimal_mark: None,
+            notes,
+        })
     }
 
     /// What is left of a merge shows its value, even if its first row or column is hidden.

@@ -1,11 +1,21 @@
-//! What a cell's format says about its number. Rounding and grouping say nothing.
+//! What a cell's format says about its value. Rounding and grouping say nothing.
 
 use office_oxide::xlsx::{date, numfmt};
 
+use crate::ingest::formats::Losses;
 use crate::tables::Cell;
 use crate::tables::figures::Unit;
 
-pub enum NumberFormat {
+#[derive(Default)]
+pub struct NumberFormat {
+    kind: Kind,
+    /// What it shows in place of any number above zero, below zero, of zero, and of a text.
+    masks: [Option<String>; 4],
+    /// It writes a minus before numbers above zero.
+    negates: bool,
+}
+
+enum Kind {
     Plain(Option<Unit>),
     /// The code, such as `00000` for postal codes.
     Padded(String),
@@ -13,13 +23,87 @@ pub enum NumberFormat {
         starts_in_1904: bool,
     },
     Duration,
-    /// `;;;` shows nothing.
-    Hidden,
+}
+
+impl Default for Kind {
+    fn default() -> Self {
+        Self::Plain(None)
+    }
+}
+
+/// One of a code's parts between semicolons.
+#[derive(Default)]
+struct Section {
+    /// The text that it writes before the value.
+    start: String,
+    shows_value: bool,
+    has_condition: bool,
+}
+
+fn sections(code: &str) -> Vec<Section> {
+    let (mut all, mut own, mut signs) = (Vec::new(), Section::default(), code.chars());
+    while let Some(sign) = signs.next() {
+        let mut up_to = |end| signs.by_ref().take_while(|c| *c != end).collect::<String>();
+        let literal = match sign {
+            ';' => {
+                all.push(std::mem::take(&mut own));
+                continue;
+            }
+            '"' => up_to('"'),
+            '[' => {
+                let inside = up_to(']').to_ascii_lowercase();
+                own.has_condition |= inside.starts_with(['<', '>', '=']);
+                own.shows_value |= inside.bytes().all(|byte| b"hms".contains(&byte));
+                continue;
+            }
+            '\\' => signs.next().into_iter().collect(),
+            // The next sign only fills space.
+            '_' | '*' => signs.next().map(|_| " ".into()).unwrap_or_default(),
+            _ => {
+                own.shows_value |= sign.is_ascii_alphabetic() || "0#?@".contains(sign);
+                sign.to_string()
+            }
+        };
+        own.start.extend((!own.shows_value).then_some(literal));
+    }
+    all.into_iter().chain([own]).collect()
 }
 
 impl NumberFormat {
     /// `code` is the workbook's own for this id, if it has one.
     pub fn new(id: u32, code: Option<&str>, starts_in_1904: bool) -> Self {
+        let sections = sections(code.filter(|code| !code.is_empty()).unwrap_or("General"));
+        let mask = |section: &Section| (!section.shows_value).then(|| section.start.clone());
+        let [above, below, zero] =
+            [0, 1, 2].map(|at| mask(sections.get(at).unwrap_or(&sections[0])));
+        let mut masks = [above.clone(), below, above.and(zero), sections.get(3).and_then(mask)];
+        let has_conditions = sections.iter().any(|section| section.has_condition);
+        // A dash for zero hides nothing, and conditions choose the sections in other ways.
+        if has_conditions && sections.iter().take(3).any(|section| section.shows_value) {
+            masks[..3].fill(None);
+        }
+        let negates = !has_conditions && sections[0].start.trim().starts_with(['-', '−']);
+        Self { kind: Kind::new(id, code, starts_in_1904), masks, negates }
+    }
+
+    pub fn number(&self, number: f64, losses: &mut Losses) -> Cell {
+        match &self.masks[if number == 0.0 { 2 } else { usize::from(number < 0.0) }] {
+            Some(mask) if losses.hides("cells") => Cell::from_text(mask),
+            _ => self.unmasked(number),
+        }
+    }
+
+    pub fn unmasked(&self, number: f64) -> Cell {
+        self.kind.cell(if self.negates && number > 0.0 { -number } else { number })
+    }
+
+    pub fn text(&self, text: &str, losses: &mut Losses) -> Cell {
+        Cell::from_text(self.masks[3].as_deref().filter(|_| losses.hides("cells")).unwrap_or(text))
+    }
+}
+
+impl Kind {
+    fn new(id: u32, code: Option<&str>, starts_in_1904: bool) -> Self {
         let is_date = code.map_or(date::is_date_format_id(id), date::is_date_format_string);
         // The built-in currencies are those of whoever opens the file.
         let code = code
@@ -32,7 +116,6 @@ impl NumberFormat {
         let is_quoted_percent = first.contains("\\%")
             || first.split('"').skip(1).step_by(2).any(|text| text.contains('%'));
         match unit {
-            _ if code.len() > 1 && code.bytes().all(|byte| byte == b';') => Self::Hidden,
             _ if ["[h", "[m]", "[mm]", "[s"].iter().any(|elapsed| lower.contains(elapsed)) => {
                 Self::Duration
             }
@@ -47,7 +130,7 @@ impl NumberFormat {
         }
     }
 
-    pub fn cell(&self, number: f64) -> Cell {
+    fn cell(&self, number: f64) -> Cell {
         match self {
             Self::Plain(Some(unit)) if unit.sign() == "%" => percent(number),
             Self::Padded(code) if number.fract() == 0.0 && number >= 0.0 => {
@@ -69,7 +152,7 @@ impl NumberFormat {
                 }
             }
             Self::Plain(unit) => Cell::Number(number, *unit),
-            Self::Padded(_) | Self::Hidden => Cell::Number(number, None),
+            Self::Padded(_) => Cell::Number(number, None),
         }
     }
 }

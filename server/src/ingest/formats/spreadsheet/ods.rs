@@ -94,6 +94,9 @@ fn row(
             (down > 1 || across > 1)
                 .then(|| (line..=line + down - 1, column..=column + across - 1)),
         );
+        attribute(node, "formula")
+            .into_iter()
+            .for_each(|formula| sheet.note_formula(line, column, formula));
         column = places.end;
         if node.attributes().any(|own| own.name() == "value-type" && own.value() == "error") {
             sheet.has_errors = true;
@@ -125,13 +128,18 @@ fn cell(node: Node<'_, '_>, styles: &Styles, losses: &mut Losses) -> Cell {
     let is_padded = shown.len() > 1 && shown.starts_with('0') && !shown.contains([',', '.']);
     let number = own("value")
         .and_then(|number| number.parse::<f64>().ok())
-        .filter(|number| number.is_finite());
+        .filter(|number| number.is_finite())
+        .map(|number| if shown.starts_with(['-', '−']) && number > 0.0 { -number } else { number });
     let value = match (own("value-type"), number) {
-        // Its format shows nothing.
-        (Some(_), Some(_))
-            if shown.is_empty() && xml::child(node, "p").is_some() && losses.hides("cells") =>
+        // Its format shows something else. A dash for zero hides nothing.
+        (Some(_), Some(number))
+            if !shown.contains(|c: char| c.is_ascii_digit())
+                && (number != 0.0
+                    || shown.contains(char::is_alphabetic) && !shown.contains(['-', '–']))
+                && xml::child(node, "p").is_some()
+                && losses.hides("cells") =>
         {
-            Cell::Empty
+            Cell::from_text(&shown)
         }
         (Some("percentage"), Some(share)) => number_format::percent(share),
         (Some("currency"), Some(amount)) => {

@@ -9,7 +9,6 @@ use office_oxide::xls::{CellValue, XlsDocument};
 
 use super::{NumberFormat, Sheet, struck};
 use crate::ingest::formats::{Extracted, Losses, losses};
-use crate::tables::Cell;
 
 const BEGIN: u16 = 0x0809;
 const END: u16 = 0x000A;
@@ -46,7 +45,7 @@ pub fn read(bytes: Vec<u8>, losses: &mut Losses) -> Result<Extracted> {
             )
         })
         .collect();
-    let mut sheets = Vec::new();
+    let (mut sheets, plain) = (Vec::new(), Default::default());
     for source in workbook.sheets {
         let own = starts.get(&source.name).and_then(|start| stream.get(*start..));
         let mut sheet = hidden_parts(own.context("it is a broken workbook")?, losses);
@@ -59,16 +58,13 @@ pub fn read(bytes: Vec<u8>, losses: &mut Losses) -> Result<Extracted> {
             for (column, value) in values.iter().enumerate() {
                 let style = source.xf.get(row).and_then(|styles| styles.get(column));
                 let look = style.and_then(|style| looks.get(usize::from(*style)));
-                let (format, is_struck) = look.unwrap_or(&(NumberFormat::Plain(None), false));
+                let (format, is_struck) = look.unwrap_or(&plain);
                 sheet.has_errors |= matches!(value, CellValue::Error(_));
                 let cell = match value {
                     CellValue::Empty | CellValue::Error(_) => continue,
-                    _ if matches!(format, NumberFormat::Hidden) && losses.hides("cells") => {
-                        continue;
-                    }
-                    CellValue::Number(number) => format.cell(*number),
-                    CellValue::String(text) => Cell::from_text(text),
-                    CellValue::Bool(value) => Cell::from_text(&value.to_string()),
+                    CellValue::Number(number) => format.number(*number, losses),
+                    CellValue::String(text) => format.text(text, losses),
+                    CellValue::Bool(value) => format.text(&value.to_string(), losses),
                 };
                 sheet.set(row + 1, column, if *is_struck { struck(cell) } else { cell })?;
             }

@@ -149,17 +149,17 @@ fn fill(
             matches!(cell.value, CellValue::Empty) && cell.formula().is_some();
         let value = match &cell.value {
             CellValue::Empty | CellValue::Error(_) => continue,
-            _ if matches!(format, NumberFormat::Hidden) && losses.hides("cells") => continue,
-            CellValue::Number(number) => format.cell(*number),
-            CellValue::String(text) => Cell::from_text(text),
-            CellValue::SharedString(at) => Cell::from_text(
-                workbook.shared_strings.get(*at).context("it is a broken workbook")?,
-            ),
-            CellValue::Boolean(value) => Cell::from_text(&value.to_string()),
+            CellValue::Number(number) => format.number(*number, losses),
+            CellValue::String(text) => format.text(text, losses),
+            CellValue::SharedString(at) => format
+                .text(workbook.shared_strings.get(*at).context("it is a broken workbook")?, losses),
+            CellValue::Boolean(value) => format.text(&value.to_string(), losses),
             CellValue::Date(date) => Cell::from_text(&date.to_iso_string().replace('T', " ")),
         };
         let value = if *is_struck && !value.text().contains("~~") { struck(value) } else { value };
-        sheet.set(cell.reference.row as usize + 1, cell.reference.col as usize, value)?;
+        let (line, column) = (cell.reference.row as usize + 1, cell.reference.col as usize);
+        cell.formula().into_iter().for_each(|formula| sheet.note_formula(line, column, formula));
+        sheet.set(line, column, value)?;
     }
     Ok(())
 }
