@@ -21,6 +21,7 @@ const RETRY_AFTER: Duration = Duration::from_secs(10);
 const TIME_LIMIT: Duration = Duration::from_secs(5);
 /// Anyone can send such tokens, and each that waits takes a thread.
 const MAX_WAITING: usize = 16;
+const NO_KEY: &str = "it has no public signing key";
 
 type Keys = Vec<(Option<String>, DecodingKey)>;
 
@@ -35,8 +36,9 @@ pub struct Jwks {
 
 impl Jwks {
     pub fn load(address: String) -> Result<Arc<Self>> {
-        let (keys, last_try) =
-            (Mutex::new((fetch(&address)?, Instant::now())), Mutex::new(Instant::now()));
+        let keys = fetch(&address)?;
+        ensure!(!keys.is_empty(), "cannot load the JWKS from {address}: {NO_KEY}");
+        let (keys, last_try) = (Mutex::new((keys, Instant::now())), Mutex::new(Instant::now()));
         let jwks = Arc::new(Self { address, keys, last_try, waiting: Semaphore::new(MAX_WAITING) });
         let watched = Arc::downgrade(&jwks);
         std::thread::spawn(move || {
@@ -69,7 +71,12 @@ impl Jwks {
         let mut last_try = locked(&self.last_try);
         if last_try.elapsed() > RETRY_AFTER {
             match fetch(&self.address) {
-                Ok(keys) => *locked(&self.keys) = (keys, Instant::now()),
+                Ok(keys) => {
+                    if keys.is_empty() {
+                        tracing::warn!(cause = NO_KEY, "The JWKS now lets no token in");
+                    }
+                    *locked(&self.keys) = (keys, Instant::now());
+                }
                 Err(cause) => log::error("The known signing keys stay in use", &cause),
             }
             *last_try = Instant::now();
@@ -104,14 +111,9 @@ fn fetch(jwks: &str) -> Result<Keys> {
                     .filter(|key| key.family() != AlgorithmFamily::Hmac)?,
             ))
         };
-        let keys: Keys = serde_json::from_str::<Value>(&text)?["keys"]
-            .as_array()
-            .into_iter()
-            .flatten()
-            .filter_map(key)
-            .collect();
-        ensure!(!keys.is_empty(), "it has no public signing key");
-        Ok(keys)
+        // An empty list is an answer too: the issuer has withdrawn its keys.
+        let set: Value = serde_json::from_str(&text)?;
+        Ok(set["keys"].as_array().context(NO_KEY)?.iter().filter_map(key).collect())
     };
     load().with_context(|| format!("cannot load the JWKS from {jwks}"))
 }

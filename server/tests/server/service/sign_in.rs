@@ -125,6 +125,21 @@ fn known_keys_outlive_an_outage_and_never_wait_for_it() {
 }
 
 #[test]
+fn the_last_key_can_be_withdrawn() {
+    let site = site();
+    site.write("jwks", jwks().to_string());
+    let (server, valid) = (serve(&site, "jwks", "us", &[]), token(None, json!({"groups": "hr"})));
+    assert_eq!(with_bearer(&server, &valid).sources(), ["group"]);
+    site.write("jwks", r#"{"keys": []}"#);
+    eventually("a second fetch", || {
+        std::thread::sleep(std::time::Duration::from_millis(200));
+        with_bearer(&server, &token(Some("new"), json!({}))).has(401, "");
+        server.log().contains("lets no token in")
+    });
+    with_bearer(&server, &valid).has(401, "");
+}
+
+#[test]
 fn a_page_at_an_allowed_origin_can_call_and_no_other() {
     let site = site();
     let server = site.serve(&["--allow-origin", "https://Chat.test/"]);
