@@ -81,6 +81,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
             terminal::note(&message);
             return Ok(ExitCode::FAILURE);
         }
+        Err(ToolError::Busy) => anyhow::bail!(crate::tools::BUSY),
         Err(ToolError::NoSuchTool) => anyhow::bail!("there is no tool {tool}"),
     }
     Ok(ExitCode::SUCCESS)

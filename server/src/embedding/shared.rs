@@ -30,13 +30,23 @@ impl Embedders {
         Self { moved_to, slots: Mutex::default() }
     }
 
-    fn slot(&self, model: &Model) -> Arc<Slot> {
+    /// How many models it knows of.
+    pub fn count(&self) -> usize {
+        locked(&self.slots).len()
+    }
+
+    /// Models are numbered from 0, as they become known.
+    pub fn number(&self, model: &Model) -> usize {
         let mut slots = locked(&self.slots);
-        let at = slots.iter().position(|(known, _)| known == model).unwrap_or_else(|| {
+        slots.iter().position(|(known, _)| known == model).unwrap_or_else(|| {
             slots.push((model.clone(), Arc::default()));
             slots.len() - 1
-        });
-        Arc::clone(&slots[at].1)
+        })
+    }
+
+    fn slot(&self, model: &Model) -> Arc<Slot> {
+        let number = self.number(model);
+        Arc::clone(&locked(&self.slots)[number].1)
     }
 
     pub fn load(&self, model: &Model) -> Result<Arc<Embedder>> {

@@ -28,6 +28,7 @@ pub use filter_help::schema_of;
 pub use fusion::Fusion;
 pub use links::Links;
 
+pub const BUSY: &str = "The server is busy with calls of this kind. Try again in a few seconds.";
 /// The words by which an agent knows not to repeat a call.
 const NO_RETRY: &str = "Nicht erneut versuchen";
 
@@ -68,16 +69,18 @@ pub struct Tools {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub enum Need {
     Nothing,
-    Model,
+    /// By its number.
+    Model(usize),
     Sql,
 }
 
 impl Need {
+    /// As if all collections had the same model.
     pub fn of(tool: &str, arguments: &Map<String, Value>) -> Self {
         let mode = arguments.get("searchMode").and_then(Value::as_str).unwrap_or_default();
         match tool {
             "execute_sql" => Self::Sql,
-            "search_content" if !mode.trim().eq_ignore_ascii_case("keyword") => Self::Model,
+            "search_content" if !mode.trim().eq_ignore_ascii_case("keyword") => Self::Model(0),
             _ => Self::Nothing,
         }
     }
@@ -92,6 +95,8 @@ pub enum ToolError {
         cause: anyhow::Error,
     },
     NoSuchTool,
+    /// The call got no turn in time.
+    Busy,
 }
 
 pub type Answer<T = String> = Result<T, ToolError>;
@@ -147,11 +152,7 @@ impl Tools {
             _ => return Err(ToolError::NoSuchTool),
         };
         let arguments = Arguments::new(tool, arguments)?;
-        let name = match &self.settings.pin_collection {
-            Some(pinned) => Some(pinned.clone()),
-            None => arguments.text("collection")?.or(self.settings.default_collection.clone()),
-        };
-        let collection = self.collection(name.as_deref(), who)?;
+        let collection = self.collection_for(&arguments, who)?;
         let call = Call {
             tools: self,
             who,
@@ -164,6 +165,25 @@ impl Tools {
         // A refusal may quote data too.
         self.record(who, &call.collection.name, tool, &call.given.take())?;
         answer
+    }
+
+    /// The model that a search needs.
+    pub fn model_for(
+        &self,
+        tool: &str,
+        arguments: &Map<String, Value>,
+        who: &Identity,
+    ) -> Answer<Need> {
+        let model = self.collection_for(&Arguments::new(tool, arguments)?, who)?.model;
+        Ok(model.map_or(Need::Nothing, |model| Need::Model(self.embedders.number(&model))))
+    }
+
+    fn collection_for(&self, arguments: &Arguments<'_>, who: &Identity) -> Answer<Collection> {
+        let name = match &self.settings.pin_collection {
+            Some(pinned) => Some(pinned.clone()),
+            None => arguments.text("collection")?.or(self.settings.default_collection.clone()),
+        };
+        self.collection(name.as_deref(), who)
     }
 
     /// The file behind a document, if the user may read it.

@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 use axum::http::request::Parts;
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
-    ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool,
+    JsonObject, ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig, Tool,
     ToolAnnotations,
 };
 use rmcp::service::RequestContext;
@@ -45,7 +45,7 @@ impl Server {
             tools,
             local_user: None,
             rate: Arc::new(RateLimit::new(calls_per_minute)),
-            turns: Arc::new(Turns::new()),
+            turns: Arc::default(),
         }
     }
 
@@ -61,9 +61,7 @@ impl Server {
             (Arc::clone(&self.tools), Instant::now(), CancellationToken::new());
         let _guard = abandoned.clone().drop_guard();
         let Ok(turn) = tokio::time::timeout(MAX_WAIT, self.turns.wait(who, need)).await else {
-            return Err(ToolError::Refused(
-                "The server is busy with calls of this kind. Try again in a few seconds.".into(),
-            ));
+            return Err(ToolError::Busy);
         };
         let patiently = move || {
             // The work holds the turn, so that a client that hangs up frees nothing early.
@@ -79,6 +77,24 @@ impl Server {
         };
         let answer = tokio::task::spawn_blocking(patiently).await;
         answer.unwrap_or_else(|panic| Err(anyhow::Error::from(panic).into()))
+    }
+
+    async fn answer(&self, who: &Identity, tool: String, arguments: JsonObject) -> Answer {
+        let mut need = Need::of(&tool, &arguments);
+        let call = Arc::new((tool, arguments, who.clone()));
+        if matches!(need, Need::Model(_)) && self.tools.embedders.count() > 1 {
+            let call = Arc::clone(&call);
+            let look_up = move |tools: &Tools, _: &dyn Fn() -> bool| {
+                let (tool, arguments, who) = &*call;
+                tools.model_for(tool, arguments, who)
+            };
+            need = self.run(who, Need::Nothing, look_up).await?;
+        }
+        self.run(who, need, move |tools, is_abandoned| {
+            let (tool, arguments, who) = &*call;
+            tools.call(tool, arguments, who, is_abandoned)
+        })
+        .await
     }
 }
 
@@ -124,11 +140,8 @@ impl ServerHandler for Server {
                 "Too many calls. Wait {seconds} seconds before the next."
             ))),
             Ok(()) => {
-                let arguments = request.arguments.unwrap_or_default();
-                let (need, caller) = (Need::of(&tool, &arguments), who.clone());
-                let call = self.run(&who, need, move |tools, is_abandoned| {
-                    tools.call(&request.name, &arguments, &caller, is_abandoned)
-                });
+                let call =
+                    self.answer(&who, request.name.into(), request.arguments.unwrap_or_default());
                 let Some(answer) = left.run_until_cancelled(call).await else {
                     tracing::info!(tool = &*tool, user, outcome = "dropped", "Tool call");
                     return Err(ErrorData::internal_error("the call was given up", None));
@@ -140,6 +153,7 @@ impl ServerHandler for Server {
         let (outcome, result) = match answer {
             Ok(answer) => ("answered", CallToolResult::success(text(&answer))),
             Err(ToolError::Refused(message)) => ("refused", CallToolResult::error(text(&message))),
+            Err(ToolError::Busy) => ("refused", CallToolResult::error(text(tools::BUSY))),
             Err(ToolError::Internal { summary, cause }) => {
                 log::error("A tool call failed", &cause);
                 ("failed", CallToolResult::error(text(summary)))

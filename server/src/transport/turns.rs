@@ -10,42 +10,45 @@ use crate::access::Identity;
 use crate::locks::locked;
 use crate::tools::Need;
 
-/// Calls that run at once, by [`Need`]. This bounds threads, connections and memory.
-const LANES: [usize; 3] = [6, 6, 4];
+/// Calls that run at once. This bounds threads, connections and memory.
+fn width(lane: Need) -> usize {
+    match lane {
+        Need::Nothing | Need::Model(_) => 6,
+        Need::Sql => 4,
+    }
+}
 
-type Shares = HashMap<(String, Need), Weak<Semaphore>>;
+/// A lane, or one user's share of it.
+type Limit = (Need, Option<String>);
 
+#[derive(Default)]
 pub struct Turns {
-    lanes: [Arc<Semaphore>; 3],
-    /// Of the users who have a call running or waiting.
-    shares: Mutex<Shares>,
+    /// Those in which a call runs or waits.
+    limits: Mutex<HashMap<Limit, Weak<Semaphore>>>,
 }
 
 /// It lasts until it is dropped.
 pub type Turn = Vec<OwnedSemaphorePermit>;
 
 impl Turns {
-    pub fn new() -> Self {
-        Self { lanes: LANES.map(|calls| Arc::new(Semaphore::new(calls))), shares: Mutex::default() }
-    }
-
     /// Without authentication, users cannot be told apart, and all of a lane is theirs.
     pub async fn wait(&self, who: &Identity, need: Need) -> Turn {
-        let share = who.user.clone().map(|user| self.share(user, need));
         let mut turn = Vec::new();
-        for limit in share.into_iter().chain([Arc::clone(&self.lanes[need as usize])]) {
-            turn.extend(limit.acquire_owned().await);
+        if who.user.is_some() {
+            turn.extend(
+                self.limit((need, who.user.clone()), width(need) / 2).acquire_owned().await,
+            );
         }
+        turn.extend(self.limit((need, None), width(need)).acquire_owned().await);
         turn
     }
 
-    fn share(&self, user: String, need: Need) -> Arc<Semaphore> {
-        let mut shares = locked(&self.shares);
-        shares.retain(|_, share| share.strong_count() > 0);
-        let known = shares.entry((user, need)).or_default();
-        let share =
-            known.upgrade().unwrap_or_else(|| Arc::new(Semaphore::new(LANES[need as usize] / 2)));
-        *known = Arc::downgrade(&share);
-        share
+    fn limit(&self, limit: Limit, calls: usize) -> Arc<Semaphore> {
+        let mut limits = locked(&self.limits);
+        limits.retain(|_, limit| limit.strong_count() > 0);
+        let known = limits.entry(limit).or_default();
+        let limit = known.upgrade().unwrap_or_else(|| Arc::new(Semaphore::new(calls)));
+        *known = Arc::downgrade(&limit);
+        limit
     }
 }

@@ -25,7 +25,7 @@ use tokio::sync::Notify;
 use super::auth::Authenticator;
 use super::{MAX_REQUEST_BYTES, Server};
 use crate::log;
-use crate::tools::{Need, ToolError, Tools};
+use crate::tools::{BUSY, Need, ToolError, Tools};
 pub use origins::Origins;
 
 /// How long running requests may take after the signal to stop.
@@ -146,6 +146,7 @@ async fn download(
             log::error("A download failed", &cause);
             return (StatusCode::SERVICE_UNAVAILABLE, summary).into_response();
         }
+        Err(ToolError::Busy) => return (StatusCode::SERVICE_UNAVAILABLE, BUSY).into_response(),
         _ => return not_found(),
     };
     let name = utf8_percent_encode(source.rsplit('/').next().unwrap_or_default(), ESCAPED_IN_NAMES)

@@ -64,13 +64,19 @@ fn a_hanging_endpoint_fails_only_the_calls_that_need_it() {
     let site = Site::new();
     site.write("docs/a.md", "word");
     site.ingest_embedded(&endpoint, &["docs"]).has(0, "1 added");
-    let server = site.serve(&[]);
+    let sound = Mock::start(|_, body| Mock::embeddings(body));
+    let model = ["--embedding-url", &sound.url, "--embedding-model", "m"];
+    site.run(&[&["ingest", "--collection", "other", "docs"], &model[..]].concat())
+        .has(0, "1 added");
+    let server = site.serve(&["--default-collection", "c"]);
     assert_eq!(health(&server), 200);
 
     hangs.store(true, Relaxed);
-    let _waiting: Vec<_> =
-        (0..5).map(|_| send(&server, "", "search_content", &json!({"query": "a"}))).collect();
+    let waiting: Vec<_> =
+        (0..24).map(|_| send(&server, "", "search_content", &json!({"query": "a"}))).collect();
     server.keyword("word").has(0, "word");
+    server.call("search_content", json!({"query": "a", "collection": "other"})).has(0, "word");
+    drop(waiting);
     server
         .call("search_content", json!({"query": "a"}))
         .has(1, "searchMode keyword works without it");
