@@ -92,7 +92,7 @@ impl<'a> Batch<'a> {
         Ok(self.store.document(self.collection, source)?.map(|document| document.content))
     }
 
-    /// The waiting documents, embedded, and the sources of those that the model refused, with the cause.
+    /// The waiting documents, ready to commit, and the sources of those that the model refused, with the cause.
     pub fn take(&mut self) -> Result<(Vec<Document>, HashMap<String, String>)> {
         let (mut documents, mut refused) = (std::mem::take(&mut self.waiting), HashMap::new());
         let Load { to_embed, .. } = std::mem::take(&mut self.load);
@@ -129,6 +129,7 @@ impl<'a> Batch<'a> {
             }
         }
         documents.retain(|document| !refused.contains_key(&document.entry.source));
+        self.store.make_way(self.collection, &documents)?;
         Ok((documents, refused))
     }
 }

@@ -199,6 +199,9 @@ impl Run<'_> {
             let embedding = chosen.map_or_else(|| self.rechoose(choose), Ok);
             let loader = embedding.map(|embedding| Loader::new(store, name, embedding, revision));
             let (outdated, loaded) = load(&tasks, Some(loader), options, self.report);
+            // The next step loads the whole state again.
+            drop(tasks);
+            drop(survey);
             let concluded = self.update(|state, report| {
                 conclude(state, &scopes, &outdated, loaded.is_ok(), report)
             });

@@ -24,7 +24,7 @@ pub struct Clause {
 }
 
 /// How well a chunk answers a keyword query, whatever its rank.
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
+#[derive(Clone, Copy)]
 pub enum Coverage {
     /// The share of the query's rarity that its words have, from 0 to 1.
     Words(f32),
@@ -75,35 +75,45 @@ impl Query {
             .flat_map(|clause| clause.terms.iter().map(|term| (clause.kind, term.as_str())))
     }
 
-    /// Of a chunk with this score. A word that no chunk has counts most, so that a query in another
-    /// language is hardly covered by the names in it.
-    pub fn coverage(
+    /// Of each hit, given with its score. `holders` counts the chunks with a term among all `chunks`.
+    ///
+    /// A word that no hit has counts most, so that a query in another language is hardly covered by
+    /// the names in it. Its real rarity would tell whether a closed document has it.
+    pub fn coverages<H>(
         &self,
-        score: f32,
-        rarity: impl Fn(Kind, &str) -> f32,
-        has: impl Fn(Kind, &str) -> bool,
-    ) -> Coverage {
-        if score >= IDENTIFIER_SCORE {
-            return Coverage::Identifier;
-        }
-        let share = |Clause { kind, terms, needed, weight }: &Clause| {
-            let found = terms.iter().filter(|term| has(*kind, term)).count();
-            match kind {
-                _ if found < *needed => 0.0,
-                Kind::Grams => weight * (found as f32 / terms.len() as f32).powi(2),
-                _ => 1.0,
-            }
+        hits: &[(f32, H)],
+        has: impl Fn(&H, Kind, &str) -> bool,
+        holders: impl Fn(Kind, &str) -> f32,
+        chunks: f32,
+    ) -> Vec<Coverage> {
+        let weight = |ways: &Vec<Clause>| {
+            let word = ways.first().and_then(|word| Some((word.kind, word.terms.first()?)));
+            let word = word.filter(|(kind, term)| hits.iter().any(|hit| has(&hit.1, *kind, term)));
+            rarity(word.map_or(0.0, |(kind, term)| holders(kind, term)), chunks)
         };
-        let (mut covered, mut all) = (0.0, f32::MIN_POSITIVE);
-        for ways in &self.words {
-            let weight = ways
-                .first()
-                .and_then(|word| Some(rarity(word.kind, word.terms.first()?)))
-                .unwrap_or(0.0);
-            covered += weight * ways.iter().map(share).fold(0.0, f32::max);
-            all += weight;
+        let weights: Vec<_> = self.words.iter().map(weight).collect();
+        let all = weights.iter().sum::<f32>() + f32::MIN_POSITIVE;
+        let cover = |(score, hit): &(f32, H)| {
+            if *score >= IDENTIFIER_SCORE {
+                return Coverage::Identifier;
+            }
+            let share = |clause: &Clause| clause.share(|term| has(hit, clause.kind, term));
+            let shares = self.words.iter().map(|ways| ways.iter().map(share).fold(0.0, f32::max));
+            Coverage::Words(shares.zip(&weights).map(|(a, b)| a * b).sum::<f32>() / all)
+        };
+        hits.iter().map(cover).collect()
+    }
+}
+
+impl Clause {
+    /// How much of its word a chunk has in this way, from 0 to 1.
+    fn share(&self, has: impl Fn(&str) -> bool) -> f32 {
+        let found = self.terms.iter().filter(|term| has(term)).count();
+        match self.kind {
+            _ if found < self.needed => 0.0,
+            Kind::Grams => self.weight * (found as f32 / self.terms.len() as f32).powi(2),
+            _ => 1.0,
         }
-        Coverage::Words(covered / all)
     }
 }
 

@@ -85,6 +85,12 @@ pub trait Store: Send + Sync {
     /// revocation may be waiting.
     fn writer(&self) -> Result<Box<dyn Writer + '_>>;
 
+    /// Drops the indexes that would refuse these documents. That may take long, so call it with the
+    /// turn and without a writer.
+    fn make_way(&self, _collection: &str, _documents: &[Document]) -> Result<()> {
+        Ok(())
+    }
+
     /// `None` while another run has it.
     fn try_turn(&self) -> Result<Option<Turn<'_>>>;
 

@@ -166,3 +166,24 @@ fn doubtful_readers_reject_the_document() {
         .has(1, "c: line 4: unknown field `Readers`");
     assert_eq!(site.find("{}").sources(), ["b"]);
 }
+
+pub fn hybrid_does_not_tell_whether_a_closed_document_has_a_word(store: Store) {
+    let query = json!({"data": [{"index": 0, "embedding": [1, 0]}]}).to_string();
+    let endpoint = Mock::start(move |_, _| ("200 OK", query.clone()));
+    let ranking = |secret: &str| {
+        let line = |n: usize| {
+            let (content, readers) = match n {
+                0..9 => ("Wetter", json!("everyone")),
+                9 => ("Kantine", json!("everyone")),
+                _ => (secret, json!(["user:boss"])),
+            };
+            let line = json!({"source": n.to_string(), "content": content, "vector": [1, n], "readers": readers});
+            format!("{line}\n")
+        };
+        let site = Site::on(store);
+        site.write("c.jsonl", (0..20).map(line).collect::<String>());
+        site.ingest_embedded(&endpoint, &["c.jsonl"]).has(0, "20 added");
+        site.run(&["search", "--mode", "hybrid", "Kantine Insolvenz"]).has(0, "Kantine").text
+    };
+    assert_eq!(ranking("Insolvenz"), ranking("Sommerfest"));
+}

@@ -206,10 +206,20 @@ fn fields_of_numbers_and_dates_get_an_index_that_refuses_no_document() {
     };
     assert_eq!(indexes(), 2);
     let long: String = std::iter::repeat_with(fastrand::alphanumeric).take(20_000).collect();
-    site.ingest_chunks(
-        &[json!({"source": "long", "content": "x", "metadata": {"day": long}})],
-        &[],
-    )
-    .has(0, "1 added");
+    let long = [json!({"source": "long", "content": "x", "metadata": {"day": long}})];
+
+    // The ingest must wait for a backup, but searches and removals need not.
+    let mut backup = connect(&site.address());
+    backup.batch_execute("BEGIN; LOCK filterc.chunks_1 IN ACCESS SHARE MODE").unwrap();
+    std::thread::scope(|scope| {
+        scope.spawn(|| site.ingest_chunks(&long, &[]).has(0, "1 added"));
+        let waiting = "SELECT count(*) > 0 FROM pg_stat_activity
+            WHERE datname = current_database() AND wait_event_type = 'Lock'";
+        let mut watcher = connect(&site.address());
+        eventually("the wait", || watcher.query_one(waiting, &[]).unwrap().get(0));
+        site.find(r#"{"it's": 7}"#).has(0, "[source]: 0");
+        site.run(&["delete", "--collection", "c", "1"]).has(0, "1 documents deleted");
+        drop(backup);
+    });
     assert_eq!(indexes(), 1);
 }

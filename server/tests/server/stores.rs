@@ -41,7 +41,11 @@ on_both_stores! {
         a_revocation_overtakes_a_long_ingest_and_lasts,
         a_prune_takes_what_is_gone_and_no_more,
     }
-    permissions::{a_forbidden_document_answers_like_an_absent_one, readers_change_only_on_purpose}
+    permissions::{
+        a_forbidden_document_answers_like_an_absent_one,
+        hybrid_does_not_tell_whether_a_closed_document_has_a_word,
+        readers_change_only_on_purpose,
+    }
     released::{
         a_released_store_opens_whole_with_its_readers_and_keys,
         what_a_released_store_left_open_closes_with_the_next_run,

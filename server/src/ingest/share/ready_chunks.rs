@@ -21,10 +21,16 @@ use crate::access::Readers;
 use crate::decode;
 use crate::model::Chunk;
 
-/// Where the lines of one source lie, in order, each with its number.
+/// Where the lines of one source lie, in order.
 pub struct Lines {
     file: Rc<File>,
-    lines: Vec<(usize, Range<u64>)>,
+    stretches: Vec<Stretch>,
+}
+
+/// Lines that follow each other.
+struct Stretch {
+    first_number: usize,
+    bytes: Range<u64>,
 }
 
 /// Those lines, as the file holds them at one moment.
@@ -66,27 +72,46 @@ pub fn place(file: &Path, source: &str) -> PathBuf {
 /// A line without a readable source fails the whole file: any document could be lacking it.
 pub fn read(path: &Path) -> Result<Vec<(String, Lines)>> {
     let file = Rc::new(as_utf8(File::open(path)?)?);
-    let (mut documents, mut positions, mut end, mut number) = (Vec::new(), HashMap::new(), 0, 0);
-    for piece in BufReader::new(&*file).split(b'\n') {
+    let (mut documents, mut positions, mut previous) = (Vec::new(), HashMap::new(), None);
+    each_line(BufReader::new(&*file), 1, |number, bytes, line| {
+        let Head { source } = parse(number, line)?;
+        let at = *positions.entry(source.clone()).or_insert(documents.len());
+        if at == documents.len() {
+            let stretches = Vec::with_capacity(1);
+            documents.push((source, Lines { file: Rc::clone(&file), stretches }));
+        }
+        let (stretches, goes_on) =
+            (&mut documents[at].1.stretches, previous.replace(at) == Some(at));
+        match stretches.last_mut().filter(|_| goes_on) {
+            Some(stretch) => stretch.bytes.end = bytes.end,
+            None => stretches.push(Stretch { first_number: number, bytes }),
+        }
+        Ok(())
+    })?;
+    Ok(documents)
+}
+
+/// Visits each line that is not blank, with its number and its place in the input.
+fn each_line(
+    input: impl BufRead,
+    mut number: usize,
+    mut visit: impl FnMut(usize, Range<u64>, &str) -> Result<()>,
+) -> Result<()> {
+    let mut start = 0;
+    for piece in input.split(b'\n') {
         let piece = piece?;
-        let next = end + piece.len() as u64 + 1;
+        let next = start + piece.len() as u64 + 1;
         // A carriage return alone ends a line too.
         for line in piece.trim_ascii_end().split(|byte| *byte == b'\r') {
-            let range = end..end + line.len() as u64;
-            (end, number) = (range.end + 1, number + 1);
-            let line = text(number, line)?;
+            let (end, line) = (start + line.len() as u64, text(number, line)?);
             if !line.is_empty() {
-                let Head { source } = parse(number, line)?;
-                let at = *positions.entry(source.clone()).or_insert(documents.len());
-                if at == documents.len() {
-                    documents.push((source, Lines { file: Rc::clone(&file), lines: Vec::new() }));
-                }
-                documents[at].1.lines.push((number, range));
+                visit(number, start..end, line)?;
             }
+            (start, number) = (end + 1, number + 1);
         }
-        end = next;
+        start = next;
     }
-    Ok(documents)
+    Ok(())
 }
 
 /// Lines are found again by their places, so UTF-16 is copied into a temporary file first.
@@ -125,13 +150,17 @@ fn parse<T: DeserializeOwned>(number: usize, line: &str) -> Result<T> {
 
 impl Lines {
     pub fn read(&self) -> Result<Texts> {
-        let line = |(number, range): &(usize, Range<u64>)| {
-            let (mut file, mut bytes) = (&*self.file, vec![0; (range.end - range.start) as usize]);
-            file.seek(SeekFrom::Start(range.start))?;
+        let mut texts = Vec::new();
+        for Stretch { first_number, bytes: Range { start, end } } in &self.stretches {
+            let (mut file, mut bytes) = (&*self.file, vec![0; (end - start) as usize]);
+            file.seek(SeekFrom::Start(*start))?;
             file.read_exact(&mut bytes).context("it changed during this run")?;
-            Ok((*number, text(*number, &bytes)?.to_owned()))
-        };
-        self.lines.iter().map(line).collect::<Result<_>>().map(Texts)
+            each_line(&*bytes, *first_number, |number, _, line| {
+                texts.push((number, line.to_owned()));
+                Ok(())
+            })?;
+        }
+        Ok(Texts(texts))
     }
 }
 

@@ -18,8 +18,8 @@ pub fn from_index(folder: &Path) -> Result<()> {
     for segment in marked {
         writer.merge(&[segment]).wait()?;
     }
-    writer.garbage_collect_files().wait()?;
-    Ok(writer.wait_merging_threads()?)
+    writer.wait_merging_threads()?;
+    index::remove_unused_files(folder, &index)
 }
 
 /// `secure_delete` would miss the copies that moving rows between pages leaves behind.

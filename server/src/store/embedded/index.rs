@@ -7,6 +7,8 @@ use std::sync::Mutex;
 use anyhow::{Context, Result};
 use filterc::Filter;
 use filterc_tantivy::FilterField;
+use tantivy::index::SegmentId;
+use tantivy::indexer::LogMergePolicy;
 use tantivy::query::{
     BooleanQuery, BoostQuery, ConstScoreQuery, Occur, PhraseQuery, Query, RangeQuery, TermQuery,
     TermSetQuery,
@@ -30,6 +32,8 @@ pub const REPAIR: &str = "the search index cannot be read; `filterc-server reind
 pub const DOCUMENT: &str = "document";
 pub const POSITION: &str = "position";
 const WRITER_MEMORY: usize = 24 << 20;
+/// A merge reads each of its segments' vectors into memory, so larger segments stay as they are.
+const MERGED_UP_TO: usize = 20_000;
 
 #[derive(Clone, Copy)]
 pub struct Fields {
@@ -168,9 +172,32 @@ pub fn open_to_write(folder: &Path) -> Result<Index> {
 
 pub fn writer(index: &Index) -> Result<IndexWriter> {
     let writer = index.writer_with_num_threads(1, WRITER_MEMORY)?;
+    let mut merges = LogMergePolicy::default();
+    merges.set_max_docs_before_merge(MERGED_UP_TO);
+    writer.set_merge_policy(Box::new(merges));
     // A commit that was killed leaves files under the names that the next one needs.
     writer.garbage_collect_files().wait()?;
     Ok(writer)
+}
+
+/// Tantivy removes only the files that it has a note of, and that note can be lost.
+pub fn remove_unused_files(folder: &Path, index: &Index) -> Result<()> {
+    let used = index.load_metas()?.list_segment_files();
+    for file in std::fs::read_dir(folder)? {
+        let name = PathBuf::from(file?.file_name());
+        let prefix = name.to_str().and_then(|name| name.split_once('.')).unwrap_or_default().0;
+        if SegmentId::from_uuid_string(prefix).is_ok() && !used.contains(&name) {
+            std::fs::remove_file(folder.join(name))?;
+        }
+    }
+    Ok(())
+}
+
+/// Commits, with a note of the store's last id.
+pub fn commit(writer: &mut IndexWriter, last_id: u64) -> Result<()> {
+    let mut commit = writer.prepare_commit()?;
+    commit.set_payload(&last_id.to_string());
+    Ok(commit.commit().map(drop)?)
 }
 
 /// An index that is being searched, and that another process may be writing.
@@ -199,6 +226,12 @@ impl OpenIndex {
     /// Changes with every commit and merge.
     pub fn state(&self) -> Result<Vec<u8>> {
         std::fs::read(self.folder.join("meta.json")).context("meta.json")
+    }
+
+    /// The store's last id at the last [`commit`].
+    pub fn last_id(&self) -> Option<u64> {
+        let state: serde_json::Value = serde_json::from_slice(&self.state().ok()?).ok()?;
+        state["payload"].as_str()?.parse().ok()
     }
 
     /// A searcher for this state, or a later one, if its files are sound.

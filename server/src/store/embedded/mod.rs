@@ -9,6 +9,7 @@ mod erasure;
 mod index;
 mod migrations;
 mod rows;
+mod segments;
 mod soundness;
 mod unmapped;
 mod vectors;

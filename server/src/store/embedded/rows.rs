@@ -120,15 +120,16 @@ pub fn chunks(connection: &Connection, document: u64) -> Result<Vec<Chunk>> {
 
 /// The index may hold documents that this database does not: those past the last id, and the retired.
 pub fn ghosts(connection: &Connection, collection: i64) -> Result<super::index::Ghosts> {
-    let last =
-        all(connection, "SELECT seq FROM sqlite_sequence WHERE name = 'documents'", [], |row| {
-            id(row, 0)
-        })?;
     let retired = all(
         connection,
         "SELECT document FROM retired WHERE collection = ?1 ORDER BY document",
         [collection],
         |row| id(row, 0),
     )?;
-    Ok(super::index::Ghosts { last_id: last.first().copied().unwrap_or(0), retired })
+    Ok(super::index::Ghosts { last_id: last_id(connection)?, retired })
+}
+
+pub fn last_id(connection: &Connection) -> Result<u64> {
+    let sql = "SELECT seq FROM sqlite_sequence WHERE name = 'documents'";
+    Ok(all(connection, sql, [], |row| id(row, 0))?.pop().unwrap_or(0))
 }

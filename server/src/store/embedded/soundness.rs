@@ -3,6 +3,7 @@
 
 use std::collections::HashMap;
 use std::fs::File;
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
@@ -62,7 +63,7 @@ impl Checked {
         Ok(())
     }
 
-    /// Each chunk counts as its document's id, so a replaced document is noticed too.
+    /// Each chunk counts as a hash of its document's id, so a replaced document is noticed too.
     pub fn chunks(
         &self,
         (searcher, state): (&Searcher, &[u8]),
@@ -81,17 +82,24 @@ impl Checked {
             let live = segment.doc_ids_alive().filter_map(|doc| ids.first(doc));
             indexed += live
                 .filter(|id| *id <= ghosts.last_id && ghosts.retired.binary_search(id).is_err())
-                .sum::<u64>();
+                .map(weight)
+                .sum::<u128>();
         }
-        let sql = "SELECT ifnull(sum(document), 0) FROM documents CROSS JOIN chunks ON document = id WHERE collection = ?1";
-        let stored = rows::all(database, sql, [collection], |row| rows::id(row, 0))?;
+        let sql = "SELECT id, (SELECT count(*) FROM chunks WHERE document = id) FROM documents WHERE collection = ?1";
+        let stored = rows::all(database, sql, [collection], |row| {
+            Ok(weight(rows::id(row, 0)?) * u128::from(rows::id(row, 1)?))
+        })?;
         ensure!(
-            stored == [indexed],
+            stored.iter().sum::<u128>() == indexed,
             "it does not hold the database's documents, as after a restore of only one of the two"
         );
         *known = pair;
         Ok(())
     }
+}
+
+fn weight(document: u64) -> u128 {
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(document).into()
 }
 
 /// Tantivy ends a file with JSON that has its CRC, that JSON's length, and a magic number. Its own

@@ -16,7 +16,7 @@ use filterc_encoder::{Probe, Scale, code_bytes, dot};
 use tantivy::directory::{MmapDirectory, OwnedBytes};
 use tantivy::index::SegmentId;
 use tantivy::schema::{Field, Value};
-use tantivy::{Directory, DocId, Searcher, SegmentReader, TantivyDocument};
+use tantivy::{Directory, DocId, Index, Searcher, SegmentReader, TantivyDocument};
 
 use super::soundness::Stamp;
 use crate::locks::locked;
@@ -99,7 +99,7 @@ impl Blocks {
     pub fn get(&self, segment: &SegmentReader) -> Result<Arc<Block>> {
         // Held while loading, so that many searches do not all load the same block.
         let mut open = locked(&self.open);
-        let stamp = Stamp::of(&self.folder.join(file_name(segment))).ok();
+        let stamp = Stamp::of(&self.folder.join(file_name(segment.segment_id()))).ok();
         if let Some((_, block)) =
             open.get(&segment.segment_id()).filter(|(known, _)| *known == stamp)
         {
@@ -117,13 +117,14 @@ impl Blocks {
     }
 
     pub fn has_damaged_file(&self, segment: &SegmentReader) -> bool {
-        self.folder.join(file_name(segment)).exists() && self.map(segment).is_none()
+        self.folder.join(file_name(segment.segment_id())).exists() && self.map(segment).is_none()
     }
 
     /// Brings the files in line with the segments. Only the store's one writer may call this.
-    pub fn save(&self, searcher: &Searcher) -> Result<()> {
+    pub fn save(&self, index: &Index) -> Result<()> {
         fs::create_dir_all(&self.folder)?;
-        let names: Vec<_> = searcher.segment_readers().iter().map(file_name).collect();
+        let segments = index.searchable_segments()?;
+        let names: Vec<_> = segments.iter().map(|segment| file_name(segment.id())).collect();
         for file in fs::read_dir(&self.folder)? {
             let file = file?;
             if !names.iter().any(|name| file.file_name() == name.as_str()) {
@@ -131,13 +132,13 @@ impl Blocks {
                 let _ = fs::remove_file(file.path());
             }
         }
-        for (segment, name) in searcher.segment_readers().iter().zip(names) {
+        for (segment, name) in segments.iter().zip(names) {
             let path = self.folder.join(name);
             if !path.exists() {
                 let draft = tempfile::Builder::new()
                     .make_in(&self.folder, |path| fs::File::create_new(path))?;
                 let mut output = BufWriter::with_capacity(1 << 20, draft.as_file());
-                self.write(segment, &mut output)?;
+                self.write(&SegmentReader::open(segment)?, &mut output)?;
                 output.into_inner().map_err(|error| error.into_error())?.sync_all()?;
                 draft.persist(path)?;
             }
@@ -166,7 +167,9 @@ impl Blocks {
     }
 
     fn map(&self, segment: &SegmentReader) -> Option<Block> {
-        let file = MmapDirectory::open(&self.folder).ok()?.open_read(file_name(segment).as_ref());
+        let file = MmapDirectory::open(&self.folder)
+            .ok()?
+            .open_read(file_name(segment.segment_id()).as_ref());
         let bytes = file.ok()?.read_bytes().ok()?;
         let (body, checksum) = bytes.split_last_chunk()?;
         let is_sound =
@@ -202,6 +205,6 @@ impl Blocks {
 }
 
 /// The name carries the file's version.
-fn file_name(segment: &SegmentReader) -> String {
-    format!("{}.v2", segment.segment_id().uuid_string())
+fn file_name(segment: SegmentId) -> String {
+    format!("{}.v2", segment.uuid_string())
 }

@@ -7,12 +7,12 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail};
 use filterc::Filter;
 use serde_json::{Value, json};
-use tantivy::query::{BooleanQuery, EnableScoring, Query};
+use tantivy::query::{BooleanQuery, EnableScoring, Query, Weight};
 use tantivy::schema::IndexRecordOption;
-use tantivy::{DocAddress, DocId, DocSet, Searcher, SegmentReader, Term};
+use tantivy::{DocAddress, DocSet, Searcher, Term};
 
 use super::index::{self, Ghosts, OpenIndex};
-use super::{Embedded, collection_id, rows};
+use super::{Embedded, collection_id, rows, segments};
 use crate::access::Identity;
 use crate::keywords::{self, Coverage};
 use crate::model::{ChunkId, Hit};
@@ -78,10 +78,6 @@ impl<'a> Snapshot<'a> {
         bail!("the index changes too fast to be read")
     }
 
-    pub fn save_vectors(&self) -> Result<()> {
-        self.index.vectors.save(&self.searcher)
-    }
-
     pub fn has_damaged_vectors(&self) -> bool {
         self.searcher
             .segment_readers()
@@ -126,27 +122,9 @@ impl<'a> Snapshot<'a> {
         )
     }
 
-    /// Visits each live match of a query that needs no scores.
-    fn each_match(
-        &self,
-        query: &dyn Query,
-        segment: &SegmentReader,
-        visit: &mut impl FnMut(DocId),
-    ) -> Result<()> {
-        let weight = query.weight(EnableScoring::disabled_from_searcher(&self.searcher))?;
-        Ok(weight.for_each_no_score(segment, &mut |docs| {
-            docs.iter().filter(|doc| !segment.is_deleted(**doc)).for_each(|doc| visit(*doc))
-        })?)
+    fn unscored(&self, filter: &Filter) -> Result<Box<dyn Weight>> {
+        Ok(self.permitted(filter).weight(EnableScoring::disabled_from_searcher(&self.searcher))?)
     }
-}
-
-fn chunk_ids(segment: &SegmentReader) -> Result<impl Fn(DocId) -> ChunkId> {
-    let (documents, positions) =
-        (segment.fast_fields().u64(index::DOCUMENT)?, segment.fast_fields().u64(index::POSITION)?);
-    Ok(move |doc| ChunkId {
-        document: documents.first(doc).unwrap_or(0),
-        position: positions.first(doc).unwrap_or(0) as u32,
-    })
 }
 
 impl View for Snapshot<'_> {
@@ -162,7 +140,7 @@ impl View for Snapshot<'_> {
         let weight = both.weight(EnableScoring::enabled_from_searcher(&self.searcher))?;
         let mut best = Best::new(limit);
         for (ordinal, segment) in (0..).zip(self.searcher.segment_readers()) {
-            let id = chunk_ids(segment)?;
+            let id = segments::chunk_ids(segment)?;
             weight.for_each(segment, &mut |doc, score| {
                 if !segment.is_deleted(doc) {
                     best.offer(score, || (id(doc), DocAddress::new(ordinal, doc)));
@@ -176,42 +154,39 @@ impl View for Snapshot<'_> {
         let mut facts = HashMap::new();
         for (kind, text) in query.terms() {
             let term = fields.term(kind, text);
-            let rarity = keywords::rarity(self.searcher.doc_freq(&term)? as f32, chunks);
-            facts.insert((kind, text), (rarity, self.holders(&term, &docs)?));
+            let count = self.searcher.doc_freq(&term)? as f32;
+            facts.insert((kind, text), (count, self.holders(&term, &docs)?));
         }
-        let cover = |(score, (chunk, doc))| {
-            let rarity =
-                |kind, text: &str| facts.get(&(kind, text)).map_or(0.0, |(rarity, _)| *rarity);
-            let has = |kind, text: &str| {
-                facts.get(&(kind, text)).is_some_and(|(_, holders)| holders.contains(&doc))
-            };
-            (chunk, query.coverage(score, rarity, has))
-        };
-        Ok(best.into_iter().map(cover).collect())
+        let coverages = query.coverages(
+            &best,
+            |(_, doc), kind, text| facts.get(&(kind, text)).is_some_and(|own| own.1.contains(doc)),
+            |kind, text| facts.get(&(kind, text)).map_or(0.0, |own| own.0),
+            chunks,
+        );
+        Ok(best.into_iter().map(|(_, (chunk, _))| chunk).zip(coverages).collect())
     }
 
     fn by_similarity(&self, vector: &[f32], filter: &Filter, limit: usize) -> Result<Vec<ChunkId>> {
-        let (permitted, mut best) = (self.permitted(filter), Best::new(limit));
-        for segment in self.searcher.segment_readers() {
-            let (id, mut docs) = (chunk_ids(segment)?, Vec::new());
-            self.each_match(&*permitted, segment, &mut |doc| docs.push(doc))?;
-            for (score, doc) in
-                self.index.vectors.get(segment)?.nearest(vector, segment, docs, limit)?
-            {
-                best.offer(score, || id(doc));
-            }
-        }
+        let (permitted, vectors) = (self.unscored(filter)?, &self.index.vectors);
+        let found = segments::map(&self.searcher, |segment| {
+            let (id, docs) =
+                (segments::chunk_ids(segment)?, segments::matches(&*permitted, segment)?);
+            let nearest = vectors.get(segment)?.nearest(vector, segment, docs, limit)?;
+            Ok(Vec::from_iter(nearest.into_iter().map(|(score, doc)| (score, id(doc)))))
+        })?;
+        let mut best = Best::new(limit);
+        found.into_iter().flatten().for_each(|(score, chunk)| best.offer(score, || chunk));
         Ok(best.items())
     }
 
     fn by_metadata(&self, filter: &Filter, offset: usize, limit: usize) -> Result<Vec<ChunkId>> {
-        let (permitted, mut positions) = (self.permitted(filter), BTreeMap::<u64, Vec<u32>>::new());
+        let (permitted, mut positions) = (self.unscored(filter)?, BTreeMap::<u64, Vec<u32>>::new());
         for segment in self.searcher.segment_readers() {
-            let id = chunk_ids(segment)?;
-            self.each_match(&*permitted, segment, &mut |doc| {
-                let ChunkId { document, position } = id(doc);
+            let (id, docs) =
+                (segments::chunk_ids(segment)?, segments::matches(&*permitted, segment)?);
+            for ChunkId { document, position } in docs.into_iter().map(id) {
                 positions.entry(document).or_default().push(position);
-            })?;
+            }
         }
         let by_source = "SELECT d.id FROM json_each(?3) AS found CROSS JOIN documents d ON d.id = found.value WHERE {READABLE} AND {IS_TEXT} ORDER BY d.source";
         let documents = self.select(

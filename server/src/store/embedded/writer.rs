@@ -42,10 +42,7 @@ impl<'a> Exclusive<'a> {
         let ids = |sql| rows::all(&self.connection, sql, [], |row| Ok(row.get::<_, i64>(0)?));
         let retiring = ids("SELECT DISTINCT collection FROM retired")?;
         let erasing = ids("SELECT collection FROM erasures_due")?;
-        let existing =
-            rows::all(&self.connection, "SELECT id, name FROM collections", [], |row| {
-                Ok((row.get::<_, i64>(0)?, row.get::<_, String>(1)?))
-            })?;
+        let existing = self.collections()?;
         for (id, own) in &existing {
             if own != name && !retiring.contains(id) && !erasing.contains(id) {
                 continue;
@@ -59,7 +56,8 @@ impl<'a> Exclusive<'a> {
             if erasing.contains(id) {
                 erasure::from_index(&self.store.index_folder(*id))?;
             }
-            self.store.snapshot(own)?.save_vectors()?;
+            let index = index::open_to_write(&self.store.index_folder(*id))?;
+            self.store.index(*id).vectors.save(&index)?;
         }
         for deleted in erasing.iter().filter(|id| !existing.iter().any(|(own, _)| own == *id)) {
             self.remove_index(*deleted)?;
@@ -70,6 +68,22 @@ impl<'a> Exclusive<'a> {
             }
             erasure::from_database(&self.connection)?;
             self.connection.execute("DELETE FROM erasures_due", [])?;
+        }
+        Ok(())
+    }
+
+    fn collections(&self) -> Result<Vec<(i64, String)>> {
+        let sql = "SELECT id, name FROM collections";
+        rows::all(&self.connection, sql, [], |row| Ok((row.get(0)?, row.get(1)?)))
+    }
+
+    /// After an older database was restored, indexes hold ids that it is about to give out again.
+    fn free_next_ids(&mut self) -> Result<()> {
+        for (id, name) in self.collections()? {
+            if self.store.index(id).last_id() > Some(rows::last_id(&self.connection)?) {
+                self.repair(&name)?;
+                self.update_index(id, &[], &[])?;
+            }
         }
         Ok(())
     }
@@ -110,7 +124,7 @@ impl<'a> Exclusive<'a> {
         for (id, (old_id, entry)) in (first_id + documents.len() as u64..).zip(kept) {
             add(writer, &mut analyzer, id, entry, &rows::chunks(&self.connection, *old_id)?)?;
         }
-        writer.commit()?;
+        index::commit(writer, rows::last_id(&self.connection)?)?;
         Ok(first_id)
     }
 
@@ -294,6 +308,7 @@ impl Writer for Exclusive<'_> {
         let first_id = match documents.is_empty() && kept.is_empty() {
             true => None,
             false => {
+                self.free_next_ids()?;
                 self.repair(name)?;
                 Some(self.update_index(collection, documents, &kept)?)
             }
@@ -347,7 +362,7 @@ impl Writer for Exclusive<'_> {
                 &rows::chunks(&self.connection, id)?,
             )
         })?;
-        writer.commit()?;
+        index::commit(&mut writer, rows::last_id(&self.connection)?)?;
         writer.wait_merging_threads()?;
         // Renaming is quick, and searches wait only a moment for the new folder.
         let (folder, old) = (self.store.index_folder(collection), self.store.folder.join(REPLACED));

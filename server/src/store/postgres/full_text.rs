@@ -31,9 +31,6 @@ pub fn search(
         stems(&query).flat_map(|stem| (0..LEVELS).map(move |level| with_level(stem, level)));
     let counts = Counts::load(&view.connection, &view.tables, levels.chain(lexemes.clone()))?;
     let phrases: Vec<_> = query.identifiers.iter().map(|tokens| phrase(tokens)).collect();
-    let rarity = |kind, term: &str| {
-        keywords::rarity(counts.get(&lexeme(kind, term)) as f32, counts.chunks() as f32)
-    };
 
     // Only the query's lexemes come back, with their positions.
     let select =
@@ -46,14 +43,11 @@ pub fn search(
             ([candidates, phrases.clone()].concat().join(" | "), Best::new(limit));
         if !any.is_empty() {
             view.each_chunk(select, &[&lexemes, &phrases, &any], filter, |row| {
-                let found = frequencies(row.try_get(3)?);
-                let score = scorer.score(&row.try_get::<_, Vec<_>>(2)?, &found)
+                let (chunk, found): (_, &str) = (rows::chunk_id(row)?, row.try_get(3)?);
+                let score = scorer.score(&row.try_get::<_, Vec<_>>(2)?, &frequencies(found))
                     + IDENTIFIER_SCORE * row.try_get::<_, i64>(4)? as f32;
-                let (chunk, has) = (rows::chunk_id(row)?, |kind, term: &str| {
-                    found.contains_key(&*lexeme(kind, term))
-                });
                 if score > 0.0 {
-                    best.offer(score, || (chunk, query.coverage(score, rarity, has)));
+                    best.offer(score, || (chunk, found.to_owned()));
                 }
                 Ok(())
             })?;
@@ -73,10 +67,28 @@ pub fn search(
         let common: Vec<_> = stems(&query).filter(is_common).collect();
         let best = rank([quoted(&telling[..rare]), champions(&common, &counts)].concat())?;
         if best.is_full() {
-            return Ok(best.items());
+            return Ok(with_coverages(best, &query, &counts));
         }
     }
-    Ok(rank(quoted(&telling))?.items())
+    Ok(with_coverages(rank(quoted(&telling))?, &query, &counts))
+}
+
+/// Each chunk comes with the query's lexemes that it has.
+fn with_coverages(
+    best: Best<(ChunkId, String)>,
+    query: &Query,
+    counts: &Counts,
+) -> Vec<(ChunkId, Coverage)> {
+    let best = best.with_scores();
+    let hits: Vec<_> =
+        best.iter().map(|(score, (_, found))| (*score, frequencies(found))).collect();
+    let coverages = query.coverages(
+        &hits,
+        |found, kind, term| found.contains_key(&*lexeme(kind, term)),
+        |kind, term| counts.get(&lexeme(kind, term)) as f32,
+        counts.chunks() as f32,
+    );
+    best.iter().map(|(_, (chunk, _))| *chunk).zip(coverages).collect()
 }
 
 fn stems(query: &Query) -> impl Iterator<Item = &str> {

@@ -115,6 +115,11 @@ impl Postgres {
     }
 }
 
+/// A plain `DROP` would wait for a backup, and all searches would wait behind it.
+fn drop_index(session: &Session, name: &str) -> Result<()> {
+    session.script(&format!("DROP INDEX CONCURRENTLY IF EXISTS filterc.{name}"))
+}
+
 /// A stopped build leaves an invalid one.
 fn has_index(connection: &Connection, name: &str) -> Result<bool> {
     let select = "SELECT indisvalid FROM pg_index WHERE indexrelid = to_regclass('filterc.' || $1)";
@@ -174,6 +179,17 @@ impl Store for Postgres {
         Ok(Box::new(writer::Exclusive::new(self.session()?)?))
     }
 
+    fn make_way(&self, collection: &str, documents: &[Document]) -> Result<()> {
+        for field in range_indexes::too_long(documents) {
+            let session = self.session()?;
+            let tables = Tables::of(&session, collection)?;
+            for is_text in [true, false] {
+                drop_index(&session, &range_indexes::name(&tables, field, is_text))?;
+            }
+        }
+        Ok(())
+    }
+
     fn try_turn(&self) -> Result<Option<Turn<'_>>> {
         let session = self.session()?;
         Ok(session.try_lock(TURN)?.then(|| Box::new(session) as Turn<'_>))
@@ -197,6 +213,10 @@ impl Store for Postgres {
         let select = "SELECT terms < $2 FROM filterc.collections WHERE id = $1";
         let is_old = self.read()?.value(select, &[&tables.id, &keywords::VERSION])? == Some(true);
         let mut next = is_old.then(|| announce("Renewing the search terms.")).map(|()| 0);
+        // Each new row would go into it one by one, which takes far longer than building it again.
+        if let Some((name, _)) = similarity::index(&tables).filter(|_| is_old) {
+            drop_index(&*self.session()?, &name)?;
+        }
         while let Some(first) = next {
             next = writer::Exclusive::new(self.session()?)?.renew_terms(&tables, first)?;
         }
@@ -204,14 +224,14 @@ impl Store for Postgres {
             if name.ends_with("hnsw") {
                 announce("Building the vector index.");
             }
-            // A parallel build needs as much shared memory as it works with, which containers rarely have.
             let session = self.session()?;
-            session.script(&format!(
-                "DROP INDEX IF EXISTS filterc.{name};
-                SELECT set_config(name, greatest(setting::bigint, 512 * 1024)::text, false)
+            drop_index(&session, &name)?;
+            // A parallel build needs as much shared memory as it works with, which containers rarely have.
+            session.script(
+                "SELECT set_config(name, greatest(setting::bigint, 512 * 1024)::text, false)
                     FROM pg_settings WHERE name = 'maintenance_work_mem';
-                SET max_parallel_maintenance_workers = 0"
-            ))?;
+                SET max_parallel_maintenance_workers = 0",
+            )?;
             // Concurrently, so that a revocation need not wait for it.
             session.script(&format!(
                 "CREATE INDEX CONCURRENTLY {name} ON {} {definition}",

@@ -1,5 +1,7 @@
 //! A btree for each field of numbers or dates, which a range needs and the GIN index cannot give.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 use sha2::{Digest, Sha256};
 
@@ -13,7 +15,7 @@ const SAMPLE: usize = 5_000;
 /// A btree refuses rows whose value takes 2,700 bytes. This much JSON never does.
 const MAX_VALUE_BYTES: usize = 400;
 
-fn name(tables: &Tables, field: &str, is_text: bool) -> String {
+pub fn name(tables: &Tables, field: &str, is_text: bool) -> String {
     let hash = hex::encode(&Sha256::digest(field)[..8]);
     format!("chunks_{}_{}_{hash}", tables.id, if is_text { "text" } else { "number" })
 }
@@ -58,19 +60,13 @@ pub fn wanted(connection: &Connection, tables: &Tables) -> Result<Vec<(String, S
     Ok(wanted)
 }
 
-/// Drops those that would refuse one of these documents.
-pub fn make_way(connection: &Connection, tables: &Tables, documents: &[Document]) -> Result<()> {
+/// The fields whose indexes would refuse one of these documents.
+pub fn too_long(documents: &[Document]) -> BTreeSet<&String> {
     let chunks = documents.iter().flat_map(|document| &document.content.chunks);
     let fields = chunks.filter_map(|chunk| chunk.metadata.as_value().as_object()).flatten();
     let long = fields.filter(|(_, value)| {
         (value.is_string() || value.is_array() || value.is_object())
             && value.to_string().len() > MAX_VALUE_BYTES
     });
-    let long: std::collections::BTreeSet<_> = long.map(|(field, _)| field).collect();
-    for name in
-        long.into_iter().flat_map(|field| [true, false].map(|is_text| name(tables, field, is_text)))
-    {
-        connection.script(&format!("DROP INDEX IF EXISTS filterc.{name}"))?;
-    }
-    Ok(())
+    long.map(|(field, _)| field).collect()
 }

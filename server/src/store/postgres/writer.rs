@@ -9,7 +9,7 @@ use serde_json::json;
 use super::lexemes::{self, Counts};
 use super::rows::Tables;
 use super::session::Session;
-use super::{migrations, range_indexes, rows, similarity};
+use super::{migrations, rows};
 use crate::keywords::{self, Analyzer};
 use crate::model::{Chunk, Collection, Document, Entry};
 use crate::store::pool::Lease;
@@ -39,10 +39,6 @@ impl<'a> Exclusive<'a> {
     /// A run that is stopped starts again from the beginning, and the counts are right throughout.
     pub fn renew_terms(&self, tables: &Tables, first: i64) -> Result<Option<i64>> {
         let (connection, chunks) = (&self.connection, &tables.chunks);
-        // Each new row would go into it one by one, which takes far longer than building it again.
-        for (name, _) in similarity::index(tables).iter().filter(|_| first == 0) {
-            connection.script(&format!("DROP INDEX IF EXISTS filterc.{name}"))?;
-        }
         let select = format!(
             "SELECT document, position, source, content, metadata_text, tsvector_to_array(terms), lengths FROM {chunks}
             WHERE document IN (SELECT document FROM {chunks} WHERE document >= $1 ORDER BY document LIMIT 5000)"
@@ -212,7 +208,6 @@ impl Writer for Exclusive<'_> {
         let (connection, tables) = (&self.connection, Tables::of(&self.connection, collection)?);
         let replaced = commit.documents.iter().map(|document| &document.entry.source);
         let leaving = commit.removed.iter().chain(replaced).map(String::as_str).collect();
-        range_indexes::make_way(connection, &tables, &commit.documents)?;
         connection.transaction(|| {
             for Entry { source, grant, origin, fingerprint } in &commit.entries {
                 let update = "UPDATE filterc.documents SET (principals, own_readers, origin, fingerprint) = ($3, $4, $5, $6)

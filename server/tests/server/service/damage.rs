@@ -8,6 +8,7 @@ use serde_json::json;
 use super::health;
 use crate::database::connect;
 use crate::harness::{Mock, Site, Store, eventually};
+use crate::share::erasure::everything;
 
 fn file(site: &Site, folder: &str, extension: &str) -> PathBuf {
     let mut files = fs::read_dir(site.path(folder)).unwrap().map(|file| file.unwrap().path());
@@ -71,6 +72,41 @@ fn an_index_of_another_time_is_noticed_and_the_next_ingest_mends_it() {
     site.find("{}").has(2, "does not hold the database's documents");
     site.ingest_chunks(&line("neu"), &[]).has(0, "Building the search index anew");
     site.find("{}").has(0, "neu");
+}
+
+#[test]
+fn other_ids_with_the_same_sum_are_noticed() {
+    let line = |source, content| json!({"source": source, "content": content});
+    let first = [line("a", "alt"), line("b", "alt"), line("c", "alt")];
+    let (old, site) = (Site::new().and_chunks(&first), Site::new().and_chunks(&first));
+    site.ingest_chunks(&[line("a", "neu"), line("b", "alt")], &["--prune"]).has(0, "1 removed");
+    fs::remove_dir_all(site.path("data/index-1")).unwrap();
+    fs::rename(old.path("data/index-1"), site.path("data/index-1")).unwrap();
+    site.run(&["check"]).has(1, "does not hold the database's documents");
+}
+
+#[test]
+fn after_a_restore_of_the_database_one_collection_does_not_damage_another() {
+    let line = |source| [json!({"source": source, "content": "text"})];
+    let site = Site::new().and_chunks(&line("kept"));
+    let backup = fs::read(site.path("data/store.sqlite")).unwrap();
+    site.ingest_chunks(&line("later"), &[]).has(0, "1 added");
+    site.write("data/store.sqlite", backup);
+    site.write("docs/a.md", "text");
+    site.run(&["ingest", "--collection", "other", "--embedder", "none", "docs"]).has(0, "1 added");
+    site.run(&["check"]).has(0, "c: ok");
+    let found = site.run(&["search", "--collection", "c", "--mode", "keyword", "text"]);
+    assert_eq!(found.sources(), ["kept"]);
+}
+
+#[test]
+fn erasure_does_not_depend_on_the_list_of_an_indexs_files() {
+    let line = |source, content| json!({"source": source, "content": content});
+    let site = Site::new().and_chunks(&[line("gone", "qzxsecret"), line("kept", "text")]);
+    fs::remove_file(site.path("data/index-1/.managed.json")).unwrap();
+    site.run(&["delete", "--collection", "c", "gone"]).has(0, "1 documents deleted");
+    assert!(!everything(&site, Store::Embedded).contains("qzx"));
+    assert_eq!(site.find("{}").sources(), ["kept"]);
 }
 
 #[test]

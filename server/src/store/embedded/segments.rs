@@ -1,0 +1,55 @@
+//! Going through an index's segments.
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use anyhow::{Result, anyhow};
+use tantivy::query::Weight;
+use tantivy::{DocId, Searcher, SegmentReader};
+
+use super::index;
+use crate::model::ChunkId;
+
+/// A further thread pays for so many chunks.
+const CHUNKS_A_THREAD: u64 = 50_000;
+const MAX_THREADS: u64 = 4;
+
+pub fn chunk_ids(segment: &SegmentReader) -> Result<impl Fn(DocId) -> ChunkId> {
+    let (documents, positions) =
+        (segment.fast_fields().u64(index::DOCUMENT)?, segment.fast_fields().u64(index::POSITION)?);
+    Ok(move |doc| ChunkId {
+        document: documents.first(doc).unwrap_or(0),
+        position: positions.first(doc).unwrap_or(0) as u32,
+    })
+}
+
+/// The live ones, in order.
+pub fn matches(query: &dyn Weight, segment: &SegmentReader) -> Result<Vec<DocId>> {
+    let mut docs = Vec::new();
+    query.for_each_no_score(segment, &mut |some| docs.extend_from_slice(some))?;
+    if let Some(alive) = segment.alive_bitset() {
+        docs.retain(|doc| alive.is_alive(*doc));
+    }
+    Ok(docs)
+}
+
+/// In no particular order. The threads are this call's own, so that it waits behind no other's work.
+pub fn map<T: Send>(
+    searcher: &Searcher,
+    work: impl Fn(&SegmentReader) -> Result<T> + Sync,
+) -> Result<Vec<T>> {
+    let (segments, next) = (searcher.segment_readers(), AtomicUsize::new(0));
+    let take = || -> Result<Vec<T>> {
+        std::iter::from_fn(|| segments.get(next.fetch_add(1, Relaxed))).map(&work).collect()
+    };
+    let cores = rayon::current_num_threads() as u64;
+    let threads = (searcher.num_docs() / CHUNKS_A_THREAD).min(cores).min(MAX_THREADS);
+    std::thread::scope(|scope| {
+        let helpers = (1..threads).map(|_| std::thread::Builder::new().spawn_scoped(scope, take));
+        let helpers: Vec<_> = helpers.flatten().collect();
+        let mut all = take()?;
+        for helper in helpers {
+            all.extend(helper.join().map_err(|_| anyhow!("a thread of the search failed"))??);
+        }
+        Ok(all)
+    })
+}
