@@ -10,7 +10,7 @@ use crate::store::Store;
 
 /// A batch ends at the first of these. Each is some seconds of work, which is all a crash loses.
 const MAX_TO_EMBED: usize = 256;
-const MAX_CHUNKS: usize = 5_000;
+const MAX_CHUNKS: usize = 2_500;
 const MAX_BYTES: usize = 16 << 20;
 /// Of documents that keep their content.
 pub const MAX_ENTRIES: usize = 1_000;
