@@ -1,6 +1,7 @@
 //! Vectors in four bits a number, which take an eighth of the time to read and rank nearly alike.
 
 use std::array::from_fn;
+use std::hint::black_box;
 
 use rten_simd::ops::{BitOps, Extend, IntOps, NumOps};
 use rten_simd::{Isa, Simd, SimdOp};
@@ -75,6 +76,9 @@ impl Probe {
     }
 }
 
+/// Of rows that lie apart, so many are touched beforehand, so that memory fetches them side by side.
+const AHEAD: usize = 64;
+
 struct Scan<'a, F> {
     probe: &'a Probe,
     codes: &'a [u8],
@@ -90,12 +94,15 @@ impl<F: FnMut(u32, i32)> SimdOp for Scan<'_, F> {
         let (ops, wide, weights) = (isa.i16(), isa.i32(), &self.probe.weights);
         let Ok(blocks) = bytemuck::try_cast_slice::<u8, [i16; LANES]>(self.codes) else { return };
         let fifteen = ops.splat(15);
-        for &row in self.rows {
-            let Some(code) =
-                blocks.get(row as usize * weights.len()..(row as usize + 1) * weights.len())
-            else {
-                continue;
-            };
+        let code_of =
+            |row: u32| blocks.get(row as usize * weights.len()..(row as usize + 1) * weights.len());
+        let has_gaps = 3 * self.rows.len() * weights.len() < blocks.len();
+        for (nth, &row) in self.rows.iter().enumerate() {
+            if has_gaps && nth % AHEAD == 0 {
+                let next = self.rows[nth..].iter().take(AHEAD).filter_map(|row| code_of(*row));
+                black_box(next.flatten().fold(0, |all, block| all ^ block[0]));
+            }
+            let Some(code) = code_of(row) else { continue };
             let mut total = wide.zero();
             for lane in (0..LANES).step_by(ops.len()) {
                 let mut sum = ops.zero();
