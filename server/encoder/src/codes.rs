@@ -3,8 +3,8 @@
 use std::array::from_fn;
 use std::hint::black_box;
 
-use rten_simd::ops::{BitOps, Extend, IntOps, NumOps};
-use rten_simd::{Isa, Simd, SimdOp};
+use rten_simd::ops::{BitOps, Extend, IntOps, NumOps, ToFloat};
+use rten_simd::{Isa, SimdOp};
 
 /// The 16 levels span so many standard deviations around the mean, the best for a normal spread.
 const SPAN: f32 = 5.4;
@@ -71,7 +71,7 @@ impl Probe {
     }
 
     /// For each of these rows of `codes`, a number that grows with its vector's dot product.
-    pub fn scores(&self, codes: &[u8], rows: &[u32], visit: impl FnMut(u32, i32)) {
+    pub fn scores(&self, codes: &[u8], rows: &[u32], visit: impl FnMut(u32, f32)) {
         Scan { probe: self, codes, rows, visit }.dispatch();
     }
 }
@@ -86,7 +86,7 @@ struct Scan<'a, F> {
     visit: F,
 }
 
-impl<F: FnMut(u32, i32)> SimdOp for Scan<'_, F> {
+impl<F: FnMut(u32, f32)> SimdOp for Scan<'_, F> {
     type Output = ();
 
     #[inline(always)]
@@ -115,7 +115,7 @@ impl<F: FnMut(u32, i32)> SimdOp for Scan<'_, F> {
                 }
                 total = wide.add(total, wide.add(ops.extend_low(sum), ops.extend_high(sum)));
             }
-            (self.visit)(row, total.to_array().into_iter().sum());
+            (self.visit)(row, isa.f32().sum(wide.to_float(total)));
         }
     }
 }

@@ -69,7 +69,7 @@ impl Block {
             true => {
                 let mut candidates = Best::new(limit + SPARE_CANDIDATES);
                 Probe::new(query, steps)
-                    .scores(codes, &docs, |doc, score| candidates.offer(score as f32, || doc));
+                    .scores(codes, &docs, |doc, score| candidates.offer(score, || doc));
                 candidates.items()
             }
             false => docs,
