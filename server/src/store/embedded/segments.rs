@@ -37,12 +37,20 @@ pub fn map<T: Send>(
     searcher: &Searcher,
     work: impl Fn(&SegmentReader) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {
-    let (segments, next) = (searcher.segment_readers(), AtomicUsize::new(0));
-    let take = || -> Result<Vec<T>> {
-        std::iter::from_fn(|| segments.get(next.fetch_add(1, Relaxed))).map(&work).collect()
-    };
     let cores = rayon::current_num_threads() as u64;
     let threads = (searcher.num_docs() / CHUNKS_A_THREAD).min(cores).min(MAX_THREADS);
+    spread(searcher.segment_readers(), threads, work)
+}
+
+fn spread<S: Sync, T: Send>(
+    items: &[S],
+    threads: u64,
+    work: impl Fn(&S) -> Result<T> + Sync,
+) -> Result<Vec<T>> {
+    let next = AtomicUsize::new(0);
+    let take = || -> Result<Vec<T>> {
+        std::iter::from_fn(|| items.get(next.fetch_add(1, Relaxed))).map(&work).collect()
+    };
     std::thread::scope(|scope| {
         let helpers = (1..threads).map(|_| std::thread::Builder::new().spawn_scoped(scope, take));
         let helpers: Vec<_> = helpers.flatten().collect();
@@ -52,4 +60,21 @@ pub fn map<T: Send>(
         }
         Ok(all)
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn any_number_of_threads_gives_each_result_once_or_the_failure() {
+        let items = Vec::from_iter(0..5_000);
+        for threads in 0..=MAX_THREADS {
+            let mut all = spread(&items, threads, |item| Ok(*item)).unwrap();
+            all.sort_unstable();
+            assert_eq!(all, items);
+            let fails_once = |item: &i32| if *item == 4_000 { Err(anyhow!("no")) } else { Ok(()) };
+            assert!(spread(&items, threads, fails_once).is_err());
+        }
+    }
 }
