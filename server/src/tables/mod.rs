@@ -13,7 +13,7 @@ use serde_json::Value;
 use unicode_normalization::UnicodeNormalization;
 
 pub use grid::{Cell, Row};
-pub use sheet::Sheet;
+pub use sheet::{Clues, Sheet};
 
 /// The field of the chunk that stands for a table in searches. It holds the table's position.
 pub const POINTER: &str = "filterc_table";

@@ -47,7 +47,7 @@ fn sheet(text: &str, is_tsv: bool) -> Result<Sheet> {
     }
     let decimal_mark = [(b';', ','), (b',', '.')].into_iter().find(|(own, _)| *own == separator);
     Ok(Sheet {
-        summing_lines: Default::default(),
+        clues: Default::default(),
         name: None,
         rows,
         decimal_mark: decimal_mark.map(|(_, mark)| mark),

@@ -12,6 +12,7 @@ use super::grid::{self, Cell, MAX_COLUMNS, Row};
 use super::{Column, Heading, Kind, Table, distinct, image};
 use columns::Cells;
 use layout::Layout;
+pub use totals::Clues;
 
 /// About as much as the embedding model reads.
 const SUMMARY_BYTES: usize = 1_200;
@@ -19,8 +20,7 @@ const SUMMARY_BYTES: usize = 1_200;
 pub struct Sheet {
     pub name: Option<String>,
     pub rows: Vec<Row>,
-    /// Those with a formula that adds up other rows.
-    pub summing_lines: HashSet<usize>,
+    pub clues: Clues,
     /// The one that goes with a CSV file's separator.
     pub decimal_mark: Option<char>,
     pub notes: Vec<String>,
@@ -29,13 +29,13 @@ pub struct Sheet {
 impl Sheet {
     /// The table, and the words by which a search finds it. `None` if there is nothing in the rows.
     pub fn into_table(self) -> Result<Option<(Table, String)>> {
-        let Self { name: sheet, rows, summing_lines, decimal_mark, mut notes } = self;
+        let Self { name: sheet, rows, clues, decimal_mark, mut notes } = self;
         let Some(Layout { titles, header, mut rows }) = layout::find(rows, &mut notes)? else {
             return Ok(None);
         };
         let width = rows.iter().chain(&header).map(Row::width).max().unwrap_or(0);
         ensure!(width <= MAX_COLUMNS, "it has {width} columns, and the limit is {MAX_COLUMNS}");
-        totals::leave_out(&mut rows, &summing_lines, decimal_mark.unwrap_or('.'), &mut notes);
+        totals::leave_out(&mut rows, &clues, decimal_mark.unwrap_or('.'), &mut notes);
 
         let is_used = |at: &usize| header.iter().chain(&rows).any(|row| row.at(*at).is_filled());
         let used: Vec<_> = (0..width).filter(is_used).collect();

@@ -35,6 +35,15 @@ const HINTS: [&str; 5] = ["sum", "gesamt", "total", "ergebnis", "zusammen"];
 const LEAST_TELLING: f64 = 100.0;
 const MAX_NOTES: usize = 5;
 
+/// What a workbook tells beyond its values.
+#[derive(Default)]
+pub struct Clues {
+    /// Those with a formula that adds up other rows.
+    pub summing_lines: HashSet<usize>,
+    /// Hidden rows were left out, which its totals may count.
+    pub lacks_rows: bool,
+}
+
 /// The sums of some rows, by column.
 #[derive(Clone, Default)]
 struct Sums {
@@ -110,12 +119,7 @@ impl Sums {
 }
 
 /// `usual_mark` is the decimal mark of columns that do not show their own.
-pub fn leave_out(
-    rows: &mut Vec<Row>,
-    summing_lines: &HashSet<usize>,
-    usual_mark: char,
-    notes: &mut Vec<String>,
-) {
+pub fn leave_out(rows: &mut Vec<Row>, clues: &Clues, usual_mark: char, notes: &mut Vec<String>) {
     let width = rows.iter().map(|row| row.cells.len()).max().unwrap_or(0);
     let mark = |column| {
         let shown = |row: &Row| {
@@ -138,7 +142,7 @@ pub fn leave_out(
             || own.has_hint()
             || row.cells.first() != rows[at - 1].cells.first()
             || !row.at(0).is_filled();
-        let is_formula = summing_lines.contains(&row.line);
+        let is_formula = clues.summing_lines.contains(&row.line);
         if is_formula && (own.has_hint() || own.label.is_none() && !all.has_unlabelled && at > 0)
             || has_own_label && (group.are(&own, is_last) || all.are(&own, is_last))
             || is_last && (is_named || is_result())
@@ -146,7 +150,11 @@ pub fn leave_out(
             totals.push(at);
             group = Sums::default();
             continue;
-        } else if is_named || is_formula || own.starts_like_a_subtotal() {
+        } else if is_named
+            || is_formula
+            || own.starts_like_a_subtotal()
+            || clues.lacks_rows && own.has_hint()
+        {
             doubts.push(at);
         }
         all.add(&own);
@@ -173,4 +181,21 @@ pub fn leave_out(
     }
     let mut positions = 0..;
     rows.retain(|_| positions.next().is_some_and(|at| totals.binary_search(&at).is_err()));
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_subtotal_that_may_count_hidden_rows_is_noted() {
+        let row = |(line, cells): (usize, [&str; 2])| Row {
+            line,
+            cells: cells.map(Cell::from_text).into(),
+        };
+        let rows = [["a", "10"], ["Nord gesamt", "930"], ["b", "3"]];
+        let (mut rows, mut notes) = (Vec::from_iter((2..).zip(rows).map(row)), Vec::new());
+        leave_out(&mut rows, &Clues { lacks_rows: true, ..Clues::default() }, '.', &mut notes);
+        assert_eq!(notes, ["line 3 (Nord gesamt 930) may be a subtotal, but was kept"]);
+    }
 }

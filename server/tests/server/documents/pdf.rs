@@ -98,6 +98,13 @@ fn text_under_a_black_bar_is_left_out_and_text_on_any_other_box_is_not() {
                 "/Subtype /Square /IC [0 0 0] /Rect [104 697 134 709]",
             ),
         ),
+        (
+            "d.pdf",
+            pdf_with(
+                &[format!("{line}{bar}")],
+                "/Subtype /Link /A << /S /URI /URI (mailto:a@example.com) >> /Rect [104 697 134 709]",
+            ),
+        ),
         ("light.pdf", pdf(&[format!("0 g {bar} 1 g {line}")])),
         ("faint.pdf", pdf(&[format!("q /Faint gs {bar} Q {line}")])),
         ("shaded.pdf", pdf(&[format!("q /DeviceRGB cs 0.9 0.9 0.9 sc {bar} Q {line}")])),
@@ -107,7 +114,7 @@ fn text_under_a_black_bar_is_left_out_and_text_on_any_other_box_is_not() {
     ];
     let (report, server, _site) = served(&files, &[]);
     for (nth, (name, _)) in files.iter().enumerate() {
-        let is_hidden = nth < 3;
+        let is_hidden = nth < 4;
         shows(
             &server,
             name,

@@ -254,7 +254,8 @@ fn a_web_page_reads_as_a_browser_shows_it() {
 #[test]
 fn every_usual_way_to_hide_text_in_css_counts() {
     let page = r#"<style>:root {--aus: none} @layer basis { .a {display: none} }
-        @media screen and (min-width: 600px) { .b {display: none} } @media (max-width: 400px) { p {display: none} }
+        @media screen
+        and (min-width: 600px) { .b {display: none} } @media (max-width: 400px) { p {display: none} }
         .c { display: none; .x {color: red} } .d { & > b, i {display: none} } .e {display: var(--aus)}
         .ein {opacity: 0; animation: ein 1s forwards}</style>
         <p class=a>Geheim<p class=b>Geheim<p class=c>Geheim<p class=d>Offen1 <b>Geheim</b><i>Geheim</i><p class=e>Geheim

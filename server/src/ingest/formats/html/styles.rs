@@ -47,10 +47,13 @@ fn declarations(block: &str) -> Vec<Declaration> {
 /// Whether a media query holds on a desktop's screen.
 fn is_for_screen(query: &str) -> bool {
     let holds = |test: &str| match test.trim_matches(['(', ')', ' ']).split_once(':') {
-        Some(("min-width", width)) => length(width).is_some_and(|width| width <= 1280.0),
+        Some((name, width)) if name.trim() == "min-width" => {
+            length(width).is_some_and(|width| width <= 1280.0)
+        }
         Some(_) => false,
         None => ["", "screen", "only screen", "all"].contains(&test.trim()),
     };
+    let query = query.split_whitespace().collect::<Vec<_>>().join(" ");
     query.to_ascii_lowercase().split(',').any(|tests| tests.split(" and ").all(holds))
 }
 

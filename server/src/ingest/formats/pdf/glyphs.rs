@@ -126,13 +126,16 @@ pub fn black_out(glyphs: &mut Vec<Glyph>, bars: &Bars) -> bool {
     has_any
 }
 
-/// Puts a link's target after the last glyph in its area, unless the glyphs spell it.
+/// Puts a link's target after the last glyph in its area, unless the glyphs spell it or are blacked out.
 pub fn link(glyphs: &mut [Glyph], [x0, y0, x1, y1]: [f32; 4], target: &str) {
     let area = Rect::new(x0.min(x1), y0.min(y1), (x1 - x0).abs(), (y1 - y0).abs());
     let text: String =
         glyphs.iter().filter(|glyph| glyph.lies_in(&area)).map(|glyph| glyph.raw).collect();
     let is_spelt = text.contains(['.', '/']) && target.contains(text.trim_end_matches(['.', ',']));
-    if let Some(last) = glyphs.iter_mut().rfind(|glyph| glyph.lies_in(&area)).filter(|_| !is_spelt)
+    if let Some(last) = glyphs
+        .iter_mut()
+        .rfind(|glyph| glyph.lies_in(&area))
+        .filter(|_| !is_spelt && !text.contains(BLOCK))
     {
         let own = last.shown.take().unwrap_or_else(|| last.raw.to_string().into());
         last.shown = Some(format!("{own} <{target}>").into());

@@ -130,7 +130,7 @@ impl Sheet {
         Ok(tables::Sheet {
             name: Some(self.name),
             rows: self.rows,
-            summing_lines: self.summing_lines,
+            clues: tables::Clues { summing_lines: self.summing_lines, lacks_rows: lost_rows > 0 },
             decimal_mark: None,
             notes,
         })
