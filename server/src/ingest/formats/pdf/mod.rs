@@ -72,10 +72,7 @@ fn page(
     let annotations = document.get_annotations(index).unwrap_or_default();
     let mut glyphs = glyphs::of(&spans, &rules, losses);
     let mut bars = Bars::default();
-    if paths
-        .iter()
-        .any(|path| path.has_fill() && path.bbox.width.min(path.bbox.height) > rules::NEAR)
-    {
+    if paths.iter().any(|path| path.bbox.width.min(path.bbox.height) > rules::NEAR) {
         bars.paint(document, index);
     }
     annotations.iter().for_each(|annotation| bars.annotate(annotation));
