@@ -3,7 +3,7 @@
 
 use pdf_oxide::PdfDocument;
 use pdf_oxide::annotations::Annotation;
-use pdf_oxide::content::{Matrix, Operator, parse_content_stream_paths_only};
+use pdf_oxide::content::{Matrix, Operator, parse_content_stream};
 use pdf_oxide::geometry::{Point, Rect};
 use pdf_oxide::object::Object;
 
@@ -57,7 +57,7 @@ fn opacity(document: &PdfDocument, index: usize, name: &str) -> Option<f64> {
     let state =
         page.and_then(|page| ["Resources", "ExtGState", name].into_iter().try_fold(page, entry));
     let Some(state) = state else { return Some(0.0) };
-    entry(state, "ca").and_then(|own| own.as_real().or(Some(own.as_integer()? as f64)))
+    entry(state, "ca").and_then(|own| own.as_real().or(own.as_integer().map(|whole| whole as f64)))
 }
 
 impl Bars {
@@ -71,7 +71,7 @@ impl Bars {
             has_plain_clip: true,
         };
         let (mut saved, mut path) = (Vec::new(), Vec::<Vec<Point>>::new());
-        for operator in parse_content_stream_paths_only(&content).unwrap_or_default() {
+        for operator in parse_content_stream(&content).unwrap_or_default() {
             use Operator::*;
             match operator {
                 SaveState => saved.push(brush),
