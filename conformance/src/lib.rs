@@ -61,17 +61,17 @@ fn json_text(value: &serde_json::Value) -> String {
 /// Runs the Rust examples of the manual.
 #[cfg(all(doctest, feature = "postgres", feature = "sqlite", feature = "tantivy"))]
 mod manual {
-    #[doc = include_str!("../../docs/library.md")]
+    #[doc = include_str!("../../docs/libraries/library.md")]
     struct Library;
-    #[doc = include_str!("../../docs/memory.md")]
+    #[doc = include_str!("../../docs/libraries/memory.md")]
     struct Memory;
-    #[doc = include_str!("../../docs/sqlite.md")]
+    #[doc = include_str!("../../docs/targets/sqlite.md")]
     struct Sqlite;
-    #[doc = include_str!("../../docs/postgres.md")]
+    #[doc = include_str!("../../docs/targets/postgres.md")]
     struct Postgres;
-    #[doc = include_str!("../../docs/tantivy.md")]
+    #[doc = include_str!("../../docs/targets/tantivy.md")]
     struct Tantivy;
     #[cfg(feature = "qdrant")]
-    #[doc = include_str!("../../docs/qdrant.md")]
+    #[doc = include_str!("../../docs/targets/qdrant.md")]
     struct Qdrant;
 }

@@ -1,11 +1,11 @@
-// Each example in docs/node.md prints what the comments after its `console.log` calls show.
+// Each example in docs/libraries/node.md prints what the comments after its `console.log` calls show.
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { test } from "node:test";
 
-const page = readFileSync(new URL("../../../docs/node.md", import.meta.url), "utf8");
+const page = readFileSync(new URL("../../../docs/libraries/node.md", import.meta.url), "utf8");
 const examples = Array.from(page.matchAll(/^```js\n(.*?)\n```/gms), (match) => match[1]);
 
 test("the quick start has ten lines", () => {

@@ -1,11 +1,11 @@
-"""The examples in docs/frameworks.md."""
+"""The examples in docs/frameworks/frameworks.md."""
 
 import contextlib
 import io
 import re
 from pathlib import Path
 
-PAGE = (Path(__file__).parents[3] / "docs/frameworks.md").read_text(encoding="utf-8")
+PAGE = (Path(__file__).parents[3] / "docs/frameworks/frameworks.md").read_text(encoding="utf-8")
 
 
 def check_quick_start(module: str) -> None:

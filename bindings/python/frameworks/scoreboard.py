@@ -1,4 +1,4 @@
-"""Writes docs/scoreboard.md and its chart: the required cases on each store, stock and wrapped."""
+"""Writes the scoreboard and its chart: the required cases on each store, stock and wrapped."""
 
 import json
 from collections import Counter
@@ -15,7 +15,7 @@ import llama_index_stores
 from filterc import testing
 from harness import Harness, database
 
-DOCS = Path(__file__).parents[3] / "docs"
+DOCS = Path(__file__).parents[3] / "docs/frameworks"
 FAMILIES = (langchain_stores, langchain_engines, llama_index_stores, haystack_stores)
 STORES: list[type[Harness]] = [kind for family in FAMILIES for kind in family.STORES]
 COLOURS = {"right": "#2e7d32", "silently different": "#c62828", "error": "#9e9e9e"}
@@ -23,7 +23,7 @@ Result = dict[str, Any]
 
 PAGE = """# Scoreboard
 
-The {total} required [cases](conformance.md) that have a valid filter, on each store's own filters
+The {total} required [cases](../targets/conformance.md) that have a valid filter, on each store's own filters
 and on the same store [wrapped](frameworks.md). `scripts/scoreboard` writes this page.
 
 ![The table as bars](scoreboard.svg)

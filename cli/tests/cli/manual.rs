@@ -5,12 +5,23 @@ use std::process::Command;
 
 use crate::{finish, piped, root};
 
+fn pages_in(folder: &Path) -> Vec<PathBuf> {
+    let mut pages = Vec::new();
+    for entry in folder.read_dir().unwrap() {
+        let path = entry.unwrap().path();
+        if path.is_dir() {
+            pages.extend(pages_in(&path));
+        } else if path.extension().is_some_and(|extension| extension == "md") {
+            pages.push(path);
+        }
+    }
+    pages
+}
+
 fn pages() -> Vec<(PathBuf, String)> {
-    let docs = root().join("docs").read_dir().unwrap().map(|entry| entry.unwrap().path());
-    let paths = docs
-        .filter(|path| path.extension().is_some_and(|extension| extension == "md"))
-        .chain(["README.md", "CONTRIBUTING.md"].map(|name| root().join(name)));
-    paths.map(|path| (path.clone(), std::fs::read_to_string(path).unwrap())).collect()
+    let mut paths = pages_in(&root().join("docs"));
+    paths.extend(["README.md", "CONTRIBUTING.md", "CHANGELOG.md"].map(|name| root().join(name)));
+    paths.into_iter().map(|path| (path.clone(), std::fs::read_to_string(path).unwrap())).collect()
 }
 
 /// In a `console` block, each `$ ` line is run by the shell and must print what follows it. A line
@@ -64,7 +75,7 @@ fn the_manual_names_every_code_and_rule_and_its_links_lead_somewhere() {
     for name in filterc::Code::ALL.iter().map(|code| code.as_str()).chain(rules) {
         assert!(all.contains(&format!("`{name}`")), "{name}");
     }
-    let table = std::fs::read_to_string(root().join("docs/targets.md")).unwrap();
+    let table = std::fs::read_to_string(root().join("docs/targets/targets.md")).unwrap();
     for target in filterc_targets::ALL {
         assert!(table.contains(&format!("| [`{}`](", target.name)), "{}", target.name);
     }

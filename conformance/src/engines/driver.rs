@@ -1,4 +1,4 @@
-//! An engine behind its own client, in another process. `docs/conformance.md` has the protocol.
+//! An engine behind its own client, in another process. `docs/targets/conformance.md` has the protocol.
 
 use std::time::Duration;
 

@@ -1,4 +1,4 @@
-//! Whom each text is meant for, by the promises of `docs/permissions.md`. It gives bounds, and
+//! Whom each text is meant for, by the promises of `docs/server/permissions.md`. It gives bounds, and
 //! shares no code with the server.
 
 use std::collections::{BTreeMap, BTreeSet};
