@@ -2,6 +2,7 @@
 //! the ratio of their times. `scripts/bench` runs this, and the jobs in `programs/`.
 
 mod data;
+mod error;
 mod measure;
 mod memory;
 mod parser;
@@ -15,7 +16,7 @@ use std::io::Write;
 
 use clap::{Parser, ValueEnum};
 
-type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+use error::Result;
 
 #[derive(Parser)]
 struct Arguments {

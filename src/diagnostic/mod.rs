@@ -3,6 +3,7 @@
 mod code;
 mod error;
 pub(crate) mod past_limit;
+mod severity;
 
 use std::fmt;
 
@@ -11,17 +12,7 @@ use serde::ser::{Serialize, SerializeStruct, Serializer};
 use crate::{Filter, Span};
 pub use code::Code;
 pub use error::Error;
-
-/// Whether a diagnostic stops the filter from running.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, serde::Serialize)]
-#[serde(rename_all = "lowercase")]
-#[non_exhaustive]
-pub enum Severity {
-    /// The filter is invalid, or the target cannot express it.
-    Error,
-    /// The filter runs, but probably does not mean what its author meant.
-    Warning,
-}
+pub use severity::Severity;
 
 /// A whole, valid filter offered in place of a faulty one. Nothing applies it for you.
 #[derive(Clone, Debug)]

@@ -33,6 +33,15 @@ pub(super) struct FieldFacts<'a> {
     pub profile: Option<&'a Profile>,
 }
 
+impl<'a> FieldFacts<'a> {
+    pub(super) fn observed(profile: &'a Profile) -> Self {
+        let types = profile.types.iter().map(|(example, _)| example.scalar_type()).collect();
+        let spellings = profile.dates.iter().map(|(spelling, ..)| *spelling);
+        let dates = if profile.has_other_text { Vec::new() } else { spellings.collect() };
+        Self { types: Some(types), may_be_list: profile.has_list, dates, profile: Some(profile) }
+    }
+}
+
 impl<'a> Facts<'a> {
     pub(super) fn declared(schema: &'a Schema) -> Self {
         let fields = schema.fields().map(|(name, field)| {

@@ -1,7 +1,6 @@
 //! Writes filters as JSON text, from parts that are JSON text.
 
-use super::operators::spelled_differently;
-use super::{joined, quoted};
+use super::spelling::spelled_differently;
 
 pub(crate) fn all(mut parts: Vec<String>) -> String {
     match parts.len() {
@@ -34,4 +33,12 @@ pub(super) fn comparison(field: &str, operator: &str, operand: &str) -> Option<S
         ("$ne", "null") => condition(field, "$exists", "true"),
         (operator, _) => condition(field, operator, operand),
     })
+}
+
+pub(crate) fn quoted(text: &str) -> String {
+    serde_json::Value::from(text).to_string()
+}
+
+pub(crate) fn joined(parts: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    parts.into_iter().map(|part| part.as_ref().to_owned()).collect::<Vec<_>>().join(",")
 }

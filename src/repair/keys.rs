@@ -1,7 +1,9 @@
 //! Keys that are paths, lack their `$`, were eaten by a shell, or stand twice.
 
-use super::operators::{renamed, spelled_differently};
-use super::{Edit, Place, joined, quoted};
+use super::build::{joined, quoted};
+use super::edit::{Edit, Place};
+use super::operators::renamed;
+use super::spelling::spelled_differently;
 use crate::syntax::{Kind, Member};
 
 /// What other systems put around or before the metadata.

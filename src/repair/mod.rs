@@ -6,18 +6,19 @@
 
 pub(crate) mod build;
 mod dialects;
+mod edit;
 mod keys;
 mod loose;
 mod nothing;
 mod operands;
 mod operators;
-
-use std::ops::Range;
+mod spelling;
 
 use crate::filter::notation::Form;
-use crate::syntax::{Member, Node, json};
+use crate::syntax::{Node, json};
 use crate::validate::{Fault, Reading, Site, validate};
-use crate::{Code, Diagnostic, Filter, Fix, Span, limits};
+use crate::{Code, Diagnostic, Filter, Fix, limits};
+use edit::{Edit, Place, apply};
 
 const MAX_ROUNDS: usize = 12;
 /// Bytes of candidate text parsed for one filter, so that a large, very wrong one fails quickly.
@@ -120,42 +121,7 @@ fn complete(mut json: String, mut label: String, nulls: Nulls, budget: &mut usiz
     None
 }
 
-/// Applies edits in source order. One that overlaps an earlier one waits for the next round.
-fn apply<'a>(text: &str, edits: impl IntoIterator<Item = &'a Edit>) -> String {
-    let (mut out, mut done) = (String::new(), 0);
-    for edit in edits {
-        if let Some(between) = text.get(done..edit.range.start) {
-            out.extend([between, &edit.text]);
-            done = edit.range.end;
-        }
-    }
-    out + &text[done..]
-}
-
-struct Edit {
-    label: String,
-    range: Range<usize>,
-    text: String,
-    /// Whether it leaves a condition out, which every repair that has it must say.
-    drops: bool,
-}
-
-impl Edit {
-    fn new(label: impl Into<String>, span: Span, text: impl Into<String>) -> Self {
-        Self { label: label.into(), range: span.range(), text: text.into(), drops: false }
-    }
-}
-
-/// A fault's site in the JSON text. Edits may leave an object with repeated keys: the next round
-/// reads those as a conjunction.
-#[derive(Clone, Copy)]
-struct Place<'t> {
-    text: &'t str,
-    root: &'t Node<'t>,
-    site: Site<'t>,
-}
-
-impl<'t> Place<'t> {
+impl Place<'_> {
     /// The likeliest meaning comes first.
     fn edits(self, fault: &Fault<'_>) -> Vec<Edit> {
         let edits = match (*fault, self.site.entry, self.site.operator) {
@@ -179,57 +145,4 @@ impl<'t> Place<'t> {
         };
         self.with_leaving_out(fault, edits.unwrap_or_default())
     }
-
-    fn source(self, span: Span) -> &'t str {
-        &self.text[span.range()]
-    }
-
-    /// The field's name as JSON.
-    fn field(self) -> &'t str {
-        self.site.entry.map_or("", |entry| self.source(entry.key_span))
-    }
-
-    /// The filter that applies `operators`, the inside of an object, to this field.
-    fn on_field(self, operators: &str) -> String {
-        format!("{{{}:{{{operators}}}}}", self.field())
-    }
-
-    /// Puts other operators in place of the faulty one, or of the field's plain value.
-    fn with_operators(self, label: impl Into<String>, operators: &str) -> Edit {
-        self.with_filter(label, &self.on_field(operators))
-    }
-
-    /// Puts a whole filter in place of the faulty condition.
-    fn with_filter(self, label: impl Into<String>, filter: &str) -> Edit {
-        let is_other = |member: &&Member<'_>| {
-            self.site.operator.is_some_and(|faulty| !std::ptr::eq(*member, faulty))
-        };
-        let others =
-            self.site.entry.into_iter().flat_map(|entry| entry.value.members()).filter(is_other);
-        let kept: String = others
-            .map(|other| format!("{}:{{{}}},", self.field(), self.source(other.span())))
-            .collect();
-        let span = self.site.entry.map(Member::span).unwrap_or_default();
-        Edit::new(label, span, format!(r#"{kept}"$and":[{filter}]"#))
-    }
-
-    /// Puts `entry` in place of the faulty entry and of `other`, a sibling before it.
-    fn merged_with(self, label: &str, other: &Member<'_>, entry: &str) -> Edit {
-        let span = self.site.entry.map_or(other.span(), |faulty| other.span().to(faulty.span()));
-        let between = self.site.siblings.iter().filter(|sibling| {
-            other.span() < sibling.span()
-                && self.site.entry.is_some_and(|faulty| sibling.span() < faulty.span())
-        });
-        let between: String =
-            between.map(|sibling| format!(",{}", self.source(sibling.span()))).collect();
-        Edit::new(label, span, format!("{entry}{between}"))
-    }
-}
-
-fn quoted(text: &str) -> String {
-    serde_json::Value::from(text).to_string()
-}
-
-fn joined(parts: impl IntoIterator<Item = impl AsRef<str>>) -> String {
-    parts.into_iter().map(|part| part.as_ref().to_owned()).collect::<Vec<_>>().join(",")
 }

@@ -1,6 +1,6 @@
 //! A `null`, `{}` or `[]` beside real conditions, which usually means "not given".
 
-use super::{Edit, Place};
+use super::edit::{Edit, Place};
 use crate::syntax::{Kind, Member, Node};
 use crate::validate::Fault;
 use crate::wording::name;

@@ -1,7 +1,9 @@
 //! Operands of the wrong kind.
 
-use super::operators::meaning;
-use super::{Edit, Place, joined, loose, quoted};
+use super::build::{joined, quoted};
+use super::edit::{Edit, Place};
+use super::loose;
+use super::spelling::meaning;
 use crate::filter::notation::Form;
 use crate::syntax::{Kind, Member, Node, json};
 

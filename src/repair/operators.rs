@@ -1,89 +1,19 @@
 //! Operators from other languages, misspelt ones, and ones at the wrong level.
 
-use super::{Edit, Place, build, joined, quoted};
+use super::build::{self, joined, quoted};
+use super::edit::{Edit, Place};
+use super::spelling::{bare, meaning, nearest, opposite, spelled_differently};
+use crate::filter::notation::{FIELD_OPERATORS, LOGICAL_OPERATORS};
 use crate::syntax::{Kind, Member, Node};
-use crate::validate::{FIELD_OPERATORS, LOGICAL_OPERATORS};
 
 /// `$xor` grows with the square of its parts.
 const MAX_EXCLUSIVE: usize = 8;
-
-/// Other spellings of our operators, in lower case and without `$`, `_` or spaces.
-const ALIASES: [(&str, &[&str]); 12] = [
-    ("$eq", &["=", "==", "equal", "===", "equals", "is"]),
-    ("$ne", &["!=", "!==", "<>", "neq", "noteq", "notequal", "notequals"]),
-    ("$gt", &[">", "greaterthan", "after"]),
-    ("$gte", &[">=", "ge", "greaterthanorequal", "min", "from", "since"]),
-    ("$lt", &["<", "lessthan", "before"]),
-    ("$lte", &["<=", "le", "lessthanorequal", "max", "to", "until"]),
-    ("$in", &["any", "anyof", "oneof", "containsany", "overlap"]),
-    ("$contains", &["all", "has", "includes", "containsall", "contain"]),
-    ("$exists", &["exist", "present"]),
-    ("$nin", &["nin", "notin", "noneof"]),
-    ("$ncontains", &["notcontains", "ncontains"]),
-    ("$between", &["between", "range"]),
-];
-
-fn bare(key: &str) -> String {
-    key.to_lowercase().replace(['$', '_', ' '], "").replace("&gt;", ">").replace("&lt;", "<")
-}
-
-/// The operator that a key is another spelling of. It may be one that needs a repair itself.
-pub(super) fn spelled_differently(key: &str) -> Option<&'static str> {
-    let bare = bare(key);
-    ALIASES
-        .iter()
-        .find(|(name, aliases)| name[1..] == bare || aliases.contains(&&*bare))
-        .map(|(name, _)| *name)
-}
-
-/// The operator that `ngt` or `notexists` negates.
-fn opposite(bare: &str) -> Option<&'static str> {
-    spelled_differently(bare.strip_prefix("not").or(bare.strip_prefix('n'))?)
-}
-
-/// The names that are one or, in a long key, two slips away. Ties are all plausible.
-fn nearest(key: &str, names: &[&'static str]) -> Vec<&'static str> {
-    let bare = bare(key);
-    if bare.len() > 12 {
-        return Vec::new();
-    }
-    let distance = |name: &&str| strsim::osa_distance(&bare, &name[1..]);
-    let best = names
-        .iter()
-        .map(distance)
-        .min()
-        .filter(|&best| best <= 1 + bare.len() / 6 && best < bare.len());
-    let mut found: Vec<_> =
-        names.iter().copied().filter(|name| Some(distance(name)) == best).collect();
-    found.sort_by_key(|name| !bare.starts_with(&name[1..]));
-    found
-}
 
 /// The first string above all that start with `prefix`.
 fn after_prefix(prefix: &str) -> Option<String> {
     let mut chars = prefix.chars();
     let next = (chars.next_back()?..=char::MAX).nth(1)?;
     Some(format!("{}{next}", chars.as_str()))
-}
-
-pub(super) fn meaning(operator: &str) -> &'static str {
-    match operator {
-        "$eq" => "equal to it",
-        "$ne" => "not equal to it",
-        "$gt" => "above it",
-        "$gte" => "at least it",
-        "$lt" => "below it",
-        "$lte" => "at most it",
-        "$in" => "any of these",
-        "$contains" => "all of these",
-        "$exists" => "whether the field is present",
-        "$and" => "all of these hold",
-        "$or" => "at least one of these holds",
-        "$not" => "this does not hold",
-        "$nin" => "none of these",
-        "$between" => "between these, ends included",
-        _ => "not all of these",
-    }
 }
 
 pub(super) fn renamed(member: &Member<'_>, operator: &str) -> Edit {

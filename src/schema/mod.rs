@@ -4,6 +4,7 @@
 //! obey the schema, which [`Schema::check`] tests. Any field may be missing, and a field that is
 //! not declared may hold anything.
 
+mod error;
 mod infer;
 mod timestamp;
 
@@ -15,6 +16,7 @@ use serde_json::Value;
 
 use crate::wording::{excerpt, name};
 use crate::{Canonical, DocumentError, ScalarRef, ScalarType};
+pub use error::SchemaError;
 pub use infer::Inference;
 pub use timestamp::TimestampFormat;
 
@@ -52,10 +54,6 @@ pub enum ValueType {
     /// No promise.
     Any,
 }
-
-/// Why a schema file cannot be read.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct SchemaError(String);
 
 /// A field as the schema file spells it.
 #[derive(Serialize, Deserialize)]
@@ -280,11 +278,3 @@ impl fmt::Display for Field {
         write!(f, "{}{format}{list}{nullable}", self.value_type.name())
     }
 }
-
-impl fmt::Display for SchemaError {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0)
-    }
-}
-
-impl std::error::Error for SchemaError {}

@@ -5,8 +5,9 @@ use std::ops::Range;
 
 use logos::{Lexer, Logos};
 
+use super::error::{Parsed, syntax_error};
 use super::lexer::{Token, unescape};
-use super::{Kind, Member, Node, Parsed, syntax_error};
+use super::{Kind, Member, Node};
 use crate::diagnostic::past_limit::nested_too_deep;
 use crate::wording::name;
 use crate::{Diagnostic, Span, limits};

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 
 use logos::{Lexer, Logos};
 
-use super::{Parsed, syntax_error};
+use super::error::{Parsed, syntax_error};
 use crate::Span;
 
 #[derive(Logos, Clone, Copy, Debug, PartialEq, Eq)]

@@ -1,5 +1,6 @@
 //! Text to a syntax tree with spans. Both forms give the same tree, in the shape of JSON.
 
+mod error;
 pub(crate) mod json;
 mod lexer;
 mod prescan;
@@ -9,10 +10,7 @@ mod tree;
 pub(crate) use tree::{Kind, Member, Node};
 
 use crate::filter::notation::Form;
-use crate::{Code, Diagnostic, Span};
-
-/// Boxed, so that the parsers' results stay small.
-pub(crate) type Parsed<T> = Result<T, Box<Diagnostic>>;
+use error::Parsed;
 
 impl Form {
     /// JSON if the text starts like JSON or is a JSON value that the text form does not have.
@@ -30,8 +28,4 @@ impl Form {
             Self::Text => text::parse(text),
         }
     }
-}
-
-fn syntax_error(span: Span, message: impl Into<String>) -> Box<Diagnostic> {
-    Box::new(Diagnostic::new(Code::Syntax, span, message))
 }

@@ -1,7 +1,7 @@
 //! A quick pass over the text form. pest recurses and keeps every token, so text that is far past
 //! a limit must be refused before pest sees it.
 
-use super::Parsed;
+use super::error::Parsed;
 use crate::diagnostic::past_limit::{nested_too_deep, too_many_conditions, too_many_values};
 use crate::{Span, limits};
 

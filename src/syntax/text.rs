@@ -6,7 +6,8 @@ use pest::Parser as _;
 use pest::error::{ErrorVariant, InputLocation};
 use pest::iterators::Pair;
 
-use super::{Kind, Member, Node, Parsed, json, prescan, syntax_error};
+use super::error::{Parsed, syntax_error};
+use super::{Kind, Member, Node, json, prescan};
 use crate::filter::notation::OPERATORS;
 use crate::{Diagnostic, Span};
 use grammar::{Grammar, Rule};

@@ -1,9 +1,8 @@
 //! What the validator can find, and how each fault is worded.
 
-use super::operand::is_integer;
-use super::{FIELD_OPERATORS, LOGICAL_OPERATORS};
 use crate::diagnostic::past_limit::{too_deep, too_many_conditions, too_many_values};
 use crate::field_name::Flaw;
+use crate::filter::notation::{FIELD_OPERATORS, LOGICAL_OPERATORS, is_integer};
 use crate::syntax::{Kind, Member, Node};
 use crate::wording::{count, excerpt, name};
 use crate::{Code, Diagnostic, Span, limits};

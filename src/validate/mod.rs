@@ -3,6 +3,7 @@
 mod fault;
 mod operand;
 mod read;
+mod tally;
 
 pub(crate) use fault::{Fault, Site};
 pub(crate) use read::read;
@@ -10,12 +11,10 @@ pub(crate) use read::read;
 use foldhash::HashSet;
 
 use crate::ast::{Condition, Expr, Operator};
+use crate::filter::notation::{FIELD_OPERATORS, LOGICAL_OPERATORS};
 use crate::syntax::{Kind, Member, Node};
 use crate::{Span, field_name, limits};
-
-pub(crate) const LOGICAL_OPERATORS: [&str; 3] = ["$and", "$or", "$not"];
-pub(crate) const FIELD_OPERATORS: [&str; 9] =
-    ["$eq", "$ne", "$gt", "$gte", "$lt", "$lte", "$in", "$contains", "$exists"];
+use tally::Tally;
 
 /// How literally the tree is taken.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -31,47 +30,36 @@ pub(crate) fn validate<'t>(
     tree: &'t Node<'t>,
     reading: Reading,
 ) -> (Expr, Vec<(Fault<'t>, Site<'t>)>) {
-    let mut validator = Validator { reading, faults: Vec::new(), conditions: 0, in_values: 0 };
+    let mut validator = Validator { reading, tally: Tally::default() };
     let expr = validator.filter(tree, Site::default(), 0);
     if reading == Reading::Shallowest && crate::filter::json_depth(&expr) > limits::DEPTH {
-        validator.report(Fault::TooDeep(tree.span), Site::default());
+        validator.tally.report(Fault::TooDeep(tree.span), Site::default());
     }
-    validator.faults.sort_by_key(|(fault, site)| fault.span(site).range().start);
-    (expr, validator.faults)
+    validator.tally.faults.sort_by_key(|(fault, site)| fault.span(site).range().start);
+    (expr, validator.tally.faults)
 }
 
 struct Validator<'t> {
     reading: Reading,
-    faults: Vec<(Fault<'t>, Site<'t>)>,
-    conditions: usize,
-    in_values: usize,
+    tally: Tally<'t>,
 }
 
 impl<'t> Validator<'t> {
-    fn report(&mut self, fault: Fault<'t>, site: Site<'t>) {
-        self.faults.push((fault, site));
-    }
-
-    /// Whether to stop reading: enough is known, or the rest could be millions of conditions.
-    fn is_done(&self) -> bool {
-        self.faults.len() >= limits::DIAGNOSTICS || self.conditions > limits::CONDITIONS
-    }
-
     /// `parent` is the entry that `node` is the operand of.
     fn filter(&mut self, node: &'t Node<'t>, parent: Site<'t>, depth: usize) -> Expr {
         let Kind::Object(entries) = &node.kind else {
-            self.report(Fault::NotAFilter(node), parent);
+            self.tally.report(Fault::NotAFilter(node), parent);
             return Expr::always();
         };
         let mut parts = Vec::with_capacity(entries.len());
         let mut keys = Keys::new(entries);
         for (index, entry) in entries.iter().enumerate() {
-            if self.is_done() {
+            if self.tally.is_done() {
                 break;
             }
             let site = Site { siblings: entries, entry: Some(entry), operator: None };
             if self.reading == Reading::AsWritten && keys.is_repeat(index) {
-                self.report(Fault::DuplicateKey, site);
+                self.tally.report(Fault::DuplicateKey, site);
             }
             self.entry(entry, site, depth, &mut parts);
         }
@@ -89,11 +77,11 @@ impl<'t> Validator<'t> {
         if entry.names_field || !key.starts_with('$') {
             self.field(entry, site, parts);
         } else if FIELD_OPERATORS.contains(&key) {
-            self.report(Fault::OperatorWithoutField, site);
+            self.tally.report(Fault::OperatorWithoutField, site);
         } else if !LOGICAL_OPERATORS.contains(&key) {
-            self.report(Fault::UnknownOperator, site);
+            self.tally.report(Fault::UnknownOperator, site);
         } else if self.reading == Reading::AsWritten && depth == limits::DEPTH {
-            self.report(Fault::TooDeep(entry.key_span), site);
+            self.tally.report(Fault::TooDeep(entry.key_span), site);
         } else if key == "$not" {
             parts.push(Expr::Not(Box::new(self.filter(&entry.value, site, depth + 1))));
         } else {
@@ -105,10 +93,10 @@ impl<'t> Validator<'t> {
     fn branches(&mut self, list: &'t Node<'t>, site: Site<'t>, depth: usize) -> Vec<Expr> {
         let mut branches: Vec<Expr> = Vec::new();
         match &list.kind {
-            Kind::List(items) if items.is_empty() => self.report(Fault::Empty(list), site),
+            Kind::List(items) if items.is_empty() => self.tally.report(Fault::Empty(list), site),
             Kind::List(items) => {
                 for item in items {
-                    if self.is_done() {
+                    if self.tally.is_done() {
                         break;
                     }
                     let branch = self.filter(item, site, depth);
@@ -118,7 +106,7 @@ impl<'t> Validator<'t> {
                     }
                 }
             }
-            _ => self.report(Fault::NotAList(list), site),
+            _ => self.tally.report(Fault::NotAList(list), site),
         }
         branches
     }
@@ -126,28 +114,28 @@ impl<'t> Validator<'t> {
     fn field(&mut self, entry: &'t Member<'t>, site: Site<'t>, parts: &mut Vec<Expr>) {
         if let Some(fault) = field_name::flaw(&entry.key).map(Fault::from) {
             let is_lost_operator = matches!(fault, Fault::EmptyField);
-            self.report(fault, site);
+            self.tally.report(fault, site);
             if is_lost_operator {
                 return;
             }
         }
         let Kind::Object(operators) = &entry.value.kind else {
-            let operator = self.scalar(&entry.value, site).map(Operator::Eq);
+            let operator = self.tally.scalar(&entry.value, site).map(Operator::Eq);
             return self.push(entry, operator, entry.span(), parts);
         };
         if operators.is_empty() {
-            self.report(Fault::Empty(&entry.value), site);
+            self.tally.report(Fault::Empty(&entry.value), site);
         }
         let mut keys = Keys::new(operators);
         for (index, member) in operators.iter().enumerate() {
-            if self.is_done() {
+            if self.tally.is_done() {
                 break;
             }
             let site = Site { operator: Some(member), ..site };
             if self.reading == Reading::AsWritten && keys.is_repeat(index) {
-                self.report(Fault::DuplicateKey, site);
+                self.tally.report(Fault::DuplicateKey, site);
             }
-            let operator = self.operator(member, site);
+            let operator = self.tally.operator(member, site);
             self.push(entry, operator, member.span(), parts);
         }
     }
@@ -160,10 +148,7 @@ impl<'t> Validator<'t> {
         parts: &mut Vec<Expr>,
     ) {
         let Some(operator) = operator else { return };
-        self.conditions += operator.weight();
-        if self.conditions > limits::CONDITIONS {
-            self.report(Fault::TooManyConditions(span), Site::default());
-        }
+        self.tally.count_conditions(operator.weight(), span);
         let (field, field_span) = (entry.key.as_ref().into(), entry.key_span);
         parts.push(Expr::Condition(Condition { field, operator, field_span, span }));
     }

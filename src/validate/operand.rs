@@ -1,11 +1,13 @@
 //! The operators on a field, and what each takes.
 
-use super::{Fault, LOGICAL_OPERATORS, Site, Validator};
+use super::fault::{Fault, Site};
+use super::tally::Tally;
 use crate::ast::Operator;
+use crate::filter::notation::{LOGICAL_OPERATORS, is_integer};
 use crate::syntax::{Kind, Member, Node};
 use crate::{Number, Scalar, limits};
 
-impl<'t> Validator<'t> {
+impl<'t> Tally<'t> {
     pub(super) fn operator(&mut self, member: &'t Member<'t>, site: Site<'t>) -> Option<Operator> {
         let operand = &member.value;
         match (&*member.key, &operand.kind) {
@@ -86,15 +88,6 @@ impl<'t> Validator<'t> {
         }
         values
     }
-
-    fn refuse<T>(&mut self, fault: Fault<'t>, site: Site<'t>) -> Option<T> {
-        self.report(fault, site);
-        None
-    }
-}
-
-pub(super) fn is_integer(literal: &str) -> bool {
-    !literal.contains(['.', 'e', 'E'])
 }
 
 /// An integer literal must fit `i64`; rounding an identifier would silently match a neighbour.

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use filterc::Canonical;
 
-use super::Contender;
+use super::contender::Contender;
 use crate::data::{APRIL, MARCH, NOW, Query, long_list};
 
 struct Column<C> {

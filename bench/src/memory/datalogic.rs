@@ -4,7 +4,7 @@ use datalogic_rs::bumpalo::Bump;
 use datalogic_rs::{DataValue, Engine};
 use serde_json::json;
 
-use super::{Contender, bitset};
+use super::contender::{Contender, bitset};
 use crate::Result;
 use crate::data::{APRIL, MARCH, NOW, Query, long_list};
 

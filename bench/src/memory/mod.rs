@@ -1,6 +1,7 @@
 //! Filters in memory. Each contender has the documents in its own best form, and gives a bitset.
 
 mod columns;
+mod contender;
 mod datalogic;
 mod values;
 mod wirefilter;
@@ -13,19 +14,10 @@ use filterc_memory::{Index, Prepared};
 use crate::Result;
 use crate::data::{Collection, Query};
 use crate::measure::compare;
-
-/// With its filter compiled, where it has such a step.
-type Contender<'a> = Box<dyn FnMut() -> Vec<u64> + 'a>;
+use contender::{Contender, bitset};
 
 /// datalogic-rs goes through a long list for every document, which takes minutes beyond this.
 const DATALOGIC_LONG_LIST: usize = 200_000;
-
-fn bitset<T>(items: &[T], mut passes: impl FnMut(&T) -> bool) -> Vec<u64> {
-    let word = |items: &[T]| {
-        (0..).zip(items).fold(0, |word, (at, item)| word | u64::from(passes(item)) << at)
-    };
-    items.chunks(64).map(word).collect()
-}
 
 pub fn run(Collection { documents, .. }: &Collection) -> Result<()> {
     let texts: Vec<_> = documents.iter().map(Canonical::to_string).collect();

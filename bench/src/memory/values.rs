@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use filterc::Canonical;
 use serde_json::Value;
 
-use super::{Contender, bitset};
+use super::contender::{Contender, bitset};
 use crate::data::{APRIL, MARCH, NOW, Query, long_list};
 
 pub fn hand_written(query: Query, documents: &[Canonical]) -> Contender<'_> {

@@ -4,7 +4,7 @@
 use filterc::Canonical;
 use wirefilter::{ExecutionContext, Scheme, Type};
 
-use super::{Contender, bitset};
+use super::contender::{Contender, bitset};
 use crate::Result;
 use crate::data::{APRIL, MARCH, NOW, Query, long_list};
 

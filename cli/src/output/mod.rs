@@ -3,23 +3,18 @@
 mod diagnostic;
 mod explanation;
 mod page;
+mod style;
 
 use std::io::Write;
 
-use anstyle::{AnsiColor, Style};
+use anstyle::Style;
 use serde::Serialize;
 
 use crate::exit::Result;
 pub use diagnostic::diagnostics;
 pub use explanation::{counts, meaning, target, trace};
 pub use page::Page;
-
-pub const PLAIN: Style = Style::new();
-pub const BOLD: Style = Style::new().bold();
-pub const FAINT: Style = Style::new().dimmed();
-pub const GOOD: Style = AnsiColor::Green.on_default();
-pub const ERROR: Style = AnsiColor::Red.on_default().bold();
-pub const WARNING: Style = AnsiColor::Yellow.on_default().bold();
+pub use style::{BOLD, ERROR, FAINT, GOOD, PLAIN, WARNING};
 
 pub fn print(text: &str) -> Result {
     let mut stdout = std::io::stdout().lock();

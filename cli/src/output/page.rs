@@ -6,7 +6,7 @@ use std::io::Write as _;
 use anstyle::Style;
 use textwrap::{Options, WordSplitter};
 
-use super::{BOLD, PLAIN};
+use super::style::{BOLD, PLAIN};
 use crate::exit::Result;
 
 pub struct Page {

@@ -1,13 +1,14 @@
 //! The case file format, which `case.schema.json` describes.
 
 use std::collections::BTreeMap;
+use std::fmt;
 use std::sync::Arc;
 
 use serde::Deserialize;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
 
-use super::{Case, Expected, Level, SuiteError};
+use super::case::{Case, Expected, Level};
 use crate::json_text;
 
 const VERSION: u32 = 1;
@@ -55,6 +56,18 @@ struct Entry {
     matches: Option<Vec<usize>>,
     error: Option<String>,
 }
+
+/// Why a case file or a known-failures file cannot be read.
+#[derive(Clone, Debug)]
+pub struct SuiteError(pub(crate) String);
+
+impl fmt::Display for SuiteError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+impl std::error::Error for SuiteError {}
 
 pub(super) fn read(text: &str) -> Result<Vec<Case>, SuiteError> {
     let invalid = |error: serde_json::Error| SuiteError(error.to_string());
@@ -129,22 +142,25 @@ fn expand(text: &str, repeats: &BTreeMap<String, Repeat>) -> Result<String, Suit
     })
 }
 
-pub(super) fn write(case: &Case) -> String {
-    let expected = match &case.expected {
-        Expected::Matches(indexes) => format!("\"matches\": {}", json!(indexes)),
-        Expected::Error(code) => format!("\"error\": {}", json!(code)),
-        Expected::AnyError => "\"error\": \"any\"".to_owned(),
-    };
-    let filter = match case.expected {
-        Expected::Matches(_) => format!("\"filter\": {}", case.filter),
-        _ => format!("\"filter_text\": {}", json!(case.filter)),
-    };
-    let [id, purpose, rule, level] =
-        [json!(case.id), json!(case.purpose), json!(case.rule), json!(case.level)];
-    let documents = json_text(&case.documents.to_vec().into());
-    format!(
-        "{{\"version\": {VERSION}, \"groups\": [{{\n  \"documents\": {documents},\n  \"cases\": [{{\n    \
-         \"id\": {id}, \"rule\": {rule}, \"level\": {level},\n    \"purpose\": {purpose},\n    \
-         {filter},\n    {expected}\n  }}]\n}}]}}"
-    )
+impl Case {
+    /// A case file that holds this case alone.
+    pub fn to_file(&self) -> String {
+        let expected = match &self.expected {
+            Expected::Matches(indexes) => format!("\"matches\": {}", json!(indexes)),
+            Expected::Error(code) => format!("\"error\": {}", json!(code)),
+            Expected::AnyError => "\"error\": \"any\"".to_owned(),
+        };
+        let filter = match self.expected {
+            Expected::Matches(_) => format!("\"filter\": {}", self.filter),
+            _ => format!("\"filter_text\": {}", json!(self.filter)),
+        };
+        let [id, purpose, rule, level] =
+            [json!(self.id), json!(self.purpose), json!(self.rule), json!(self.level)];
+        let documents = json_text(&self.documents.to_vec().into());
+        format!(
+            "{{\"version\": {VERSION}, \"groups\": [{{\n  \"documents\": {documents},\n  \"cases\": [{{\n    \
+             \"id\": {id}, \"rule\": {rule}, \"level\": {level},\n    \"purpose\": {purpose},\n    \
+             {filter},\n    {expected}\n  }}]\n}}]}}"
+        )
+    }
 }

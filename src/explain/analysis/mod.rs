@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 use serde_json::Value;
 
-use super::facts::Facts;
+use super::facts::{Facts, FieldFacts, Others};
 use super::{condition_matcher, label, lint, similar};
 use crate::ast::Expr;
 use crate::field_name::is_field_name;
@@ -100,13 +100,12 @@ impl<'f> Analysis<'f> {
 
     /// The counts and warnings for the documents so far.
     pub fn finish(&self) -> Findings {
-        let present =
-            self.profiles.iter().filter_map(|(name, profile)| Some((*name, profile.facts()?)));
+        let present = self.profiles.iter().filter(|(_, profile)| profile.present > 0);
         let facts = Facts {
             lacks: "no document has the field",
             names: self.names.iter().map(String::as_str).collect(),
-            others: super::facts::Others::Unlikely,
-            fields: present.collect(),
+            others: Others::Unlikely,
+            fields: present.map(|(name, profile)| (*name, FieldFacts::observed(profile))).collect(),
         };
         let is_empty = self.root.keeps == 0 && self.documents > 0;
         Findings {

@@ -5,7 +5,6 @@ use serde_json::Value;
 use crate::ast::Operator;
 use crate::document::values;
 use crate::explain::dates::Spelling;
-use crate::explain::facts::FieldFacts;
 use crate::explain::similar::{Comparable, Difference};
 use crate::{Scalar, ScalarRef, ScalarType};
 
@@ -21,12 +20,12 @@ pub(crate) struct Profile {
     pub present: u64,
     /// Documents in which the field has at least one value.
     pub with_value: u64,
-    has_list: bool,
+    pub has_list: bool,
     /// Per type: how many documents have such a value, and one of them.
     pub types: Vec<(Scalar, u64)>,
     /// Per way to write a date: an example and how many values.
     pub dates: Vec<(Spelling, String, u64)>,
-    has_other_text: bool,
+    pub has_other_text: bool,
     /// The first distinct values.
     pub examples: Vec<Scalar>,
     watched: Vec<Watched>,
@@ -108,21 +107,5 @@ impl Profile {
     pub(crate) fn near(&self, operand: &Scalar) -> Option<&[(Difference, Scalar)]> {
         let watched = self.watched.iter().find(|watched| watched.operand.value == *operand)?;
         (!watched.is_stored).then_some(&watched.near)
-    }
-
-    pub(super) fn facts(&self) -> Option<FieldFacts<'_>> {
-        let types = Some(self.types.iter().map(|(example, _)| example.scalar_type()).collect());
-        let dates = self
-            .dates
-            .iter()
-            .filter(|_| !self.has_other_text)
-            .map(|(spelling, ..)| *spelling)
-            .collect();
-        (self.present > 0).then_some(FieldFacts {
-            types,
-            may_be_list: self.has_list,
-            dates,
-            profile: Some(self),
-        })
     }
 }

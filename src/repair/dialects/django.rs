@@ -1,6 +1,6 @@
 //! `{"year__gte": 2020, "owner__isnull": false}`
 
-use super::only;
+use super::shapes::only;
 use crate::repair::build::{all, comparison, condition};
 use crate::syntax::{Kind, Member};
 

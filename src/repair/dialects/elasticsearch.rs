@@ -1,8 +1,8 @@
 //! `{"bool": {"filter": [{"term": {"type": "memo"}}, {"range": {"year": {"gte": 2020}}}]}}`
 
-use super::{clauses, each, only, range};
+use super::shapes::{clauses, each, only, range};
 use crate::repair::build::condition;
-use crate::repair::operators::spelled_differently;
+use crate::repair::spelling::spelled_differently;
 use crate::syntax::Node;
 
 pub(super) fn read(node: &Node<'_>) -> Option<String> {

@@ -1,6 +1,6 @@
 //! `{"operator": "AND", "conditions": [{"field": "meta.year", "operator": ">=", "value": 2020}]}`
 
-use super::{each, word};
+use super::shapes::{each, word};
 use crate::repair::build::{all, any, comparison, not};
 use crate::syntax::Node;
 

@@ -1,7 +1,7 @@
 //! The self-query language, `and(eq("type", "memo"), gt("year", 2020))`, as read into
 //! `{"and()": [{"eq()": […]}, …]}`; and its `Operation` and `Comparison` objects.
 
-use super::{only, word};
+use super::shapes::{only, word};
 use crate::repair::build::{all, any, comparison, not};
 use crate::syntax::Node;
 

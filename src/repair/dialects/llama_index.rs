@@ -1,6 +1,6 @@
 //! `{"filters": [{"key": "year", "operator": ">=", "value": 2020}], "condition": "and"}`
 
-use super::{each, word};
+use super::shapes::{each, word};
 use crate::repair::build::{all, any, comparison, condition, not};
 use crate::syntax::Node;
 

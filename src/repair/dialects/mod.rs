@@ -8,13 +8,12 @@ mod haystack;
 mod langchain;
 mod llama_index;
 mod qdrant;
+mod shapes;
 
-use super::build::{all, any, comparison, not};
-use super::{joined, quoted};
+use super::build::{all, joined, quoted};
 use crate::Filter;
-use crate::syntax::{Kind, Member, Node};
-
-type Read = fn(&Node<'_>) -> Option<String>;
+use crate::syntax::{Kind, Node};
+use shapes::Read;
 
 const DIALECTS: [(Read, &str); 5] = [
     (haystack::read, "Haystack's conditions"),
@@ -65,41 +64,4 @@ pub(super) fn has_remains(filter: &Filter) -> bool {
         || (has(&["field", "key", "attribute"])
             && has(&["operator", "op", "comparator"])
             && has(&["value"]))
-}
-
-/// The entry of an object that has just one.
-fn only<'n, 'a>(node: &'n Node<'a>) -> Option<(&'n str, &'n Node<'a>)> {
-    let mut entries = node.given();
-    entries.next().filter(|_| entries.next().is_none()).map(|only| (&*only.key, &only.value))
-}
-
-/// Every item of a list, or the one that stands in its place.
-fn each(node: Option<&Node<'_>>, read: Read) -> Option<Vec<String>> {
-    match node {
-        None => Some(Vec::new()),
-        Some(Node { kind: Kind::List(items), .. }) => items.iter().map(read).collect(),
-        Some(one) => read(one).map(|json| vec![json]),
-    }
-}
-
-/// `and`, `AND` or `FilterCondition.AND`, in lower case.
-fn word(node: &Node<'_>) -> Option<String> {
-    node.text()?.rsplit('.').next().map(str::to_lowercase)
-}
-
-/// An object of `gt`, `gte`, `lt` and `lte`.
-fn range(field: &str, bounds: &Node<'_>) -> Option<String> {
-    let bound = |member: &Member<'_>| {
-        let is_bound = ["gt", "gte", "lt", "lte"].contains(&&*member.key);
-        comparison(field, &member.key, &member.value.to_json()).filter(|_| is_bound)
-    };
-    let bounds: Vec<_> = bounds.given().map(bound).collect::<Option<_>>()?;
-    (!bounds.is_empty()).then(|| all(bounds))
-}
-
-/// All of `must`, one of `should` if there are any, and none of `must_not`.
-fn clauses([must, should, must_not]: [Vec<String>; 3]) -> Option<String> {
-    let others = any(should).into_iter().chain(must_not.into_iter().map(not));
-    let parts: Vec<_> = must.into_iter().chain(others).collect();
-    (!parts.is_empty()).then(|| all(parts))
 }

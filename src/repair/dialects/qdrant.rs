@@ -1,6 +1,6 @@
 //! `{"must": [{"key": "year", "range": {"gte": 2020}}], "must_not": […], "should": […]}`
 
-use super::{clauses, each, only, range};
+use super::shapes::{clauses, each, only, range};
 use crate::repair::build::{comparison, condition};
 use crate::syntax::Node;
 

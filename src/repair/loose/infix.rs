@@ -1,10 +1,10 @@
 //! Conditions joined by "and" and "or", as in SQL, OData, Python and Django's `Q(…)`.
 
-use super::tokens::{Token, value};
-use super::{mongo_shell, odata, sql};
+use super::cursor::Cursor;
+use super::tokens::Token;
+use super::{odata, sql};
 use crate::limits;
 use crate::repair::build::{all, any, comparison, condition, not};
-use crate::repair::joined;
 
 /// The operators that stand between a field and its operand. Other words are no comparison.
 const COMPARISONS: [&str; 22] = [
@@ -12,36 +12,13 @@ const COMPARISONS: [&str; 22] = [
     "le", "lte", "in", "nin", "contains", "has",
 ];
 
-#[derive(Clone, Copy)]
-pub(super) struct Cursor<'t> {
-    pub rest: &'t [Token<'t>],
-    depth: usize,
-}
-
 pub(super) fn read(tokens: &[Token<'_>]) -> Option<String> {
     let mut cursor = Cursor { rest: odata::after_parameter(sql::after_where(tokens)), depth: 0 };
     cursor.disjunction().filter(|_| cursor.rest.is_empty())
 }
 
-impl<'t> Cursor<'t> {
-    pub fn next(&mut self) -> Option<&'t Token<'t>> {
-        self.rest.split_off_first()
-    }
-
-    /// Takes the next token if it is one of these words or signs, in any case.
-    pub fn take(&mut self, wanted: &[&'static str]) -> Option<&'static str> {
-        let (Token::Word(text) | Token::Sign(text)) = self.rest.first()? else { return None };
-        let found = wanted.iter().find(|wanted| wanted.eq_ignore_ascii_case(text))?;
-        self.next().and(Some(found))
-    }
-
-    /// Moves on only if `read` succeeds.
-    pub fn attempt<T>(&mut self, read: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
-        let mut ahead = *self;
-        read(&mut ahead).inspect(|_| *self = ahead)
-    }
-
-    pub fn disjunction(&mut self) -> Option<String> {
+impl Cursor<'_> {
+    fn disjunction(&mut self) -> Option<String> {
         let mut parts = vec![self.conjunction()?];
         while self.take(&["or", "||", "|"]).is_some() {
             parts.push(self.conjunction()?);
@@ -118,47 +95,5 @@ impl<'t> Cursor<'t> {
             parts.push(comparison(&field, operator, &self.operand()?)?);
         }
         Some(if is_negated { not(all(parts)) } else { all(parts) })
-    }
-
-    pub fn field(&mut self) -> Option<String> {
-        if let Some(key) = self.attempt(sql::json_key) {
-            return Some(key);
-        }
-        match self.next()? {
-            Token::String(json) => serde_json::from_str(json).ok(),
-            Token::Word(word) => Some(odata::without_path(word.trim_matches('`'))),
-            Token::Sign(_) => None,
-        }
-    }
-
-    /// A value, or a list of values, as JSON.
-    pub fn operand(&mut self) -> Option<String> {
-        self.take(&["array"]);
-        if self.take(&["(", "["]).is_none() {
-            return self.value();
-        }
-        let mut items = Vec::new();
-        while self.take(&[")", "]"]).is_none() {
-            items.push(self.value()?);
-            self.take(&[","]);
-        }
-        Some(format!("[{}]", joined(items)))
-    }
-
-    pub fn value(&mut self) -> Option<String> {
-        let (json, rest) = match sql::without_type(self.rest) {
-            [
-                Token::Word(name),
-                Token::Sign("("),
-                Token::String(json),
-                Token::Sign(")"),
-                rest @ ..,
-            ] if mongo_shell::is_wrapper(name) => (json.clone(), rest),
-            [Token::Word(_), Token::Sign("("), ..] | [Token::Sign(_), ..] | [] => return None,
-            [Token::String(json), rest @ ..] => (json.clone(), rest),
-            [Token::Word(word), rest @ ..] => (value(odata::without_type(word)), rest),
-        };
-        self.rest = sql::without_cast(rest);
-        Some(json)
     }
 }

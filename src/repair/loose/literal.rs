@@ -3,7 +3,7 @@
 
 use super::mongo_shell;
 use super::tokens::{Token, value};
-use crate::repair::quoted;
+use crate::repair::build::quoted;
 
 pub(super) fn read(tokens: &[Token<'_>]) -> Option<String> {
     let mut tokens = match tokens {

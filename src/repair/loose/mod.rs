@@ -1,5 +1,6 @@
 //! Reads text that is neither JSON nor the text form, but was meant as a filter.
 
+mod cursor;
 mod infix;
 mod literal;
 mod mongo_shell;

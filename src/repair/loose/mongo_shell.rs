@@ -1,6 +1,6 @@
 //! MongoDB's shell: `db.docs.find({at: {$gte: ISODate("2024-01-01")}, title: /^Urlaub/})`.
 
-use crate::repair::quoted;
+use crate::repair::build::quoted;
 
 const WRAPPERS: [&str; 11] = [
     "ISODate",

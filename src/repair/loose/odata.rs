@@ -1,26 +1,14 @@
 //! OData: `$filter=year ge 2020 and tags/any(t: t eq 'hr')`.
 
-use super::infix::Cursor;
+use super::cursor::{Cursor, without_path};
 use super::tokens::Token;
-use crate::repair::build::{any, condition};
-use crate::repair::{joined, quoted};
+use crate::repair::build::{any, condition, joined, quoted};
 
 pub(super) fn after_parameter<'t>(tokens: &'t [Token<'t>]) -> &'t [Token<'t>] {
     match tokens {
         [Token::Word("$filter" | "?$filter"), Token::Sign("="), rest @ ..] => rest,
         whole => whole,
     }
-}
-
-pub(super) fn without_path(field: &str) -> String {
-    field.strip_prefix("metadata/").unwrap_or(field).to_owned()
-}
-
-/// `datetime'2024-01-01'` is that text.
-pub(super) fn without_type(word: &str) -> &str {
-    let text =
-        ["datetime'", "datetimeoffset'", "guid'"].iter().find_map(|name| word.strip_prefix(name));
-    text.and_then(|text| text.strip_suffix('\'')).unwrap_or(word)
 }
 
 pub(super) fn function(cursor: &mut Cursor<'_>) -> Option<String> {

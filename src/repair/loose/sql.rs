@@ -1,19 +1,16 @@
 //! SQL: `WHERE amount BETWEEN 10 AND 20 AND metadata->>'owner' IS NOT NULL`.
 
-use super::infix::Cursor;
+use super::cursor::Cursor;
 use super::tokens::Token;
 use crate::repair::build::{comparison, condition, not};
-use crate::repair::keys::WRAPPERS;
-
-fn is(token: &Token<'_>, words: &[&str]) -> bool {
-    matches!(token, Token::Word(word) if words.iter().any(|wanted| wanted.eq_ignore_ascii_case(word)))
-}
 
 pub(super) fn after_where<'t>(tokens: &'t [Token<'t>]) -> &'t [Token<'t>] {
     match tokens {
-        [first, rest @ ..] if is(first, &["where"]) => rest,
+        [first, rest @ ..] if first.is_one_of(&["where"]) => rest,
         [select, _, from, _, clause, rest @ ..]
-            if is(select, &["select"]) && is(from, &["from"]) && is(clause, &["where"]) =>
+            if select.is_one_of(&["select"])
+                && from.is_one_of(&["from"])
+                && clause.is_one_of(&["where"]) =>
         {
             rest
         }
@@ -43,36 +40,4 @@ pub(super) fn predicate(cursor: &mut Cursor<'_>, field: &str) -> Option<String> 
         }
     };
     Some(if is_negated { not(json) } else { json })
-}
-
-/// The key in `metadata->>'key'`, `(metadata->>'key')::int` or `metadata['key']`.
-pub(super) fn json_key(cursor: &mut Cursor<'_>) -> Option<String> {
-    let is_bracketed = cursor.take(&["("]).is_some();
-    let Token::Word(column) = cursor.next()? else { return None };
-    cursor.take(&["-"]);
-    let opener =
-        cursor.take(&[">>", ">", "["]).filter(|sign| *sign != ">" || column.ends_with('-'))?;
-    let Token::String(key) = cursor.next()? else { return None };
-    let is_closed = (opener != "[" || cursor.take(&["]"]).is_some())
-        && (!is_bracketed || cursor.take(&[")"]).is_some());
-    cursor.rest = without_cast(cursor.rest);
-    let is_metadata = WRAPPERS.contains(&column.trim_end_matches(['-', '_']));
-    serde_json::from_str(key).ok().filter(|_| is_closed && is_metadata)
-}
-
-/// `DATE '2024-01-01'` is that string.
-pub(super) fn without_type<'t>(tokens: &'t [Token<'t>]) -> &'t [Token<'t>] {
-    match tokens {
-        [name, Token::String(_), ..] if is(name, &["date", "timestamp", "timestamptz"]) => {
-            &tokens[1..]
-        }
-        whole => whole,
-    }
-}
-
-pub(super) fn without_cast<'t>(tokens: &'t [Token<'t>]) -> &'t [Token<'t>] {
-    match tokens {
-        [Token::Word(cast), rest @ ..] if cast.starts_with("::") => rest,
-        whole => whole,
-    }
 }

@@ -1,7 +1,7 @@
 //! Strings in any quotes, words and signs.
 
 use super::mongo_shell;
-use crate::repair::quoted;
+use crate::repair::build::quoted;
 use crate::syntax::json;
 
 const OPENING_QUOTES: &str = "\"'„“”‚‘’«»";
@@ -12,6 +12,13 @@ pub(super) enum Token<'a> {
     String(String),
     Word(&'a str),
     Sign(&'a str),
+}
+
+impl Token<'_> {
+    /// Whether this is one of these words, in any case.
+    pub fn is_one_of(&self, words: &[&str]) -> bool {
+        matches!(self, Self::Word(own) if words.iter().any(|word| word.eq_ignore_ascii_case(own)))
+    }
 }
 
 /// A colon parts a key from its value, or belongs to a time without quotes.

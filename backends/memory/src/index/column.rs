@@ -5,8 +5,8 @@ use std::ops::Range;
 use filterc::ScalarRef;
 use filterc::plan::Check;
 
-use super::bytes;
 use super::dictionary::Dictionary;
+use super::size::bytes;
 use crate::bitset;
 
 /// A document's place in its segment.

@@ -4,7 +4,7 @@ use std::ops::{Bound, Range};
 
 use filterc::{Scalar, ScalarRef, ScalarType};
 
-use super::bytes;
+use super::size::bytes;
 
 #[derive(Clone, Debug, Default)]
 pub struct Dictionary {

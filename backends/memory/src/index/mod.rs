@@ -6,11 +6,13 @@
 mod column;
 mod dictionary;
 mod segment;
+mod size;
 
 use filterc::{Canonical, Filter};
 
 use crate::{Bitset, Prepared, bitset};
 use segment::Segment;
+use size::bytes;
 
 /// A multiple of 64, so that every segment starts at a word of the bitset.
 const TAIL: usize = 128;
@@ -110,8 +112,4 @@ impl Index {
             self.segments.splice(from.., [merged]);
         }
     }
-}
-
-fn bytes<T>(items: &Vec<T>) -> usize {
-    items.capacity() * size_of::<T>()
 }

@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use filterc::plan::{Node, Test};
 
-use super::bytes;
 use super::column::{Cells, Column, Row};
+use super::size::bytes;
 use crate::{Prepared, bitset};
 
 #[derive(Clone, Debug)]

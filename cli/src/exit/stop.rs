@@ -1,12 +1,10 @@
-//! How a command ends: what it prints last, and its exit status.
+//! Why a command stops early.
 
 use std::fmt::Display;
 use std::io;
 use std::path::Path;
 
 use filterc_conformance::Failure;
-
-use crate::output::{self, Page};
 
 pub type Result<T = ()> = std::result::Result<T, Stop>;
 
@@ -49,22 +47,4 @@ impl From<io::Error> for Stop {
             _ => Self::Input(format!("cannot write the output: {error}")),
         }
     }
-}
-
-pub fn finish(result: Result) -> u8 {
-    let mut page = Page::new();
-    let status = match result {
-        Ok(()) | Err(Stop::ClosedPipe) => 0,
-        Err(Stop::Failed) => 1,
-        Err(Stop::Filter(error)) => {
-            output::diagnostics(&mut page, error.filter_text(), error.diagnostics());
-            1
-        }
-        Err(Stop::Input(message)) => {
-            page.line([(output::ERROR, "error"), (output::PLAIN, ": "), (output::PLAIN, &message)]);
-            2
-        }
-    };
-    page.to_stderr();
-    status
 }
