@@ -4,12 +4,15 @@ use std::fmt;
 use std::ops::Range;
 use std::str::FromStr;
 
+use jiff::SignedDuration;
+use jiff::civil::{self, DateTime};
+
 use super::SchemaError;
 use crate::wording::name;
 
 const MICROS_PER_DAY: i64 = 86_400_000_000;
-/// Days from 0000-01-01 to 1970-01-01.
-const EPOCH_DAY: i64 = 719_528;
+/// Civil time reaches the end of the year 9999, which jiff's `Timestamp` does not.
+const EPOCH: DateTime = civil::datetime(1970, 1, 1, 0, 0, 0, 0);
 const ZONES: [&str; 3] = ["Z", "+00:00", ""];
 
 /// One way to write a date or a UTC time.
@@ -35,7 +38,7 @@ impl TimestampFormat {
     pub const RFC_3339_MICROS: Self =
         Self { time: Some(Time { separator: 'T', fraction_digits: 6, zone: "Z" }) };
     /// The instants that have a timestamp, in microseconds since 1970: the years 0000 to 9999.
-    pub const INSTANTS: Range<i64> = -EPOCH_DAY * MICROS_PER_DAY..2_932_897 * MICROS_PER_DAY;
+    pub const INSTANTS: Range<i64> = -719_528 * MICROS_PER_DAY..2_932_897 * MICROS_PER_DAY;
 
     /// The format in which `text` is a valid timestamp.
     pub fn of(text: &str) -> Option<Self> {
@@ -54,16 +57,20 @@ impl TimestampFormat {
 
     /// Microseconds since 1970 for a valid timestamp in exactly this format.
     pub fn parse(self, text: &str) -> Option<i64> {
-        let number = |at: usize, digits: usize| {
-            text.get(at..at + digits)?.parse::<u32>().ok().map(i64::from)
-        };
-        let month = number(5, 2).filter(|month| (1..=12).contains(month))?;
-        let mut micros = (day_number(number(0, 4)?, month) + number(8, 2)? - 1) * MICROS_PER_DAY;
+        let two_digits = |at: usize| text.get(at..at + 2)?.parse().ok();
+        let year = text.get(..4)?.parse().ok()?;
+        let date = civil::Date::new(year, two_digits(5)?, two_digits(8)?).ok()?;
+        let mut clock = civil::Time::midnight();
+        let mut fraction = 0;
         if let Some(time) = self.time {
-            micros += ((number(11, 2)? * 60 + number(14, 2)?) * 60 + number(17, 2)?) * 1_000_000;
-            micros += number(20, time.fraction_digits).unwrap_or(0) * self.step();
+            clock = civil::Time::new(two_digits(11)?, two_digits(14)?, two_digits(17)?, 0).ok()?;
+            if time.fraction_digits > 0 {
+                fraction = text.get(20..20 + time.fraction_digits)?.parse().ok()?;
+            }
         }
-        // Printing it back rejects the 31st of February, the 25th hour and any stray character.
+        let seconds = date.to_datetime(clock).duration_since(EPOCH).as_secs();
+        let micros = seconds * 1_000_000 + fraction * self.step();
+        // Printing it back rejects any stray character.
         (self.format(micros) == text).then_some(micros)
     }
 
@@ -71,16 +78,12 @@ impl TimestampFormat {
     /// outside the years 0000 to 9999 give the first or last timestamp.
     pub fn format(self, micros: i64) -> String {
         let micros = micros.clamp(Self::INSTANTS.start, Self::INSTANTS.end - 1);
-        let (days, in_day) = (micros.div_euclid(MICROS_PER_DAY), micros.rem_euclid(MICROS_PER_DAY));
-        let months =
-            first_where(0, 120_000, |months| day_number(months / 12, months % 12 + 1) > days) - 1;
-        let (year, month) = (months / 12, months % 12 + 1);
-        let date = format!("{year:04}-{month:02}-{:02}", days - day_number(year, month) + 1);
+        let at = EPOCH.saturating_add(SignedDuration::from_micros(micros));
+        let date = format!("{:04}-{:02}-{:02}", at.year(), at.month(), at.day());
 
         let Some(Time { separator, fraction_digits, zone }) = self.time else { return date };
-        let seconds = in_day / 1_000_000;
-        let clock = format!("{:02}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60);
-        let fraction = format!(".{:06}", in_day % 1_000_000);
+        let clock = format!("{:02}:{:02}:{:02}", at.hour(), at.minute(), at.second());
+        let fraction = format!(".{:06}", at.subsec_nanosecond() / 1_000);
         let fraction = if fraction_digits == 0 { "" } else { &fraction[..=fraction_digits] };
         format!("{date}{separator}{clock}{fraction}{zone}")
     }
@@ -89,32 +92,20 @@ impl TimestampFormat {
     /// too. This turns any string bound into a bound in time.
     pub fn first_instant(self, reached: impl Fn(&str) -> bool) -> Option<i64> {
         let step = self.step();
-        let [start, end] = [Self::INSTANTS.start / step, Self::INSTANTS.end / step];
-        let found = first_where(start, end, |steps| reached(&self.format(steps * step)));
-        (found != end).then_some(found * step)
+        let end = Self::INSTANTS.end / step;
+        let mut low = Self::INSTANTS.start / step;
+        let mut high = end;
+        while low < high {
+            let middle = low + (high - low) / 2;
+            if reached(&self.format(middle * step)) { high = middle } else { low = middle + 1 }
+        }
+        (low != end).then_some(low * step)
     }
 
     /// Microseconds between neighbouring timestamps.
     pub(crate) fn step(self) -> i64 {
         self.time.map_or(MICROS_PER_DAY, |time| 10_i64.pow(6 - time.fraction_digits as u32))
     }
-}
-
-/// Days from 1970-01-01 to the first of the month, for years from 0.
-fn day_number(year: i64, month: i64) -> i64 {
-    const DAYS_BEFORE: [i64; 12] = [0, 31, 59, 90, 120, 151, 181, 212, 243, 273, 304, 334];
-    let februaries_passed = year + i64::from(month > 2);
-    let every = |years: i64| (februaries_passed + years - 1) / years;
-    365 * year + every(4) - every(100) + every(400) + DAYS_BEFORE[month as usize - 1] - EPOCH_DAY
-}
-
-/// Binary search in `low..high`; gives `high` if nothing is `reached`.
-fn first_where(mut low: i64, mut high: i64, reached: impl Fn(i64) -> bool) -> i64 {
-    while low < high {
-        let middle = low + (high - low) / 2;
-        if reached(middle) { high = middle } else { low = middle + 1 }
-    }
-    low
 }
 
 impl fmt::Display for TimestampFormat {
