@@ -6,7 +6,8 @@ pub const FILTER_BYTES: usize = 4 * 1024 * 1024;
 pub const DEPTH: usize = 24;
 /// How deep brackets of any kind nest.
 pub const BRACKET_DEPTH: usize = 64;
-/// Conditions in a filter. An operator on a field is one, and so is each `$contains` value.
+/// Conditions in a filter. An operator on a field is one, and so is each `$contains` value and
+/// each empty filter: `{}`, or `true` or `false` in the text form.
 pub const CONDITIONS: usize = 2_000;
 /// `$in` values in a whole filter.
 pub const IN_VALUES: usize = 100_000;

@@ -20,8 +20,10 @@ pub(crate) fn too_deep(span: Span) -> Diagnostic {
 pub(crate) fn too_many_conditions(span: Span) -> Diagnostic {
     let limit = count(limits::CONDITIONS);
     let message = format!("the filter has more than {limit} conditions, which is the limit");
-    Diagnostic::new(Code::LimitExceeded, span, message)
-        .with_help("`$in` counts as one condition, however long its list")
+    Diagnostic::new(Code::LimitExceeded, span, message).with_help(
+        "each operator on a field, `$contains` value and empty filter (`{}`, `true`, `false`) \
+         counts as one; so does `$in`, however long its list",
+    )
 }
 
 pub(crate) fn too_many_values(span: Span) -> Diagnostic {

@@ -8,11 +8,20 @@ use crate::{Span, limits};
 pub(super) fn check_limits(text: &str) -> Parsed<()> {
     // The depth at each open bracket; a `not` deepens its operand, up to the next `and` or `or`.
     let mut open: Vec<usize> = Vec::new();
-    let (mut depth, mut conditions, mut commas) = (0, 0, 0);
+    let mut depth = 0;
+    let mut conditions = 0;
+    let mut commas = 0;
+    // Where no condition starts, `true` and `false` are values.
+    let mut starts_condition = true;
     let mut start = 0;
     while start < text.len() {
         let end = start + token_length(&text.as_bytes()[start..]);
-        match &text.as_bytes()[start..end] {
+        let token = &text.as_bytes()[start..end];
+        match token {
+            b" " | b"\t" | b"\r" | b"\n" => {
+                start = end;
+                continue;
+            }
             b"(" | b"[" => {
                 depth += 1;
                 open.push(depth);
@@ -21,9 +30,11 @@ pub(super) fn check_limits(text: &str) -> Parsed<()> {
             b")" | b"]" => depth = open.pop().map_or(0, |inside| inside - 1),
             b"and" | b"or" => depth = open.last().copied().unwrap_or(0),
             b"in" | b"contains" | b"exists" | [b'=' | b'<' | b'>', ..] => conditions += 1,
+            b"true" | b"false" if starts_condition => conditions += 1,
             b"," => commas += 1,
             _ => {}
         }
+        starts_condition = matches!(token, b"(" | b"not" | b"and" | b"or");
         let span = Span::new(start..end);
         if depth > limits::BRACKET_DEPTH {
             return Err(Box::new(nested_too_deep(span)));

@@ -51,6 +51,9 @@ impl<'t> Validator<'t> {
             self.tally.report(Fault::NotAFilter(node), parent);
             return Expr::always();
         };
+        if entries.is_empty() {
+            self.tally.count_conditions(1, node.span);
+        }
         let mut parts = Vec::with_capacity(entries.len());
         let mut keys = Keys::new(entries);
         for (index, entry) in entries.iter().enumerate() {
@@ -91,22 +94,19 @@ impl<'t> Validator<'t> {
     }
 
     fn branches(&mut self, list: &'t Node<'t>, site: Site<'t>, depth: usize) -> Vec<Expr> {
-        let mut branches: Vec<Expr> = Vec::new();
-        match &list.kind {
-            Kind::List(items) if items.is_empty() => self.tally.report(Fault::Empty(list), site),
-            Kind::List(items) => {
-                for item in items {
-                    if self.tally.is_done() {
-                        break;
-                    }
-                    let branch = self.filter(item, site, depth);
-                    // No limit counts `{}`, so a million of them may stand in a row.
-                    if !(branch.is_always() && branches.last().is_some_and(Expr::is_always)) {
-                        branches.push(branch);
-                    }
-                }
+        let Kind::List(items) = &list.kind else {
+            self.tally.report(Fault::NotAList(list), site);
+            return Vec::new();
+        };
+        if items.is_empty() {
+            self.tally.report(Fault::Empty(list), site);
+        }
+        let mut branches = Vec::new();
+        for item in items {
+            if self.tally.is_done() {
+                break;
             }
-            _ => self.tally.report(Fault::NotAList(list), site),
+            branches.push(self.filter(item, site, depth));
         }
         branches
     }

@@ -140,10 +140,40 @@ fn the_text_form_is_limited_like_json() {
     for text in [
         "a = 1 or ".repeat(2001),
         "a exists or ".repeat(2001),
+        "true or ".repeat(2001),
+        "not\n(false) and ".repeat(2001),
         format!("a in [{}", "1,".repeat(102_001)),
     ] {
         assert_eq!(code(&text), Code::LimitExceeded, "{}", &text[..20]);
     }
+}
+
+#[test]
+fn empty_filters_count_as_conditions() {
+    let json = |key: &str, item: &str, count: usize| {
+        format!(r#"{{"{key}":[{}]}}"#, vec![item; count].join(","))
+    };
+    let at_and_past_the_limit = |filter: &dyn Fn(usize) -> String| {
+        let full = parse(&filter(limits::CONDITIONS));
+        assert_eq!(parse(&full.to_json()), full);
+        assert_eq!(parse(&full.to_string()), full);
+        assert_eq!(full.and(&Filter::default()).unwrap(), full);
+        assert_eq!(Filter::default().and(&full).unwrap(), full);
+        assert_eq!(code(&filter(limits::CONDITIONS + 1)), Code::LimitExceeded, "{}", filter(2));
+    };
+    for item in ["{}", r#"{"$not":{}}"#, r#"{"$or":[{}]}"#, r#"{"a":true}"#] {
+        at_and_past_the_limit(&|count| json("$and", item, count));
+        at_and_past_the_limit(&|count| json("$or", item, count));
+    }
+    for item in ["true", "false", "not (false)", "a = true", "a in [true, false]"] {
+        at_and_past_the_limit(&|count| vec![item; count].join(" and "));
+        at_and_past_the_limit(&|count| vec![item; count].join(" or "));
+    }
+    at_and_past_the_limit(&|count| format!("{}true", "a = 1 or ".repeat(count - 1)));
+
+    let error = Filter::parse(json("$or", r#"{"$not":{}}"#, 300_000)).unwrap_err();
+    assert_eq!(error.diagnostics().len(), 1);
+    assert_eq!(error.first().pointer(), "/$or/2000/$not");
 }
 
 #[test]
