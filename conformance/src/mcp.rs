@@ -10,6 +10,7 @@ use std::time::Duration;
 use filterc::Code;
 use serde_json::value::RawValue;
 use serde_json::{Value, json};
+use ureq::tls::{RootCerts, TlsConfig};
 
 use crate::adapter::process::Process;
 use crate::{Backend, Failure, Suite, json_text};
@@ -17,17 +18,19 @@ use crate::{Backend, Failure, Suite, json_text};
 const MARKER: &str = "filterc-case-";
 const PROTOCOL: &str = "2025-11-25";
 const MAX_ANSWER_BYTES: u64 = 16 << 20;
+/// Notifications may come before a response, but not without end.
+const MAX_LINES: usize = 1000;
 
 /// The documents of all cases as JSON Lines: `{"source", "content", "metadata"}`.
 pub fn export(suite: &Suite) -> String {
-    let (mut seen, mut lines) = (BTreeSet::new(), String::new());
+    let mut seen = BTreeSet::new();
+    let mut lines = String::new();
     for case in suite.cases().iter().filter(|case| seen.insert(prefix(&case.documents))) {
         let prefix = prefix(&case.documents);
         for (index, metadata) in case.documents.iter().enumerate() {
             let marker = format!("{prefix}{index}");
-            lines +=
-                &(json_text(&json!({"source": marker, "content": marker, "metadata": metadata}))
-                    + "\n");
+            let document = json!({"source": marker, "content": marker, "metadata": metadata});
+            lines += &(json_text(&document) + "\n");
         }
     }
     lines
@@ -69,114 +72,89 @@ impl McpServer {
         token: Option<String>,
         timeout: Duration,
     ) -> Result<Self, Failure> {
-        let (name, stored, loaded, last_id) = Default::default();
         let mut server = Self {
             address: address.to_owned(),
             collection,
             token,
             timeout,
             link: None,
-            name,
-            stored,
-            loaded,
-            last_id,
+            name: String::new(),
+            stored: BTreeSet::new(),
+            loaded: String::new(),
+            last_id: 0,
         };
         server.stored = server.find("{}")?;
         Ok(server)
     }
 
     fn open(&mut self) -> Result<Link, Failure> {
-        let mut link = if self.address.starts_with("http://")
-            || self.address.starts_with("https://")
-        {
-            let tls = ureq::tls::TlsConfig::builder()
-                .root_certs(ureq::tls::RootCerts::PlatformVerifier)
-                .build();
-            let config =
-                ureq::Agent::config_builder().tls_config(tls).timeout_global(Some(self.timeout));
-            Link::Http { client: config.build().new_agent(), session: None }
+        let is_url = self.address.starts_with("http://") || self.address.starts_with("https://");
+        let mut link = if is_url {
+            let tls = TlsConfig::builder().root_certs(RootCerts::PlatformVerifier).build();
+            let config = ureq::Agent::config_builder().timeout_global(Some(self.timeout));
+            Link::Http { client: config.tls_config(tls).build().new_agent(), session: None }
         } else {
             Link::Stdio(Process::spawn("server", &self.address).map_err(Failure::crashed)?)
         };
         let client = json!({"name": "filterc-conformance", "version": env!("CARGO_PKG_VERSION")});
         let params = json!({"protocolVersion": PROTOCOL, "capabilities": {}, "clientInfo": client});
-        let greeting = self.send(
-            &mut link,
-            json!({"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": params})
-                .to_string(),
-            true,
-        )?;
+        let hello = json!({"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": params});
+        let greeting = self.request(&mut link, hello.to_string())?;
         self.name = greeting["result"]["serverInfo"]["name"].as_str().unwrap_or("mcp").to_owned();
-        self.send(
-            &mut link,
-            json!({"jsonrpc": "2.0", "method": "notifications/initialized"}).to_string(),
-            false,
-        )?;
+        let ready = json!({"jsonrpc": "2.0", "method": "notifications/initialized"});
+        self.send(&mut link, ready.to_string())?;
         Ok(link)
     }
 
     /// One request at a time is under way, so the next response is its own.
-    fn send(&self, link: &mut Link, message: String, wants_reply: bool) -> Result<Value, Failure> {
-        let response = |text: &[u8]| {
-            serde_json::from_slice::<Value>(text)
-                .ok()
-                .filter(|reply| reply.get("result").or(reply.get("error")).is_some())
-        };
-        let reply = match link {
+    fn request(&self, link: &mut Link, message: String) -> Result<Value, Failure> {
+        if let Some(body) = self.send(link, message)? {
+            let lines = body.split(|byte| *byte == b'\n');
+            let mut events = lines.filter_map(|line| line.strip_prefix(b"data:"));
+            if let Some(reply) = response(&body).or_else(|| events.find_map(response)) {
+                return Ok(reply);
+            }
+        } else if let Link::Stdio(process) = link {
+            for _ in 0..MAX_LINES {
+                if let Some(reply) = response(&process.receive(self.timeout)?) {
+                    return Ok(reply);
+                }
+            }
+        }
+        Err(Failure::Crashed("the server sent no JSON-RPC response".into()))
+    }
+
+    /// Over HTTP, gives the body of the answer.
+    fn send(&self, link: &mut Link, message: String) -> Result<Option<Vec<u8>>, Failure> {
+        match link {
             Link::Stdio(process) => {
                 process.send(message);
-                // Notifications may come first, but not without end.
-                let lines = std::iter::repeat_with(|| process.receive(self.timeout))
-                    .take(if wants_reply { 1000 } else { 0 });
-                lines
-                    .map(|line| line.map(|line| response(&line)))
-                    .find_map(Result::transpose)
-                    .transpose()?
+                Ok(None)
             }
             Link::Http { client, session } => {
-                let bearer = self.token.as_ref().map(|token| format!("Bearer {token}"));
-                let headers = [
-                    ("authorization", bearer),
-                    ("mcp-session-id", session.clone()),
-                    ("mcp-protocol-version", Some(PROTOCOL.into())),
-                ];
-                let request = client
+                let mut request = client
                     .post(&self.address)
                     .content_type("application/json")
-                    .header("accept", "application/json, text/event-stream");
-                let request = headers
-                    .into_iter()
-                    .filter_map(|(name, value)| Some((name, value?)))
-                    .fold(request, |request, (name, value)| request.header(name, value));
-                let failure = |error| {
-                    if matches!(error, ureq::Error::Timeout(_)) {
-                        Failure::TimedOut
-                    } else {
-                        Failure::crashed(error)
-                    }
+                    .header("accept", "application/json, text/event-stream")
+                    .header("mcp-protocol-version", PROTOCOL);
+                if let Some(token) = &self.token {
+                    request = request.header("authorization", format!("Bearer {token}"));
+                }
+                if let Some(id) = session {
+                    request = request.header("mcp-session-id", id.as_str());
+                }
+                let failure = |error| match error {
+                    ureq::Error::Timeout(_) => Failure::TimedOut,
+                    other => Failure::crashed(other),
                 };
                 let mut answer = request.send(message).map_err(failure)?;
-                *session = answer
-                    .headers()
-                    .get("mcp-session-id")
-                    .and_then(|id| id.to_str().ok())
-                    .map(str::to_owned)
-                    .or(session.take());
-                let body = answer
-                    .body_mut()
-                    .with_config()
-                    .limit(MAX_ANSWER_BYTES)
-                    .read_to_vec()
-                    .map_err(failure)?;
-                response(&body).or_else(|| {
-                    body.split(|byte| *byte == b'\n')
-                        .find_map(|line| response(line.strip_prefix(b"data:")?))
-                })
+                if let Some(Ok(id)) = answer.headers().get("mcp-session-id").map(|id| id.to_str()) {
+                    *session = Some(id.to_owned());
+                }
+                let body = answer.body_mut().with_config().limit(MAX_ANSWER_BYTES);
+                body.read_to_vec().map(Some).map_err(failure)
             }
-        };
-        reply
-            .or((!wants_reply).then_some(Value::Null))
-            .ok_or(Failure::Crashed("the server sent no JSON-RPC response".into()))
+        }
     }
 
     /// The markers of everything that passes the filter, from all pages.
@@ -187,15 +165,15 @@ impl McpServer {
             && !filter.contains(['\n', '\r'])
             && serde_json::from_str::<&RawValue>(filter).is_ok();
         let filter = if is_plain { filter.to_owned() } else { json!(filter).to_string() };
-        let collection = self
-            .collection
-            .as_ref()
-            .map(|name| format!(r#","collection":{}"#, json!(name)))
-            .unwrap_or_default();
-        let (mut markers, mut offset) = (BTreeSet::new(), 0);
+        let collection = match &self.collection {
+            Some(name) => format!(r#","collection":{}"#, json!(name)),
+            None => String::new(),
+        };
+        let mut markers = BTreeSet::new();
+        let mut offset = 0;
         loop {
-            let text =
-                self.call(&format!(r#"{{"filter":{filter},"offset":{offset}{collection}}}"#))?;
+            let arguments = format!(r#"{{"filter":{filter},"offset":{offset}{collection}}}"#);
+            let text = self.call(&arguments)?;
             // A hint on an empty result may quote markers too.
             if !text.contains("[Content]") {
                 return Ok(markers);
@@ -203,14 +181,7 @@ impl McpServer {
             let before = markers.len();
             let words = text.split(|c: char| !c.is_ascii_alphanumeric() && c != '-');
             markers.extend(words.filter(|word| word.starts_with(MARKER)).map(str::to_owned));
-            let after_word = text
-                .lines()
-                .last()
-                .filter(|line| !line.starts_with('['))
-                .and_then(|line| Some(line.rsplit_once("offset")?.1));
-            match after_word.and_then(|rest| {
-                rest.split(|c: char| !c.is_ascii_digit()).find_map(|digits| digits.parse().ok())
-            }) {
+            match next_offset(&text) {
                 Some(next) if next > offset && markers.len() > before => offset = next,
                 _ => return Ok(markers),
             }
@@ -225,29 +196,34 @@ impl McpServer {
         let params = format!(r#"{{"name":"find_content_by_metadata","arguments":{arguments}}}"#);
         self.last_id += 1;
         let id = self.last_id;
-        let reply = self.send(
-            &mut link,
-            format!(r#"{{"jsonrpc":"2.0","id":{id},"method":"tools/call","params":{params}}}"#),
-            true,
-        )?;
+        let call =
+            format!(r#"{{"jsonrpc":"2.0","id":{id},"method":"tools/call","params":{params}}}"#);
+        let reply = self.request(&mut link, call)?;
         self.link = Some(link);
 
-        let blocks =
-            reply["result"]["content"].as_array().into_iter().flatten().map(|block| &block["text"]);
-        let text = blocks
-            .chain([&reply["error"]["message"]])
-            .filter_map(Value::as_str)
-            .collect::<Vec<_>>()
-            .join("\n");
+        let blocks = reply["result"]["content"].as_array().into_iter().flatten();
+        let texts = blocks.map(|block| &block["text"]).chain([&reply["error"]["message"]]);
+        let text = texts.filter_map(Value::as_str).collect::<Vec<_>>().join("\n");
         if reply.get("error").is_none() && reply["result"]["isError"] != true {
             return Ok(text);
         }
-        let named = Code::ALL
-            .iter()
-            .filter_map(|code| Some((text.find(code.as_str())?, code.as_str())))
-            .min();
-        Err(Failure::refused(named.map_or("unknown", |(_, code)| code), text))
+        let codes = Code::ALL.iter().map(|code| code.as_str());
+        let first_named = codes.filter_map(|code| Some((text.find(code)?, code))).min();
+        Err(Failure::refused(first_named.map_or("unknown", |(_, code)| code), text))
     }
+}
+
+/// The message, if it is a JSON-RPC response.
+fn response(message: &[u8]) -> Option<Value> {
+    let reply: Value = serde_json::from_slice(message).ok()?;
+    (reply.get("result").is_some() || reply.get("error").is_some()).then_some(reply)
+}
+
+/// The number after the word "offset" in a page's last line.
+fn next_offset(page: &str) -> Option<i32> {
+    let line = page.lines().last().filter(|line| !line.starts_with('['))?;
+    let (_, rest) = line.rsplit_once("offset")?;
+    rest.split(|c: char| !c.is_ascii_digit()).find_map(|digits| digits.parse().ok())
 }
 
 impl Backend for McpServer {
@@ -257,24 +233,18 @@ impl Backend for McpServer {
 
     fn load(&mut self, documents: &[Value]) -> Result<(), Failure> {
         self.loaded = prefix(documents);
-        match (0..documents.len())
-            .map(|index| format!("{}{index}", self.loaded))
-            .find(|marker| !self.stored.contains(marker))
-        {
-            Some(marker) => Err(Failure::refused(
-                "not_loaded",
-                format!("the server does not have the exported document {marker}"),
-            )),
-            None => Ok(()),
+        let mut markers = (0..documents.len()).map(|index| format!("{}{index}", self.loaded));
+        if let Some(marker) = markers.find(|marker| !self.stored.contains(marker)) {
+            let message = format!("the server does not have the exported document {marker}");
+            return Err(Failure::refused("not_loaded", message));
         }
+        Ok(())
     }
 
     fn matches(&mut self, filter: &str) -> Result<Vec<usize>, Failure> {
         let markers = self.find(filter)?;
-        let indexes: BTreeSet<_> = markers
-            .iter()
-            .filter_map(|marker| marker.strip_prefix(&self.loaded)?.parse().ok())
-            .collect();
+        let own = markers.iter().filter_map(|marker| marker.strip_prefix(&self.loaded));
+        let indexes: BTreeSet<_> = own.filter_map(|index| index.parse().ok()).collect();
         Ok(indexes.into_iter().collect())
     }
 }

@@ -73,44 +73,30 @@ pub(super) fn read(text: &str) -> Result<Vec<Case>, SuiteError> {
     let invalid = |error: serde_json::Error| SuiteError(error.to_string());
     let file: File = serde_json::from_str(text).map_err(invalid)?;
     if file.version != VERSION {
-        return Err(SuiteError(format!(
-            "case file version {} is unknown; this release reads {VERSION}",
-            file.version
-        )));
+        let found = file.version;
+        let problem = format!("case file version {found} is unknown; this release reads {VERSION}");
+        return Err(SuiteError(problem));
     }
     let mut cases = Vec::new();
     for group in file.groups {
-        let documents: Vec<Value> =
-            serde_json::from_str(&expand(group.documents.get(), &file.repeats)?)
-                .map_err(invalid)?;
+        let documents = expand(group.documents.get(), &file.repeats)?;
+        let documents: Vec<Value> = serde_json::from_str(&documents).map_err(invalid)?;
         let documents: Arc<[Value]> = documents.into();
         for Entry { id, purpose, rule, level, filter, filter_text, matches, error } in group.cases {
+            let needs_one = |keys: &str| SuiteError(format!("{id} needs one of {keys}"));
             let filter = match (&filter, &filter_text) {
                 (Some(json), None) => expand(json.get(), &file.repeats)?,
                 (None, Some(text)) => expand(text, &file.repeats)?,
-                _ => {
-                    return Err(SuiteError(format!(
-                        "{id} needs one of \"filter\" and \"filter_text\""
-                    )));
-                }
+                _ => return Err(needs_one(r#""filter" and "filter_text""#)),
             };
             let expected = match (matches, error) {
                 (Some(indexes), None) => Expected::Matches(indexes),
                 (None, Some(code)) if code == "any" => Expected::AnyError,
                 (None, Some(code)) => Expected::Error(code),
-                _ => {
-                    return Err(SuiteError(format!("{id} needs one of \"matches\" and \"error\"")));
-                }
+                _ => return Err(needs_one(r#""matches" and "error""#)),
             };
-            cases.push(Case {
-                id,
-                purpose,
-                rule,
-                level,
-                documents: Arc::clone(&documents),
-                filter,
-                expected,
-            });
+            let documents = Arc::clone(&documents);
+            cases.push(Case { id, purpose, rule, level, documents, filter, expected });
         }
     }
     Ok(cases)
@@ -123,18 +109,14 @@ fn expand(text: &str, repeats: &BTreeMap<String, Repeat>) -> Result<String, Suit
         let uses = text.matches(&placeholder).count();
         if uses == 0 {
             return Ok(text);
-        } else if uses
-            .saturating_mul(repeat.times)
-            .saturating_mul(repeat.text.len() + repeat.separator.len() + 1)
-            > MAX_EXPANSION
-        {
+        }
+        let copy_bytes = repeat.text.len() + repeat.separator.len() + 1;
+        if uses.saturating_mul(repeat.times).saturating_mul(copy_bytes) > MAX_EXPANSION {
             return Err(SuiteError(format!("{placeholder} expands to more than 64 MiB")));
         }
         let expansion = if repeat.text.contains('#') || !repeat.separator.is_empty() {
-            let copies: Vec<_> = (0..repeat.times)
-                .map(|index| repeat.text.replace('#', &index.to_string()))
-                .collect();
-            copies.join(&repeat.separator)
+            let copy = |index: usize| repeat.text.replace('#', &index.to_string());
+            (0..repeat.times).map(copy).collect::<Vec<_>>().join(&repeat.separator)
         } else {
             repeat.text.repeat(repeat.times)
         };
