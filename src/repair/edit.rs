@@ -2,13 +2,15 @@
 
 use std::ops::Range;
 
+use super::build::{joined, not};
 use crate::Span;
 use crate::syntax::{Member, Node};
 use crate::validate::Site;
 
 /// Applies edits in source order. One that overlaps an earlier one waits for the next round.
 pub(super) fn apply<'a>(text: &str, edits: impl IntoIterator<Item = &'a Edit>) -> String {
-    let (mut out, mut done) = (String::new(), 0);
+    let mut out = String::new();
+    let mut done = 0;
     for edit in edits {
         if let Some(between) = text.get(done..edit.range.start) {
             out.extend([between, &edit.text]);
@@ -46,6 +48,11 @@ impl<'t> Place<'t> {
         &self.text[span.range()]
     }
 
+    /// The entries of an object, without its braces.
+    pub fn inside(self, object: &Node<'_>) -> String {
+        joined(object.members().iter().map(|member| self.source(member.span())))
+    }
+
     /// The field's name as JSON.
     pub fn field(self) -> &'t str {
         self.site.entry.map_or("", |entry| self.source(entry.key_span))
@@ -59,6 +66,11 @@ impl<'t> Place<'t> {
     /// Puts other operators in place of the faulty one, or of the field's plain value.
     pub fn with_operators(self, label: impl Into<String>, operators: &str) -> Edit {
         self.with_filter(label, &self.on_field(operators))
+    }
+
+    /// Puts the opposite of one operator in place of the faulty condition.
+    pub fn with_negation(self, label: &str, operator: &str, operand: &str) -> Edit {
+        self.with_filter(label, &not(self.on_field(&format!(r#""{operator}":{operand}"#))))
     }
 
     /// Puts a whole filter in place of the faulty condition.

@@ -1,8 +1,8 @@
 //! Keys that are paths, lack their `$`, were eaten by a shell, or stand twice.
 
-use super::build::{joined, quoted};
+use super::build::quoted;
 use super::edit::{Edit, Place};
-use super::operators::renamed;
+use super::operators::{renamed, renamings};
 use super::spelling::spelled_differently;
 use crate::syntax::{Kind, Member};
 
@@ -12,22 +12,15 @@ pub(super) const WRAPPERS: [&str; 7] =
 
 impl Place<'_> {
     pub(super) fn dotted_field(self, entry: &Member<'_>) -> Option<Vec<Edit>> {
-        let (prefix, field) = entry
-            .key
-            .split_once('.')
-            .filter(|(prefix, _)| WRAPPERS.contains(&&*prefix.to_lowercase()))?;
-        Some(vec![Edit::new(
-            format!("the field without `{prefix}.`"),
-            entry.key_span,
-            quoted(field),
-        )])
+        let (prefix, field) = entry.key.split_once('.')?;
+        let label = format!("the field without `{prefix}.`");
+        let is_wrapper = WRAPPERS.contains(&&*prefix.to_lowercase());
+        is_wrapper.then(|| vec![Edit::new(label, entry.key_span, quoted(field))])
     }
 
     pub(super) fn nested_object(self, entry: &Member<'_>, inner: &Member<'_>) -> Option<Vec<Edit>> {
         if inner.key.is_empty() {
-            return Some(
-                eaten_operators(entry, inner).iter().map(|name| renamed(inner, name)).collect(),
-            );
+            return Some(renamings(inner, eaten_operators(entry, inner)));
         }
         let as_operator = match (spelled_differently(&inner.key), &*inner.key.to_lowercase()) {
             (Some(name), _) => Some(renamed(inner, name)),
@@ -49,8 +42,7 @@ impl Place<'_> {
         } else if WRAPPERS.contains(&&*name) && !entry.value.items().is_empty() {
             Some(renamed(entry, "$and"))
         } else if WRAPPERS.contains(&&*name) {
-            let inside =
-                joined(entry.value.members().iter().map(|member| self.source(member.span())));
+            let inside = self.inside(&entry.value);
             Some(Edit::new(format!("the filter without `{name}` around it"), entry.span(), inside))
                 .filter(|edit| !edit.text.is_empty())
         } else {
@@ -59,12 +51,11 @@ impl Place<'_> {
     }
 
     pub(super) fn empty_field(self, entry: &Member<'_>) -> Option<Vec<Edit>> {
-        let names: &[&str] = match entry.value.kind {
-            Kind::List(_) => &["$and", "$or"],
-            Kind::Object(_) => &["$not"],
-            _ => return None,
-        };
-        Some(names.iter().map(|name| renamed(entry, name)).collect())
+        match entry.value.kind {
+            Kind::List(_) => Some(renamings(entry, &["$and", "$or"])),
+            Kind::Object(_) => Some(renamings(entry, &["$not"])),
+            _ => None,
+        }
     }
 
     pub(super) fn duplicate_key(self, entry: &Member<'_>) -> Vec<Edit> {
@@ -72,22 +63,15 @@ impl Place<'_> {
         let first = self.site.siblings.iter().find(|sibling| sibling.key == entry.key);
         let Some(first) = first.filter(|_| self.site.operator.is_none()) else { return vec![both] };
 
-        let (key, [a, b]) =
-            (self.field(), [first, entry].map(|member| self.source(member.value.span)));
+        let key = self.field();
+        let a = self.source(first.value.span);
+        let b = self.source(entry.value.span);
         if first.value.is_scalar() && entry.value.is_scalar() {
-            vec![
-                self.merged_with("either value", first, &format!(r#"{key}:{{"$in":[{a},{b}]}}"#)),
-                both,
-            ]
+            let either = format!(r#"{key}:{{"$in":[{a},{b}]}}"#);
+            vec![self.merged_with("either value", first, &either), both]
         } else {
-            vec![
-                both,
-                self.merged_with(
-                    "either may hold",
-                    first,
-                    &format!(r#""$or":[{{{key}:{a}}},{{{key}:{b}}}]"#),
-                ),
-            ]
+            let either = format!(r#""$or":[{{{key}:{a}}},{{{key}:{b}}}]"#);
+            vec![both, self.merged_with("either may hold", first, &either)]
         }
     }
 }

@@ -35,7 +35,8 @@ pub(crate) fn offer(text: &str, form: Form, diagnostics: &mut [Diagnostic]) {
             _ => offer_for_faults(text, form, &tree, diagnostics),
         },
         (Err(_), [only]) if only.code == Code::Syntax => {
-            let (readings, mut budget) = (loose::readings(text), BUDGET);
+            let readings = loose::readings(text);
+            let mut budget = BUDGET;
             for nulls in [Nulls::MayGo, Nulls::Stay] {
                 let mut fixes = (readings.iter().cloned())
                     .filter_map(|(json, label)| complete(json, label, nulls, &mut budget));
@@ -93,7 +94,8 @@ fn complete(mut json: String, mut label: String, nulls: Nulls, budget: &mut usiz
         *budget = budget.checked_sub(json.len())?;
         let tree = json::parse(&json).ok()?;
         if let Some((translated, dialect)) = dialects::translate(&tree) {
-            (json, label) = (translated, format!("{label}, read as {dialect}"));
+            json = translated;
+            label = format!("{label}, read as {dialect}");
             continue;
         }
         let (expr, faults) = validate(&tree, Reading::Shallowest);

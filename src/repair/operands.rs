@@ -4,7 +4,7 @@ use super::build::{joined, quoted};
 use super::edit::{Edit, Place};
 use super::loose;
 use super::spelling::meaning;
-use crate::filter::notation::Form;
+use crate::filter::notation::{Form, is_integer};
 use crate::syntax::{Kind, Member, Node, json};
 
 impl Place<'_> {
@@ -18,11 +18,9 @@ impl Place<'_> {
                 if let Ok(tree) = Form::detect(inner).parse(inner) {
                     return vec![Edit::new(LABEL, node.span, tree.to_json())];
                 }
-                let readings = loose::readings(inner)
-                    .into_iter()
-                    .filter(|(json, _)| json::parse(json).is_ok());
+                let mut readings = loose::readings(inner).into_iter();
                 let edit = |(json, label)| Edit::new(format!("{LABEL}, {label}"), node.span, json);
-                readings.take(1).map(edit).collect()
+                readings.find(|(json, _)| json::parse(json).is_ok()).map(edit).into_iter().collect()
             }
             Kind::List(_) if self.site.key() == "$not" => {
                 vec![around("none of these holds", "$or"), around("not all of these hold", "$and")]
@@ -46,13 +44,8 @@ impl Place<'_> {
                 vec![Edit::new("the list inside the string", node.span, text.as_ref()), alone]
             }
             Kind::String(text) if text.contains(',') => {
-                vec![
-                    list(
-                        "any of the parts",
-                        joined(text.split(',').map(|part| quoted(part.trim()))),
-                    ),
-                    alone,
-                ]
+                let parts = text.split(',').map(|part| quoted(part.trim()));
+                vec![list("any of the parts", joined(parts)), alone]
             }
             Kind::Object(_) | Kind::Null => Vec::new(),
             _ => vec![alone],
@@ -63,12 +56,7 @@ impl Place<'_> {
         let operator = self.site.operator.map_or("$eq", |member| &member.key);
         let operand = self.source(node.span);
         let is_item = self.site.operator.is_some_and(|member| member.value.span != node.span);
-        let negated = |label, key| {
-            self.with_filter(
-                label,
-                &format!(r#"{{"$not":{}}}"#, self.on_field(&format!(r#""{key}":{operand}"#))),
-            )
-        };
+        let negated = |label, key| self.with_negation(label, key, operand);
         let with = |key| self.with_operators(meaning(key), &format!(r#""{key}":{operand}"#));
 
         Some(match (&node.kind, operator) {
@@ -79,20 +67,12 @@ impl Place<'_> {
                 vec![self.with_operators("the field is present", r#""$exists":true"#)]
             }
             (Kind::Null, "$in") => {
-                let items = self
-                    .site
-                    .operator?
-                    .value
-                    .items()
-                    .iter()
-                    .filter(|item| !matches!(item.kind, Kind::Null));
-                let others =
-                    format!(r#""$in":[{}]"#, joined(items.map(|item| self.source(item.span))));
-                let or_missing = format!(
-                    r#"{{"$or":[{},{}]}}"#,
-                    self.on_field(&others),
-                    self.on_field(r#""$exists":false"#)
-                );
+                let items = self.site.operator?.value.items().iter();
+                let values = items.filter(|item| !matches!(item.kind, Kind::Null));
+                let others = joined(values.map(|item| self.source(item.span)));
+                let others = format!(r#""$in":[{others}]"#);
+                let missing = self.on_field(r#""$exists":false"#);
+                let or_missing = format!(r#"{{"$or":[{},{missing}]}}"#, self.on_field(&others));
                 vec![
                     self.with_filter("any of these, or the field is missing", &or_missing),
                     self.with_operators("any of these, without the null", &others),
@@ -113,12 +93,10 @@ impl Place<'_> {
                 vec![negated("none of these", "$in"), negated("not all of these", "$contains")]
             }
             // MongoDB's extended JSON.
-            (Kind::Object(members), _) => match &members[..] {
-                [only] if only.key == "$date" => {
-                    vec![Edit::new("the date as a string", node.span, self.source(only.value.span))]
-                }
-                _ => return None,
-            },
+            (Kind::Object(members), _) if members.len() == 1 && members[0].key == "$date" => {
+                let date = self.source(members[0].value.span);
+                vec![Edit::new("the date as a string", node.span, date)]
+            }
             _ => return None,
         })
     }
@@ -135,7 +113,7 @@ impl Place<'_> {
 }
 
 pub(super) fn out_of_range(node: &Node<'_>, literal: &str) -> Vec<Edit> {
-    if literal.contains(['.', 'e', 'E']) {
+    if !is_integer(literal) {
         return Vec::new();
     }
     vec![

@@ -20,30 +20,23 @@ pub(super) fn renamed(member: &Member<'_>, operator: &str) -> Edit {
     Edit::new(format!("{operator}: {}", meaning(operator)), member.key_span, quoted(operator))
 }
 
+pub(super) fn renamings(member: &Member<'_>, operators: &[&str]) -> Vec<Edit> {
+    operators.iter().map(|operator| renamed(member, operator)).collect()
+}
+
 impl Place<'_> {
     pub(super) fn unknown_logic(self, entry: &Member<'_>) -> Option<Vec<Edit>> {
         let operand = self.source(entry.value.span);
-        let instead =
-            |label, entry_text: String| Some(vec![Edit::new(label, entry.span(), entry_text)]);
+        let instead = |label, text: String| Some(vec![Edit::new(label, entry.span(), text)]);
+        let negated = |key| format!(r#""$not":{{"{key}":{operand}}}"#);
+        let items = entry.value.items();
         match &*bare(&entry.key) {
-            "nor" => {
-                return instead("none of these holds", format!(r#""$not":{{"$or":{operand}}}"#));
-            }
-            "nand" => {
-                return instead("not all of these hold", format!(r#""$not":{{"$and":{operand}}}"#));
-            }
-            "xor" => {
-                return instead(
-                    "exactly one of these holds",
-                    self.exactly_one(entry.value.items())?,
-                );
-            }
+            "nor" => return instead("none of these holds", negated("$or")),
+            "nand" => return instead("not all of these hold", negated("$and")),
+            "xor" => return instead("exactly one of these holds", self.exactly_one(items)?),
             _ => {}
         }
-        let mut edits: Vec<_> = nearest(&entry.key, &LOGICAL_OPERATORS)
-            .into_iter()
-            .map(|name| renamed(entry, name))
-            .collect();
+        let mut edits = renamings(entry, &nearest(&entry.key, &LOGICAL_OPERATORS));
         // `$text` and `$expr` take objects, and `$where` code; none of them is a field.
         let is_condition =
             entry.value.members().iter().all(|member| FIELD_OPERATORS.contains(&&*member.key));
@@ -51,11 +44,8 @@ impl Place<'_> {
             && !matches!(entry.value.kind, Kind::List(_))
             && !["$where", "$comment", "$expr"].contains(&&*entry.key)
         {
-            edits.push(Edit::new(
-                "a field, without the $",
-                entry.key_span,
-                quoted(entry.key.trim_start_matches('$')),
-            ));
+            let field = quoted(entry.key.trim_start_matches('$'));
+            edits.push(Edit::new("a field, without the $", entry.key_span, field));
         }
         Some(edits)
     }
@@ -74,51 +64,33 @@ impl Place<'_> {
     }
 
     pub(super) fn unknown_operator(self, operator: &Member<'_>) -> Option<Vec<Edit>> {
-        let (value, operand) = (&operator.value, self.source(operator.value.span));
-        let negated = |label, key| {
-            self.with_filter(
-                label,
-                &format!(r#"{{"$not":{}}}"#, self.on_field(&format!(r#""{key}":{operand}"#))),
-            )
-        };
-        Some(match (spelled_differently(&operator.key), &*bare(&operator.key), &value.kind) {
-            (Some("$nin"), ..) => vec![negated("none of these, or no such field", "$in")],
-            (Some("$ncontains"), ..) => vec![negated("not all of these", "$contains")],
-            (Some("$between"), _, Kind::List(ends)) if ends.len() == 2 => {
-                let (low, high) = (self.source(ends[0].span), self.source(ends[1].span));
-                vec![
-                    self.with_operators(
-                        meaning("$between"),
-                        &format!(r#""$gte":{low},"$lte":{high}"#),
-                    ),
-                ]
+        let value = &operator.value;
+        let operand = self.source(value.span);
+        let negated = |label, key| self.with_negation(label, key, operand);
+        let edit = match (spelled_differently(&operator.key), &*bare(&operator.key), &value.kind) {
+            (Some("$nin"), ..) => negated("none of these, or no such field", "$in"),
+            (Some("$ncontains"), ..) => negated("not all of these", "$contains"),
+            (Some("$between"), ..) if let [low, high] = value.items() => {
+                let low = self.source(low.span);
+                let high = self.source(high.span);
+                self.with_operators(meaning("$between"), &format!(r#""$gte":{low},"$lte":{high}"#))
             }
             (Some("$between"), ..) | (_, "elemmatch", _) => {
-                let inside =
-                    joined(value.members().iter().map(|member| self.source(member.span())));
-                vec![
-                    self.with_operators(
-                        "the tests directly on the field, each on its own",
-                        &inside,
-                    ),
-                ]
+                let label = "the tests directly on the field, each on its own";
+                self.with_operators(label, &self.inside(value))
             }
-            (Some(name), ..) => vec![renamed(operator, name)],
-            (_, "nor", _) => vec![
-                self.with_operators("none of these", &format!(r#""$not":{{"$or":{operand}}}"#)),
-            ],
+            (Some(name), ..) => renamed(operator, name),
+            (_, "nor", _) => {
+                self.with_operators("none of these", &format!(r#""$not":{{"$or":{operand}}}"#))
+            }
             (_, kind @ ("regex" | "like" | "startswith"), Kind::String(pattern)) => {
-                vec![self.pattern(kind, pattern)?]
+                self.pattern(kind, pattern)?
             }
             // One letter from an operator, and the opposite of it.
-            (_, bare, _) if let Some(name) = opposite(bare) => {
-                vec![negated("this does not hold", name)]
-            }
-            _ => nearest(&operator.key, &FIELD_OPERATORS)
-                .into_iter()
-                .map(|name| renamed(operator, name))
-                .collect(),
-        })
+            (_, bare, _) if let Some(name) = opposite(bare) => negated("this does not hold", name),
+            _ => return Some(renamings(operator, &nearest(&operator.key, &FIELD_OPERATORS))),
+        };
+        Some(vec![edit])
     }
 
     /// A pattern that is a whole literal is equality, and one that is a prefix is a range.
@@ -126,26 +98,21 @@ impl Place<'_> {
         let (literal, is_whole, special) = match kind {
             "regex" => {
                 let rest = pattern.strip_prefix('^')?;
-                (
-                    rest.trim_end_matches(".*").trim_end_matches('$'),
-                    rest.ends_with('$'),
-                    r"\.+*?()|[]{}^$",
-                )
+                let literal = rest.trim_end_matches(".*").trim_end_matches('$');
+                (literal, rest.ends_with('$'), r"\.+*?()|[]{}^$")
             }
             "like" => (pattern.trim_end_matches('%'), !pattern.ends_with('%'), r"\%_"),
             _ => (pattern, false, ""),
         };
         if literal.contains(|c| special.contains(c)) {
             return None;
-        } else if is_whole {
-            return Some(
-                self.with_operators("exactly this text", &format!(r#""$eq":{}"#, quoted(literal))),
-            );
         }
-        let (start, end) = (quoted(literal), quoted(&after_prefix(literal)?));
-        Some(
-            self.with_operators("starts with this text", &format!(r#""$gte":{start},"$lt":{end}"#)),
-        )
+        let start = quoted(literal);
+        if is_whole {
+            return Some(self.with_operators("exactly this text", &format!(r#""$eq":{start}"#)));
+        }
+        let range = format!(r#""$gte":{start},"$lt":{}"#, quoted(&after_prefix(literal)?));
+        Some(self.with_operators("starts with this text", &range))
     }
 
     pub(super) fn operator_without_field(self, entry: &Member<'_>) -> Option<Vec<Edit>> {
@@ -169,8 +136,7 @@ impl Place<'_> {
                     && (field_before().is_none()
                         || !["$in", "$contains"].contains(&&*entry.key)) =>
             {
-                let Node { kind: Kind::String(field), .. } = &pair[0] else { return None };
-                moved(field, self.source(pair[1].span))
+                moved(pair[0].text()?, self.source(pair[1].span))
             }
             _ => moved(&field_before()?.key, self.source(entry.value.span)),
         };
@@ -192,8 +158,7 @@ impl Place<'_> {
             _ => as_filter(&operator.value),
         };
         let label = format!("{} around the condition", operator.key);
-        Some(vec![
-            self.with_filter(label, &format!("{{{}:{operand}}}", self.source(operator.key_span))),
-        ])
+        let filter = format!("{{{}:{operand}}}", self.source(operator.key_span));
+        Some(vec![self.with_filter(label, &filter)])
     }
 }

@@ -23,10 +23,8 @@ pub(super) fn bare(key: &str) -> String {
 /// The operator that a key is another spelling of. It may be one that needs a repair itself.
 pub(super) fn spelled_differently(key: &str) -> Option<&'static str> {
     let bare = bare(key);
-    ALIASES
-        .iter()
-        .find(|(name, aliases)| name[1..] == bare || aliases.contains(&&*bare))
-        .map(|(name, _)| *name)
+    let is_meant = |name: &str, aliases: &[&str]| name[1..] == bare || aliases.contains(&&*bare);
+    ALIASES.iter().find(|(name, aliases)| is_meant(name, aliases)).map(|(name, _)| *name)
 }
 
 /// The operator that `ngt` or `notexists` negates.
@@ -41,11 +39,8 @@ pub(super) fn nearest(key: &str, names: &[&'static str]) -> Vec<&'static str> {
         return Vec::new();
     }
     let distance = |name: &&str| strsim::osa_distance(&bare, &name[1..]);
-    let best = names
-        .iter()
-        .map(distance)
-        .min()
-        .filter(|&best| best <= 1 + bare.len() / 6 && best < bare.len());
+    let is_near = |slips: &usize| *slips <= 1 + bare.len() / 6 && *slips < bare.len();
+    let best = names.iter().map(distance).min().filter(is_near);
     let mut found: Vec<_> =
         names.iter().copied().filter(|name| Some(distance(name)) == best).collect();
     found.sort_by_key(|name| !bare.starts_with(&name[1..]));

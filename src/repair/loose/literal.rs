@@ -13,18 +13,16 @@ pub(super) fn read(tokens: &[Token<'_>]) -> Option<String> {
     if !matches!(tokens, [Token::Sign("{" | "["), ..] | [Token::Word(_), Token::Sign("("), ..]) {
         return None;
     }
-    let (mut out, mut closers) = (String::new(), Vec::new());
+    let mut out = String::new();
+    let mut closers = Vec::new();
     let close = |out: &mut String, closer: Option<&str>| {
         out.truncate(out.trim_end_matches(',').len());
         out.extend(closer);
     };
     while let [token, after @ ..] = tokens {
         let starts_value = !matches!(token, Token::Sign("," | ":" | "=" | "=>" | "}" | "]" | ")"));
-        if starts_value
-            && !closers.is_empty()
-            && !out.is_empty()
-            && !out.ends_with(['{', '[', ',', ':'])
-        {
+        let follows_value = !out.is_empty() && !out.ends_with(['{', '[', ',', ':']);
+        if starts_value && follows_value && !closers.is_empty() {
             out.push(',');
         }
         tokens = after;

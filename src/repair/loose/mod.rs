@@ -26,10 +26,8 @@ pub(super) fn readings(text: &str) -> Vec<(String, String)> {
         // Every quote escaped: it was cut out of a JSON string.
         let is_escaped = text.find('"').is_some_and(|at| text[..at].ends_with('\\'));
         let text = if is_escaped { text.replace("\\\"", "\"") } else { text };
-        add(
-            tokens(&text, Colon::IsSign).and_then(|tokens| literal::read(&tokens)),
-            "the same as valid JSON",
-        );
+        let json = tokens(&text, Colon::IsSign).and_then(|tokens| literal::read(&tokens));
+        add(json, "the same as valid JSON");
     }
     readings
 }

@@ -34,7 +34,8 @@ fn call(cursor: &mut Cursor<'_>, name: &str, field: &str) -> Option<String> {
     match name {
         "startswith" => Some(condition(field, "$startswith", &quoted(&text()?))),
         "search.in" => {
-            let (list, separators) = (text()?, text().unwrap_or_else(|| ", ".to_owned()));
+            let list = text()?;
+            let separators = text().unwrap_or_else(|| ", ".to_owned());
             let items = list.split(|c| separators.contains(c)).filter(|item| !item.is_empty());
             Some(condition(field, "$in", &format!("[{}]", joined(items.map(quoted)))))
         }

@@ -30,7 +30,9 @@ pub(super) fn predicate(cursor: &mut Cursor<'_>, field: &str) -> Option<String> 
     } else {
         match cursor.take(&["between", "like", "@"])? {
             "between" => {
-                let (low, _, high) = (cursor.value()?, cursor.take(&["and"])?, cursor.value()?);
+                let low = cursor.value()?;
+                cursor.take(&["and"])?;
+                let high = cursor.value()?;
                 comparison(field, "between", &format!("[{low},{high}]"))?
             }
             "like" => condition(field, "$like", &cursor.value()?),
