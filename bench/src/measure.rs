@@ -48,7 +48,8 @@ pub fn compare<A: Answer>(
 ) -> Result<()> {
     let expected = run(0)?;
     let mut best = vec![Duration::MAX; contenders.len()];
-    let (start, mut rounds) = (Instant::now(), 0);
+    let start = Instant::now();
+    let mut rounds = 0;
     while start.elapsed() < MIN_TIME || rounds < if start.elapsed() < MAX_TIME { ROUNDS } else { 2 }
     {
         for (position, best) in best.iter_mut().enumerate() {
@@ -56,21 +57,17 @@ pub fn compare<A: Answer>(
             let answer = run(position)?;
             *best = begun.elapsed().min(*best);
             if answer != expected {
-                return Err(format!(
-                    "{job}, {case}: {} gives another answer",
-                    contenders[position]
-                )
-                .into());
+                let name = contenders[position];
+                return Err(format!("{job}, {case}: {name} gives another answer").into());
             }
         }
         rounds += 1;
     }
+    let matches = expected.matches();
     for (name, time) in contenders.iter().zip(&best) {
-        let (milliseconds, ratio) = (time.as_secs_f64() * 1000.0, time.div_duration_f64(best[0]));
-        println!(
-            "| {job} | {case} | {} | {name} | {milliseconds:.4} | {ratio:.4} |",
-            expected.matches()
-        );
+        let milliseconds = time.as_secs_f64() * 1000.0;
+        let ratio = time.div_duration_f64(best[0]);
+        println!("| {job} | {case} | {matches} | {name} | {milliseconds:.4} | {ratio:.4} |");
     }
     Ok(())
 }

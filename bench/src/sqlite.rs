@@ -53,9 +53,10 @@ pub fn run(collection: &Collection) -> Result<()> {
     for has_side_table in [false, true] {
         for query in Query::ALL {
             let filter = query.filter()?;
-            let (target, ours) = match has_side_table {
-                true => ("sqlite-indexed", vec![side.compile(&filter)]),
-                false => ("sqlite", vec![plain.compile(&filter), typed.compile(&filter)]),
+            let (target, ours) = if has_side_table {
+                ("sqlite-indexed", vec![side.compile(&filter)])
+            } else {
+                ("sqlite", vec![plain.compile(&filter), typed.compile(&filter)])
             };
             let mut all = vec![(hand_written(query, has_side_table), Vec::new())];
             all.extend(ours.into_iter().map(Condition::into_parts));

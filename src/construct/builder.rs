@@ -90,12 +90,10 @@ impl FieldBuilder {
             let message = format!("a field name cannot start with `$`, as {} does", name(&self.0));
             return Builder(Err(error(Code::InvalidField, message)));
         }
-        let (field, span) = (self.0.into(), Span::default());
-        Builder(
-            operator.map(|operator| {
-                Expr::Condition(Condition { field, operator, field_span: span, span })
-            }),
-        )
+        let field = self.0.into();
+        let span = Span::default();
+        let condition = |operator| Condition { field, operator, field_span: span, span };
+        Builder(operator.map(condition).map(Expr::Condition))
     }
 }
 

@@ -55,11 +55,8 @@ fn parse(bytes: &[u8], form: Option<Form>) -> Result<Filter, Error> {
     validate::read(bytes, form).map_err(|mut error| {
         // The text of an error about size or encoding is not what was given.
         if let Some(text) = str::from_utf8(bytes).ok().filter(|text| *text == error.filter_text()) {
-            repair::offer(
-                text,
-                form.unwrap_or_else(|| Form::detect(text)),
-                error.diagnostics_mut(),
-            );
+            let form = form.unwrap_or_else(|| Form::detect(text));
+            repair::offer(text, form, error.diagnostics_mut());
         }
         error
     })

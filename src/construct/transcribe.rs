@@ -82,7 +82,8 @@ impl<'de> Visitor<'de> for Transcriber {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<String, A::Error> {
-        let (inside, mut items) = (self.inside()?, Vec::new());
+        let inside = self.inside()?;
+        let mut items = Vec::new();
         while let Some(item) = list.next_element_seed(inside)? {
             items.push(item);
         }
@@ -90,7 +91,8 @@ impl<'de> Visitor<'de> for Transcriber {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<String, A::Error> {
-        let (inside, mut entries) = (self.inside()?, Vec::new());
+        let inside = self.inside()?;
+        let mut entries = Vec::new();
         while let Some((key, value)) = map.next_entry_seed(inside, inside)? {
             entries.push(format!("{key}:{value}"));
         }

@@ -6,19 +6,16 @@ const MICROS_PER_MINUTE: i64 = 60_000_000;
 
 /// The day after an ISO date.
 pub(super) fn next_day(date: &str) -> Option<String> {
-    let next = TimestampFormat::DATE
-        .format(TimestampFormat::DATE.parse(date)? + 24 * 60 * MICROS_PER_MINUTE);
+    let midnight = TimestampFormat::DATE.parse(date)?;
+    let next = TimestampFormat::DATE.format(midnight + TimestampFormat::DATE.step());
     (next != date).then_some(next)
 }
 
 /// The ISO forms of a date that is spelled otherwise: two if day and month could be either way.
 pub(super) fn iso_readings(text: &str) -> Vec<String> {
     let (date, time) = text.split_once([' ', 'T']).unwrap_or((text, ""));
-    let Some(separator) =
-        date.chars().find(|c| matches!(c, '.' | '/' | '-')).filter(|_| date.len() <= 10)
-    else {
-        return Vec::new();
-    };
+    let separator = date.chars().find(|c| matches!(c, '.' | '/' | '-'));
+    let Some(separator) = separator.filter(|_| date.len() <= 10) else { return Vec::new() };
     let is_number =
         |part: &&str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
     let parts: Vec<&str> = date.split(separator).collect();

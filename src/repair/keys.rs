@@ -4,7 +4,7 @@ use super::build::quoted;
 use super::edit::{Edit, Place};
 use super::operators::{renamed, renamings};
 use super::spelling::spelled_differently;
-use crate::syntax::{Kind, Member};
+use crate::syntax::{Json, Member};
 
 /// What other systems put around or before the metadata.
 pub(super) const WRAPPERS: [&str; 7] =
@@ -34,8 +34,8 @@ impl Place<'_> {
     pub(super) fn entry_without_dollar(self, entry: &Member<'_>) -> Option<Edit> {
         let name = entry.key.to_lowercase();
         let holds_filters = match &entry.value.kind {
-            Kind::List(items) => items.iter().any(|item| matches!(item.kind, Kind::Object(_))),
-            kind => matches!(kind, Kind::Object(_)),
+            Json::List(items) => items.iter().any(|item| matches!(item.kind, Json::Object(_))),
+            kind => matches!(kind, Json::Object(_)),
         };
         if !holds_filters {
             None
@@ -52,8 +52,8 @@ impl Place<'_> {
 
     pub(super) fn empty_field(self, entry: &Member<'_>) -> Option<Vec<Edit>> {
         match entry.value.kind {
-            Kind::List(_) => Some(renamings(entry, &["$and", "$or"])),
-            Kind::Object(_) => Some(renamings(entry, &["$not"])),
+            Json::List(_) => Some(renamings(entry, &["$and", "$or"])),
+            Json::Object(_) => Some(renamings(entry, &["$not"])),
             _ => None,
         }
     }
@@ -79,12 +79,12 @@ impl Place<'_> {
 /// What a shell may have expanded to nothing, going by the operand.
 fn eaten_operators(entry: &Member<'_>, inner: &Member<'_>) -> &'static [&'static str] {
     match (&inner.value.kind, entry.value.members()) {
-        (Kind::List(_), _) => &["$in", "$contains"],
-        (Kind::Bool(_), _) => &["$exists", "$ne"],
-        (Kind::Object(_), _) => &["$not"],
+        (Json::List(_), _) => &["$in", "$contains"],
+        (Json::Bool(_), _) => &["$exists", "$ne"],
+        (Json::Object(_), _) => &["$not"],
         (_, [first, _]) if std::ptr::eq(first, inner) => &["$gte", "$gt"],
         (_, [_, _]) => &["$lte", "$lt"],
-        (Kind::String(text), _) if !text.starts_with(|c: char| c.is_ascii_digit()) => {
+        (Json::String(text), _) if !text.starts_with(|c: char| c.is_ascii_digit()) => {
             &["$ne", "$eq", "$gte", "$lte"]
         }
         _ => &["$gt", "$gte", "$lt", "$lte", "$ne"],

@@ -1,7 +1,7 @@
 //! A `null`, `{}` or `[]` beside real conditions, which usually means "not given".
 
 use super::edit::{Edit, Place};
-use crate::syntax::{Kind, Member, Node};
+use crate::syntax::{Json, Member, Node};
 use crate::validate::Fault;
 use crate::wording::name;
 
@@ -59,12 +59,12 @@ fn conjuncts<'n, 'a>(filter: &'n Node<'a>, found: &mut Vec<&'n Member<'a>>) {
 
 fn is_nothing(node: &Node<'_>) -> bool {
     match &node.kind {
-        Kind::Null => true,
-        Kind::List(items) => items.is_empty(),
+        Json::Null => true,
+        Json::List(items) => items.is_empty(),
         // What a repair has made of another null is no real condition either.
-        Kind::Object(members) => members.iter().all(|member| {
+        Json::Object(members) => members.iter().all(|member| {
             is_nothing(&member.value)
-                || (member.key == "$exists" && matches!(member.value.kind, Kind::Bool(false)))
+                || (member.key == "$exists" && matches!(member.value.kind, Json::Bool(false)))
         }),
         _ => false,
     }

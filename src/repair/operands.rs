@@ -5,7 +5,7 @@ use super::edit::{Edit, Place};
 use super::loose;
 use super::spelling::meaning;
 use crate::filter::notation::{Form, is_integer};
-use crate::syntax::{Kind, Member, Node, json};
+use crate::syntax::{Json, Member, Node, json};
 
 impl Place<'_> {
     pub(super) fn not_a_filter(self, node: &Node<'_>) -> Vec<Edit> {
@@ -13,7 +13,7 @@ impl Place<'_> {
             Edit::new(label, node.span, format!(r#"{{"{operator}":{}}}"#, self.source(node.span)))
         };
         match &node.kind {
-            Kind::String(inner) => {
+            Json::String(inner) => {
                 const LABEL: &str = "the filter inside the string";
                 if let Ok(tree) = Form::detect(inner).parse(inner) {
                     return vec![Edit::new(LABEL, node.span, tree.to_json())];
@@ -22,10 +22,10 @@ impl Place<'_> {
                 let edit = |(json, label)| Edit::new(format!("{LABEL}, {label}"), node.span, json);
                 readings.find(|(json, _)| json::parse(json).is_ok()).map(edit).into_iter().collect()
             }
-            Kind::List(_) if self.site.key() == "$not" => {
+            Json::List(_) if self.site.key() == "$not" => {
                 vec![around("none of these holds", "$or"), around("not all of these hold", "$and")]
             }
-            Kind::List(_) => {
+            Json::List(_) => {
                 ["$and", "$or"].map(|operator| around(meaning(operator), operator)).into()
             }
             _ => Vec::new(),
@@ -36,18 +36,18 @@ impl Place<'_> {
         let list = |label, items: String| Edit::new(label, node.span, format!("[{items}]"));
         let alone = list("a list of just this", self.source(node.span).to_owned());
         match &node.kind {
-            Kind::Object(entries) if self.site.operator.is_none() && !entries.is_empty() => {
+            Json::Object(entries) if self.site.operator.is_none() && !entries.is_empty() => {
                 let each = entries.iter().map(|entry| format!("{{{}}}", self.source(entry.span())));
                 vec![list("each entry as an item", joined(each))]
             }
-            Kind::String(text) if text.starts_with('[') && json::parse(text).is_ok() => {
+            Json::String(text) if text.starts_with('[') && json::parse(text).is_ok() => {
                 vec![Edit::new("the list inside the string", node.span, text.as_ref()), alone]
             }
-            Kind::String(text) if text.contains(',') => {
+            Json::String(text) if text.contains(',') => {
                 let parts = text.split(',').map(|part| quoted(part.trim()));
                 vec![list("any of the parts", joined(parts)), alone]
             }
-            Kind::Object(_) | Kind::Null => Vec::new(),
+            Json::Object(_) | Json::Null => Vec::new(),
             _ => vec![alone],
         }
     }
@@ -60,15 +60,15 @@ impl Place<'_> {
         let with = |key| self.with_operators(meaning(key), &format!(r#""{key}":{operand}"#));
 
         Some(match (&node.kind, operator) {
-            (Kind::Null, "$eq") => {
+            (Json::Null, "$eq") => {
                 vec![self.with_operators("the field is missing", r#""$exists":false"#)]
             }
-            (Kind::Null, "$ne") => {
+            (Json::Null, "$ne") => {
                 vec![self.with_operators("the field is present", r#""$exists":true"#)]
             }
-            (Kind::Null, "$in") => {
+            (Json::Null, "$in") => {
                 let items = self.site.operator?.value.items().iter();
-                let values = items.filter(|item| !matches!(item.kind, Kind::Null));
+                let values = items.filter(|item| !matches!(item.kind, Json::Null));
                 let others = joined(values.map(|item| self.source(item.span)));
                 let others = format!(r#""$in":[{others}]"#);
                 let missing = self.on_field(r#""$exists":false"#);
@@ -78,22 +78,22 @@ impl Place<'_> {
                     self.with_operators("any of these, without the null", &others),
                 ]
             }
-            (Kind::List(items), _) if items.is_empty() => return None,
-            (Kind::List(_), _) if is_item => {
+            (Json::List(items), _) if items.is_empty() => return None,
+            (Json::List(_), _) if is_item => {
                 vec![Edit::new("one flat list", node.span, &operand[1..operand.len() - 1])]
             }
-            (Kind::List(items), _) if !items.iter().any(Node::is_scalar) => {
+            (Json::List(items), _) if !items.iter().any(Node::is_scalar) => {
                 vec![self.entry_without_dollar(entry)?]
             }
-            (Kind::List(items), _) if items.len() == 1 => {
+            (Json::List(items), _) if items.len() == 1 => {
                 vec![Edit::new("just this value", node.span, self.source(items[0].span))]
             }
-            (Kind::List(_), "$eq") => vec![with("$in"), with("$contains")],
-            (Kind::List(_), "$ne") => {
+            (Json::List(_), "$eq") => vec![with("$in"), with("$contains")],
+            (Json::List(_), "$ne") => {
                 vec![negated("none of these", "$in"), negated("not all of these", "$contains")]
             }
             // MongoDB's extended JSON.
-            (Kind::Object(members), _) if members.len() == 1 && members[0].key == "$date" => {
+            (Json::Object(members), _) if members.len() == 1 && members[0].key == "$date" => {
                 let date = self.source(members[0].value.span);
                 vec![Edit::new("the date as a string", node.span, date)]
             }

@@ -4,7 +4,7 @@ use super::build::{self, joined, quoted};
 use super::edit::{Edit, Place};
 use super::spelling::{bare, meaning, nearest, opposite, spelled_differently};
 use crate::filter::notation::{FIELD_OPERATORS, LOGICAL_OPERATORS};
-use crate::syntax::{Kind, Member, Node};
+use crate::syntax::{Json, Member, Node};
 
 /// `$xor` grows with the square of its parts.
 const MAX_EXCLUSIVE: usize = 8;
@@ -41,7 +41,7 @@ impl Place<'_> {
         let is_condition =
             entry.value.members().iter().all(|member| FIELD_OPERATORS.contains(&&*member.key));
         if is_condition
-            && !matches!(entry.value.kind, Kind::List(_))
+            && !matches!(entry.value.kind, Json::List(_))
             && !["$where", "$comment", "$expr"].contains(&&*entry.key)
         {
             let field = quoted(entry.key.trim_start_matches('$'));
@@ -83,7 +83,7 @@ impl Place<'_> {
             (_, "nor", _) => {
                 self.with_operators("none of these", &format!(r#""$not":{{"$or":{operand}}}"#))
             }
-            (_, kind @ ("regex" | "like" | "startswith"), Kind::String(pattern)) => {
+            (_, kind @ ("regex" | "like" | "startswith"), Json::String(pattern)) => {
                 self.pattern(kind, pattern)?
             }
             // One letter from an operator, and the opposite of it.
@@ -127,11 +127,11 @@ impl Place<'_> {
             earlier.filter(|sibling| !sibling.key.starts_with('$')).last()
         };
         let text = match &entry.value.kind {
-            Kind::Object(fields) if !fields.is_empty() => {
+            Json::Object(fields) if !fields.is_empty() => {
                 joined(fields.iter().map(|field| moved(&field.key, self.source(field.value.span))))
             }
-            Kind::String(field) if entry.key == "$exists" => moved(field, "true"),
-            Kind::List(pair)
+            Json::String(field) if entry.key == "$exists" => moved(field, "true"),
+            Json::List(pair)
                 if pair.len() == 2
                     && (field_before().is_none()
                         || !["$in", "$contains"].contains(&&*entry.key)) =>
@@ -154,7 +154,7 @@ impl Place<'_> {
             _ => format!("{{{}:{}}}", self.field(), self.source(item.span)),
         };
         let operand = match &operator.value.kind {
-            Kind::List(items) => format!("[{}]", joined(items.iter().map(as_filter))),
+            Json::List(items) => format!("[{}]", joined(items.iter().map(as_filter))),
             _ => as_filter(&operator.value),
         };
         let label = format!("{} around the condition", operator.key);

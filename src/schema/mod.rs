@@ -118,16 +118,15 @@ impl Schema {
 
     /// Tests that a document obeys the schema.
     pub fn check(&self, document: &Canonical) -> Result<(), DocumentError> {
-        document.fields().try_for_each(|stored| match self.field(stored.name()) {
-            Some(field) if !field.admits(stored.json()) => {
+        for stored in document.fields() {
+            let Some(field) = self.field(stored.name()) else { continue };
+            if !field.admits(stored.json()) {
                 let found = excerpt(&stored.json().to_string());
-                Err(DocumentError::new(
-                    stored.name(),
-                    format!("holds {found}, but the schema declares {field}"),
-                ))
+                let problem = format!("holds {found}, but the schema declares {field}");
+                return Err(DocumentError::new(stored.name(), problem));
             }
-            _ => Ok(()),
-        })
+        }
+        Ok(())
     }
 }
 

@@ -123,10 +123,8 @@ impl FromStr for TimestampFormat {
     fn from_str(text: &str) -> Result<Self, SchemaError> {
         Self::shape_of(text).filter(|format| format.to_string() == text).ok_or_else(|| {
             let examples = "YYYY-MM-DD, YYYY-MM-DDTHH:MM:SSZ or YYYY-MM-DDTHH:MM:SS.sss+00:00";
-            SchemaError(format!(
-                "{} is no timestamp format; use one such as {examples}",
-                name(text)
-            ))
+            let found = name(text);
+            SchemaError(format!("{found} is no timestamp format; use one such as {examples}"))
         })
     }
 }

@@ -7,7 +7,7 @@ use logos::{Lexer, Logos};
 
 use super::error::{Parsed, syntax_error};
 use super::lexer::{Token, unescape};
-use super::{Kind, Member, Node};
+use super::{Json, Member, Node};
 use crate::diagnostic::past_limit::nested_too_deep;
 use crate::wording::name;
 use crate::{Diagnostic, Span, limits};
@@ -50,16 +50,16 @@ impl<'a> Parser<'a> {
         let start = Span::new(self.lexer.span());
         let kind = match self.token {
             Some(Ok(Token::OpenBrace)) => {
-                Kind::Object(self.sequence(depth, Token::CloseBrace, "`,` or `}`", Self::member)?)
+                Json::Object(self.sequence(depth, Token::CloseBrace, "`,` or `}`", Self::member)?)
             }
             Some(Ok(Token::OpenBracket)) => {
-                Kind::List(self.sequence(depth, Token::CloseBracket, "`,` or `]`", Self::value)?)
+                Json::List(self.sequence(depth, Token::CloseBracket, "`,` or `]`", Self::value)?)
             }
-            Some(Ok(Token::String(plain))) => Kind::String(self.string(plain)?),
-            Some(Ok(Token::Number)) => Kind::Number(self.lexer.slice()),
-            Some(Ok(Token::True)) => Kind::Bool(true),
-            Some(Ok(Token::False)) => Kind::Bool(false),
-            Some(Ok(Token::Null)) => Kind::Null,
+            Some(Ok(Token::String(plain))) => Json::String(self.string(plain)?),
+            Some(Ok(Token::Number)) => Json::Number(self.lexer.slice()),
+            Some(Ok(Token::True)) => Json::Bool(true),
+            Some(Ok(Token::False)) => Json::Bool(false),
+            Some(Ok(Token::Null)) => Json::Null,
             _ => return Err(self.expected("a value")),
         };
         Ok(Node { kind, span: start.to(self.advance()) })

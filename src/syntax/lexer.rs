@@ -37,14 +37,19 @@ pub(super) enum Token {
 
 fn rest_of_string(lexer: &mut Lexer<'_, Token>) -> Option<bool> {
     let rest = lexer.remainder().as_bytes();
-    let (mut at, mut plain) = (0, true);
+    let mut at = 0;
+    let mut plain = true;
     loop {
         match rest.get(at)? {
             b'"' => break,
-            b'\\' => (at, plain) = (at + 2, false),
-            0..0x20 => (at, plain) = (at + 1, false),
-            _ => at += 1,
+            b'\\' => {
+                plain = false;
+                at += 1;
+            }
+            0..0x20 => plain = false,
+            _ => {}
         }
+        at += 1;
     }
     lexer.bump(at + 1);
     Some(plain)

@@ -7,7 +7,7 @@ mod prescan;
 pub(crate) mod text;
 mod tree;
 
-pub(crate) use tree::{Kind, Member, Node};
+pub(crate) use tree::{Json, Member, Node};
 
 use crate::filter::notation::Form;
 use error::Parsed;

@@ -7,7 +7,7 @@ use pest::error::{ErrorVariant, InputLocation};
 use pest::iterators::Pair;
 
 use super::error::{Parsed, syntax_error};
-use super::{Kind, Member, Node, json, prescan};
+use super::{Json, Member, Node, json, prescan};
 use crate::filter::notation::OPERATORS;
 use crate::{Diagnostic, Span};
 use grammar::{Grammar, Rule};
@@ -32,7 +32,7 @@ fn node<'a>(text: &'a str, pair: Pair<'a, Rule>) -> Parsed<Node<'a>> {
         Rule::negation => negation(text, pair),
         Rule::group => Ok(Node { span, ..node(text, required(pair.into_inner().next())?)? }),
         Rule::constant => {
-            let always = Node { kind: Kind::Object(Box::default()), span };
+            let always = Node { kind: Json::Object(Box::default()), span };
             Ok(if pair.as_str() == "true" { always } else { entry("$not", span, always) })
         }
         _ => condition(text, pair, true),
@@ -47,7 +47,7 @@ fn chain<'a>(text: &'a str, pair: Pair<'a, Rule>, key: &'static str) -> Parsed<N
         return Ok(items.remove(0));
     }
     let span = items.iter().map(|item| item.span).reduce(Span::to).unwrap_or_default();
-    Ok(entry(key, span, Node { kind: Kind::List(items.into()), span }))
+    Ok(entry(key, span, Node { kind: Json::List(items.into()), span }))
 }
 
 fn negation<'a>(text: &'a str, pair: Pair<'a, Rule>) -> Parsed<Node<'a>> {
@@ -65,13 +65,14 @@ fn negation<'a>(text: &'a str, pair: Pair<'a, Rule>) -> Parsed<Node<'a>> {
 
 fn condition<'a>(text: &'a str, pair: Pair<'a, Rule>, exists: bool) -> Parsed<Node<'a>> {
     let mut parts = pair.into_inner();
-    let (field, operator) = (required(parts.next())?, required(parts.next())?);
+    let field = required(parts.next())?;
+    let operator = required(parts.next())?;
     let at = span_of(&operator);
     let test = match OPERATORS.iter().find(|(symbol, _)| *symbol == operator.as_str()) {
         Some((_, key)) => {
             entry(key, at, json::parse_range(text, span_of(&required(parts.next())?).range())?)
         }
-        None => entry("$exists", at, Node { kind: Kind::Bool(exists), span: at }),
+        None => entry("$exists", at, Node { kind: Json::Bool(exists), span: at }),
     };
     let key = match field.as_str().strip_prefix('`').and_then(|rest| rest.strip_suffix('`')) {
         Some(quoted) => Cow::Owned(quoted.replace("``", "`")),
@@ -85,7 +86,7 @@ fn entry<'a>(key: &'static str, key_span: Span, value: Node<'a>) -> Node<'a> {
 }
 
 fn object(member: Member<'_>) -> Node<'_> {
-    Node { span: member.span(), kind: Kind::Object(Box::new([member])) }
+    Node { span: member.span(), kind: Json::Object(Box::new([member])) }
 }
 
 fn span_of(pair: &Pair<'_, Rule>) -> Span {

@@ -5,12 +5,12 @@ use crate::Span;
 /// A JSON value as written: duplicate keys stay, and numbers keep their spelling.
 #[derive(Debug)]
 pub(crate) struct Node<'a> {
-    pub kind: Kind<'a>,
+    pub kind: Json<'a>,
     pub span: Span,
 }
 
 #[derive(Debug)]
-pub(crate) enum Kind<'a> {
+pub(crate) enum Json<'a> {
     Null,
     Bool(bool),
     Number(&'a str),
@@ -37,17 +37,17 @@ impl Member<'_> {
 impl<'a> Node<'a> {
     /// The entries of an object; none for anything else.
     pub(crate) fn members(&self) -> &[Member<'a>] {
-        if let Kind::Object(members) = &self.kind { members } else { &[] }
+        if let Json::Object(members) = &self.kind { members } else { &[] }
     }
 
     /// The items of a list; none for anything else.
     pub(crate) fn items(&self) -> &[Self] {
-        if let Kind::List(items) = &self.kind { items } else { &[] }
+        if let Json::List(items) = &self.kind { items } else { &[] }
     }
 
     /// The entries of an object, less the nulls that stand for what was not set.
     pub(crate) fn given(&self) -> impl Iterator<Item = &Member<'a>> {
-        self.members().iter().filter(|member| !matches!(member.value.kind, Kind::Null))
+        self.members().iter().filter(|member| !matches!(member.value.kind, Json::Null))
     }
 
     /// For each list of keys, the value that an object gives under one of them. `None` if it gives
@@ -60,29 +60,29 @@ impl<'a> Node<'a> {
                 return None;
             }
         }
-        matches!(self.kind, Kind::Object(_)).then_some(found)
+        matches!(self.kind, Json::Object(_)).then_some(found)
     }
 
     /// The content of a string.
     pub(crate) fn text(&self) -> Option<&str> {
-        if let Kind::String(text) = &self.kind { Some(text) } else { None }
+        if let Json::String(text) = &self.kind { Some(text) } else { None }
     }
 
     pub(crate) fn is_scalar(&self) -> bool {
-        matches!(self.kind, Kind::Bool(_) | Kind::Number(_) | Kind::String(_))
+        matches!(self.kind, Json::Bool(_) | Json::Number(_) | Json::String(_))
     }
 
     pub(crate) fn to_json(&self) -> String {
         let quoted = |text: &str| serde_json::Value::from(text).to_string();
         match &self.kind {
-            Kind::Null => "null".to_owned(),
-            Kind::Bool(value) => value.to_string(),
-            Kind::Number(literal) => (*literal).to_owned(),
-            Kind::String(text) => quoted(text),
-            Kind::List(items) => {
+            Json::Null => "null".to_owned(),
+            Json::Bool(value) => value.to_string(),
+            Json::Number(literal) => (*literal).to_owned(),
+            Json::String(text) => quoted(text),
+            Json::List(items) => {
                 format!("[{}]", items.iter().map(Self::to_json).collect::<Vec<_>>().join(","))
             }
-            Kind::Object(members) => {
+            Json::Object(members) => {
                 let entry = |member: &Member<'_>| {
                     format!("{}:{}", quoted(&member.key), member.value.to_json())
                 };
@@ -94,22 +94,22 @@ impl<'a> Node<'a> {
     /// What kind of value this is, for messages.
     pub(crate) fn describe(&self) -> &'static str {
         match self.kind {
-            Kind::Null => "null",
-            Kind::Bool(_) => "a boolean",
-            Kind::Number(_) => "a number",
-            Kind::String(_) => "a string",
-            Kind::List(_) => "a list",
-            Kind::Object(_) => "an object",
+            Json::Null => "null",
+            Json::Bool(_) => "a boolean",
+            Json::Number(_) => "a number",
+            Json::String(_) => "a string",
+            Json::List(_) => "a list",
+            Json::Object(_) => "an object",
         }
     }
 
     /// The JSON Pointer of the innermost entry or item that covers `span`.
     pub(crate) fn pointer_to(&self, span: Span) -> String {
         let step = match &self.kind {
-            Kind::List(items) => (items.iter().enumerate())
+            Json::List(items) => (items.iter().enumerate())
                 .find(|(_, item)| item.span.contains(span))
                 .map(|(index, item)| (index.to_string(), item)),
-            Kind::Object(members) => (members.iter())
+            Json::Object(members) => (members.iter())
                 .find(|member| member.span().contains(span))
                 .map(|member| (member.key.replace('~', "~0").replace('/', "~1"), &member.value)),
             _ => None,

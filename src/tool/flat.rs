@@ -6,11 +6,14 @@ use serde_json::{Value, json};
 use super::offer::{Group, Holds, Offer};
 use super::{Flavor, words};
 use crate::explain::Language;
-use crate::repair::build::{all, any, condition, not};
-use crate::syntax::{Kind, Node};
+use crate::filter::notation::is_integer;
+use crate::repair::build::{all, any, condition, joined, not};
+use crate::syntax::{Json, Node};
 
 const COMPARISONS: [&str; 6] = ["eq", "ne", "gt", "gte", "lt", "lte"];
 const LIST_TESTS: [&str; 2] = ["in", "contains"];
+/// With `exists`.
+const OPERATOR_COUNT: usize = COMPARISONS.len() + LIST_TESTS.len() + 1;
 /// OpenAI limits the length of a longer enum.
 const LONGEST_ENUM: usize = 250;
 /// OpenAI allows 1,000 in all. Fields take up to 600, and the plain kinds' operators some more.
@@ -64,34 +67,34 @@ fn list(item: Value) -> Value {
 
 /// The groups with their descriptions. Those that the limits leave no room for count as text.
 fn kinds<'a>(offer: &Offer<'a>) -> Vec<(Group<'a>, String)> {
-    let (mut kinds, mut room) = (Vec::new(), (NARROW_KINDS, ENUM_VALUES));
-    let mut text = (Group { holds: Holds::Strings, fields: Vec::new() }, "text".to_owned());
+    let mut kinds = Vec::new();
+    let mut kinds_left = NARROW_KINDS;
+    let mut values_left = ENUM_VALUES;
+    let mut text = Group { holds: Holds::Strings, fields: Vec::new() };
+    let mut text_description = "text".to_owned();
     let mut groups: Vec<_> = offer.groups.iter().collect();
     groups.sort_by_key(|group| {
         (!matches!(group.holds, Holds::Dates(_)), std::cmp::Reverse(group.fields.len()))
     });
     for Group { holds, fields } in groups {
         let (kind_count, values) = match holds {
-            Holds::Values(values) => {
-                (1, 2 * values.len() + COMPARISONS.len() + LIST_TESTS.len() + 1)
-            }
-            Holds::Dates(_) => (1, COMPARISONS.len() + LIST_TESTS.len() + 1),
+            Holds::Values(values) => (1, 2 * values.len() + OPERATOR_COUNT),
+            Holds::Dates(_) => (1, OPERATOR_COUNT),
             _ => (0, 0),
         };
         let description = words::holds(*holds, Language::English);
-        match room.0.checked_sub(kind_count).zip(room.1.checked_sub(values)) {
-            _ if *holds == Holds::Strings => text.0.fields.extend(fields),
-            Some(left) => {
-                room = left;
-                kinds.push((Group { holds: *holds, fields: fields.clone() }, description));
-            }
-            None => {
-                text.0.fields.extend(fields);
-                text.1 += &format!("; {}: {description}", words::quoted(fields));
-            }
+        if *holds == Holds::Strings {
+            text.fields.extend(fields);
+        } else if kind_count <= kinds_left && values <= values_left {
+            kinds_left -= kind_count;
+            values_left -= values;
+            kinds.push((Group { holds: *holds, fields: fields.clone() }, description));
+        } else {
+            text.fields.extend(fields);
+            text_description += &format!("; {}: {description}", words::quoted(fields));
         }
     }
-    kinds.extend((!text.0.fields.is_empty()).then_some(text));
+    kinds.extend((!text.fields.is_empty()).then_some((text, text_description)));
     kinds
 }
 
@@ -132,9 +135,7 @@ fn one_condition(node: &Node<'_>) -> Option<String> {
     let [field, is_negated, test] = given(node, ["field", "not", "test"])?;
     let [op, value, values] = given(test?, ["op", "value", "values"])?;
     let operand = match value.xor(values)? {
-        Node { kind: Kind::List(items), .. } => {
-            format!("[{}]", items.iter().map(fitting).collect::<Vec<_>>().join(","))
-        }
+        Node { kind: Json::List(items), .. } => format!("[{}]", joined(items.iter().map(fitting))),
         single => fitting(single),
     };
     tested(field?, op?, &operand, is_negated)
@@ -149,8 +150,8 @@ fn tested(
     let json =
         condition(field.text()?, &format!("${}", op.text()?.trim_start_matches('$')), operand);
     match is_negated.map(|node| &node.kind) {
-        None | Some(Kind::Bool(false)) => Some(json),
-        Some(Kind::Bool(true)) => Some(not(json)),
+        None | Some(Json::Bool(false)) => Some(json),
+        Some(Json::Bool(true)) => Some(not(json)),
         Some(_) => None,
     }
 }
@@ -158,9 +159,7 @@ fn tested(
 /// An integer beyond 64 bits is the nearest float, as it is in a stored document.
 fn fitting(value: &Node<'_>) -> String {
     match value.kind {
-        Kind::Number(digits)
-            if !digits.contains(['.', 'e', 'E']) && digits.parse::<i64>().is_err() =>
-        {
+        Json::Number(digits) if is_integer(digits) && digits.parse::<i64>().is_err() => {
             format!("{digits}.0")
         }
         _ => value.to_json(),
@@ -168,8 +167,8 @@ fn fitting(value: &Node<'_>) -> String {
 }
 
 fn items<'n, 'a>(list: &'n Node<'a>) -> Option<impl Iterator<Item = &'n Node<'a>>> {
-    let Kind::List(items) = &list.kind else { return None };
-    Some(items.iter().filter(|item| !matches!(item.kind, Kind::Null)))
+    let Json::List(items) = &list.kind else { return None };
+    Some(items.iter().filter(|item| !matches!(item.kind, Json::Null)))
 }
 
 fn given<'n, 'a, const N: usize>(

@@ -38,24 +38,23 @@ pub(super) enum Holds<'a> {
 
 impl<'a> Offer<'a> {
     pub fn of(schema: &'a Schema) -> Self {
-        let (mut names, mut values, mut remarks) = (NAME_BYTES, VALUE_BYTES, REMARK_BYTES);
+        let mut names = NAME_BYTES;
+        let mut values = VALUE_BYTES;
+        let mut remarks = REMARK_BYTES;
         let fits = |room: &mut usize, json: Value| {
             room.checked_sub(json.to_string().len()).map(|left| *room = left).is_some()
         };
         let mut offer = Self { groups: Vec::new(), lists: Vec::new(), left_out: 0 };
-        for (at, (name, field)) in
-            schema.fields().filter(|(name, _)| is_field_name(name)).enumerate()
-        {
+        let fields = schema.fields().filter(|(name, _)| is_field_name(name));
+        for (at, (name, field)) in fields.enumerate() {
             if at >= MAX_FIELDS || !fits(&mut names, name.into()) {
                 offer.left_out += 1;
                 continue;
             }
+            let known = field.values();
+            let shows_values = !known.is_empty() && fits(&mut values, json!([name, known]));
             let holds = match field.value_type() {
-                _ if !field.values().is_empty()
-                    && fits(&mut values, json!([name, field.values()])) =>
-                {
-                    Holds::Values(field.values())
-                }
+                _ if shows_values => Holds::Values(known),
                 ValueType::Timestamp(format) => Holds::Dates(format),
                 ValueType::String => Holds::Strings,
                 ValueType::Integer => Holds::Integers,

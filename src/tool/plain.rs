@@ -20,12 +20,14 @@ pub(super) fn json_schema(offer: &Offer<'_>) -> Value {
         ("$or".into(), filters),
         ("$not".into(), filter),
     ]);
-    let (mut definitions, mut narrow) = (Map::new(), 0);
+    let mut definitions = Map::new();
+    let mut narrow = 0;
     for (at, group) in offer.groups.iter().enumerate() {
         let is_narrow = matches!(group.holds, Holds::Values(_) | Holds::Dates(_));
         narrow += usize::from(is_narrow);
         let description = words::holds(group.holds, Language::English);
-        let (name, value) = (format!("f{at}"), format!("v{at}"));
+        let name = format!("f{at}");
+        let value = format!("v{at}");
         let definition = if is_narrow && narrow > MAX_NARROW_GROUPS {
             definitions.insert("text".into(), field(Holds::Strings, "string"));
             definitions.insert("string".into(), limited(Holds::Strings, limits::STRING_BYTES));
@@ -64,13 +66,12 @@ fn field(holds: Holds<'_>, value: &str) -> Value {
         "$contains": {"type": "array", "items": value, "minItems": 1},
         "$exists": {"type": "boolean"},
     });
+    let text = limited(Holds::Strings, limits::BOUND_BYTES);
     let bound = match holds {
         Holds::Booleans => None,
         Holds::Integers | Holds::Numbers => Some(value.clone()),
-        Holds::Anything => Some(
-            json!({"anyOf": [limited(Holds::Strings, limits::BOUND_BYTES), limited(Holds::Numbers, 0)]}),
-        ),
-        _ => Some(limited(Holds::Strings, limits::BOUND_BYTES)),
+        Holds::Anything => Some(json!({"anyOf": [text, limited(Holds::Numbers, 0)]})),
+        _ => Some(text),
     };
     for (operator, bound) in ["$gt", "$gte", "$lt", "$lte"].into_iter().zip(bound.iter().cycle()) {
         operators[operator] = bound.clone();
@@ -87,7 +88,8 @@ fn limited(holds: Holds<'_>, bytes: usize) -> Value {
                 kind["maxLength"] = (bytes / BYTES_PER_CHAR).into()
             }
             Some("integer" | "number") => {
-                (kind["minimum"], kind["maximum"]) = (json!(-9e18), json!(9e18))
+                kind["minimum"] = json!(-9e18);
+                kind["maximum"] = json!(9e18);
             }
             _ => {}
         }

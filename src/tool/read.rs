@@ -51,24 +51,19 @@ impl Tool {
         // Other warnings have crowded it out.
         let message =
             format!("this condition on {} does not fit the collection", name(misfit.field()));
-        Err(Error::new(
-            filter.source(),
-            Diagnostic::new(Code::InvalidField, misfit.span(), message),
-        ))
+        let diagnostic = Diagnostic::new(Code::InvalidField, misfit.span(), message);
+        Err(Error::new(filter.source(), diagnostic))
     }
 }
 
 fn misshapen(arguments: &str, tree: &Node<'_>) -> Error {
     let form =
         r#"{"all_of": [{"any_of": [{"field": …, "not": false, "test": {"op": …, "value": …}}]}]}"#;
-    let mut diagnostic = Diagnostic::new(
-        Code::InvalidOperand,
-        tree.span,
-        "the arguments do not fit the tool's schema",
-    )
-    .with_help(format!(
+    let message = "the arguments do not fit the tool's schema";
+    let help = format!(
         "write {form}, with at least one condition in each `any_of`, and no null for a value"
-    ));
+    );
+    let mut diagnostic = Diagnostic::new(Code::InvalidOperand, tree.span, message).with_help(help);
     let fix = flat::loosely(tree)
         .and_then(|json| repair::completed(json, "the conditions that it names"));
     fix.into_iter().for_each(|fix| diagnostic.offer(fix));

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::Flavor;
-use super::offer::{Group, Holds, Offer};
+use super::offer::{Holds, Offer};
 use crate::explain::Language::{self, English, German};
 
 /// How a filter is written.
@@ -56,11 +56,8 @@ pub(super) fn remarks(offer: &Offer<'_>, language: Language) -> Vec<String> {
         remarks.push(format!("{lead} {}.", quoted(&offer.lists)));
     }
     if offer.left_out > 0 {
-        remarks.push(format!(
-            "{} {}",
-            offer.left_out,
-            pick("more fields are not shown.", "weitere Felder sind nicht aufgeführt.")
-        ));
+        let rest = pick("more fields are not shown.", "weitere Felder sind nicht aufgeführt.");
+        remarks.push(format!("{} {rest}", offer.left_out));
     }
     remarks
 }
@@ -95,13 +92,10 @@ pub(super) fn quoted(texts: &[impl AsRef<str>]) -> String {
 pub(super) fn prompt(offer: &Offer<'_>, flavor: Flavor, language: Language) -> String {
     let heading =
         if language == German { "Es gibt nur diese Felder:" } else { "These are the only fields:" };
-    let line = |group: &Group<'_>| {
-        format!("- {}: {}", quoted(&group.fields), holds(group.holds, language))
-    };
-    let lines = [
-        rules(flavor, language).to_owned(),
-        remarks(offer, language).join(" "),
-        heading.to_owned(),
-    ];
-    lines.into_iter().chain(offer.groups.iter().map(line)).collect::<Vec<_>>().join("\n")
+    let remarks = remarks(offer, language).join(" ");
+    let mut prompt = format!("{}\n{remarks}\n{heading}", rules(flavor, language));
+    for group in &offer.groups {
+        prompt += &format!("\n- {}: {}", quoted(&group.fields), holds(group.holds, language));
+    }
+    prompt
 }

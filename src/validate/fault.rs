@@ -3,7 +3,7 @@
 use crate::diagnostic::past_limit::{too_deep, too_many_conditions, too_many_values};
 use crate::field_name::Flaw;
 use crate::filter::notation::{FIELD_OPERATORS, LOGICAL_OPERATORS, is_integer};
-use crate::syntax::{Kind, Member, Node};
+use crate::syntax::{Json, Member, Node};
 use crate::wording::{count, excerpt, name};
 use crate::{Code, Diagnostic, Span, limits};
 
@@ -87,7 +87,8 @@ impl Fault<'_> {
         let span = self.span(site);
         let new = |code, message: String| Diagnostic::new(code, span, message);
         let invalid = |message| new(Code::InvalidOperand, message);
-        let (key, field) = (name(site.key()), name(site.field()));
+        let key = name(site.key());
+        let field = name(site.field());
         let is_operator = |key| FIELD_OPERATORS.contains(&key) || LOGICAL_OPERATORS.contains(&key);
 
         match *self {
@@ -104,11 +105,10 @@ impl Fault<'_> {
                 new(Code::UnsupportedOperator, format!("{key} is not a supported operator"))
                     .with_help(help)
             }
-            Self::OperatorWithoutField => new(
-                Code::MisplacedOperator,
-                format!("{key} has no field"),
-            )
-            .with_help(format!(r#"write it under one: {{"field": {{"{}": …}}}}"#, site.key())),
+            Self::OperatorWithoutField => {
+                let help = format!(r#"write it under one: {{"field": {{"{}": …}}}}"#, site.key());
+                new(Code::MisplacedOperator, format!("{key} has no field")).with_help(help)
+            }
             Self::LogicUnderField => {
                 new(Code::MisplacedOperator, format!("{key} cannot stand under the field {field}"))
                     .with_help("$and, $or and $not go around whole filters")
@@ -120,11 +120,11 @@ impl Fault<'_> {
                 new(Code::NestedPath, format!("the operator under {field} is empty"))
                     .with_help(SHELL_ATE_IT)
             }
-            Self::NestedObject => new(
-                Code::NestedPath,
-                format!("{key} under {field} is a nested field, not an operator"),
-            )
-            .with_help(format!("operators start with `$`, and {ONLY_TOP_LEVEL}")),
+            Self::NestedObject => {
+                let message = format!("{key} under {field} is a nested field, not an operator");
+                let help = format!("operators start with `$`, and {ONLY_TOP_LEVEL}");
+                new(Code::NestedPath, message).with_help(help)
+            }
             Self::EmptyField => new(Code::InvalidField, "a field name cannot be empty".into())
                 .with_help(SHELL_ATE_IT),
             Self::NulInField => {
@@ -145,8 +145,8 @@ impl Fault<'_> {
             Self::NotAList(node) => invalid(format!("{key} takes a list, not {}", node.describe())),
             Self::NotAValue(node) => {
                 let help = match node.kind {
-                    Kind::Null => "null equals nothing: `$exists` tests whether a field is there",
-                    Kind::List(_) => "`$in` tests for any of several values, `$contains` for all",
+                    Json::Null => "null equals nothing: `$exists` tests whether a field is there",
+                    Json::List(_) => "`$in` tests for any of several values, `$contains` for all",
                     _ => "a value is a string, a number or a boolean",
                 };
                 invalid(format!("{field} cannot be compared with {}", node.describe()))
@@ -166,7 +166,7 @@ impl Fault<'_> {
                 invalid(format!("{} is too large for a 64-bit float", excerpt(literal)))
             }
             Self::NulInString(_) => invalid("a string cannot hold U+0000".into()),
-            Self::Empty(Node { kind: Kind::List(_), .. }) => {
+            Self::Empty(Node { kind: Json::List(_), .. }) => {
                 new(Code::EmptyOperand, format!("{key} has an empty list"))
                     .with_help("that could mean everything or nothing: fill it or leave it out")
             }

@@ -12,7 +12,7 @@ use foldhash::HashSet;
 
 use crate::ast::{Condition, Expr, Operator};
 use crate::filter::notation::{FIELD_OPERATORS, LOGICAL_OPERATORS};
-use crate::syntax::{Kind, Member, Node};
+use crate::syntax::{Json, Member, Node};
 use crate::{Span, field_name, limits};
 use tally::Tally;
 
@@ -47,7 +47,7 @@ struct Validator<'t> {
 impl<'t> Validator<'t> {
     /// `parent` is the entry that `node` is the operand of.
     fn filter(&mut self, node: &'t Node<'t>, parent: Site<'t>, depth: usize) -> Expr {
-        let Kind::Object(entries) = &node.kind else {
+        let Json::Object(entries) = &node.kind else {
             self.tally.report(Fault::NotAFilter(node), parent);
             return Expr::always();
         };
@@ -94,7 +94,7 @@ impl<'t> Validator<'t> {
     }
 
     fn branches(&mut self, list: &'t Node<'t>, site: Site<'t>, depth: usize) -> Vec<Expr> {
-        let Kind::List(items) = &list.kind else {
+        let Json::List(items) = &list.kind else {
             self.tally.report(Fault::NotAList(list), site);
             return Vec::new();
         };
@@ -119,7 +119,7 @@ impl<'t> Validator<'t> {
                 return;
             }
         }
-        let Kind::Object(operators) = &entry.value.kind else {
+        let Json::Object(operators) = &entry.value.kind else {
             let operator = self.tally.scalar(&entry.value, site).map(Operator::Eq);
             return self.push(entry, operator, entry.span(), parts);
         };
@@ -149,8 +149,9 @@ impl<'t> Validator<'t> {
     ) {
         let Some(operator) = operator else { return };
         self.tally.count_conditions(operator.weight(), span);
-        let (field, field_span) = (entry.key.as_ref().into(), entry.key_span);
-        parts.push(Expr::Condition(Condition { field, operator, field_span, span }));
+        let field = entry.key.as_ref().into();
+        let condition = Condition { field, operator, field_span: entry.key_span, span };
+        parts.push(Expr::Condition(condition));
     }
 }
 

@@ -4,7 +4,7 @@ use super::fault::{Fault, Site};
 use super::tally::Tally;
 use crate::ast::Operator;
 use crate::filter::notation::{LOGICAL_OPERATORS, is_integer};
-use crate::syntax::{Kind, Member, Node};
+use crate::syntax::{Json, Member, Node};
 use crate::{Number, Scalar, limits};
 
 impl<'t> Tally<'t> {
@@ -17,18 +17,18 @@ impl<'t> Tally<'t> {
             ("$gte", _) => self.bound(operand, site).map(Operator::Gte),
             ("$lt", _) => self.bound(operand, site).map(Operator::Lt),
             ("$lte", _) => self.bound(operand, site).map(Operator::Lte),
-            ("$in", Kind::List(items)) => self.in_values(items, site).map(Operator::In),
+            ("$in", Json::List(items)) => self.in_values(items, site).map(Operator::In),
             ("$in", _) => self.refuse(Fault::NotAList(operand), site),
-            ("$contains", Kind::List(items)) if items.is_empty() => {
+            ("$contains", Json::List(items)) if items.is_empty() => {
                 self.refuse(Fault::Empty(operand), site)
             }
-            ("$contains", Kind::List(items)) => {
+            ("$contains", Json::List(items)) => {
                 // One past the limit is enough to report it.
                 let counted = &items[..items.len().min(limits::CONDITIONS + 1)];
                 Some(Operator::Contains(self.scalars(counted, site)))
             }
             ("$contains", _) => self.scalar(operand, site).map(|one| Operator::Contains(vec![one])),
-            ("$exists", Kind::Bool(exists)) => Some(Operator::Exists(*exists)),
+            ("$exists", Json::Bool(exists)) => Some(Operator::Exists(*exists)),
             ("$exists", _) => self.refuse(Fault::NotABoolean(operand), site),
             (key, _) if LOGICAL_OPERATORS.contains(&key) => {
                 self.refuse(Fault::LogicUnderField, site)
@@ -40,19 +40,19 @@ impl<'t> Tally<'t> {
 
     pub(super) fn scalar(&mut self, node: &'t Node<'t>, site: Site<'t>) -> Option<Scalar> {
         match &node.kind {
-            Kind::Bool(value) => Some(Scalar::Bool(*value)),
-            Kind::Number(literal) => match number(literal) {
+            Json::Bool(value) => Some(Scalar::Bool(*value)),
+            Json::Number(literal) => match number(literal) {
                 Some(number) => Some(Scalar::Number(number)),
                 None => self.refuse(Fault::NumberOutOfRange(node, literal), site),
             },
-            Kind::String(text) if text.len() > limits::STRING_BYTES => {
+            Json::String(text) if text.len() > limits::STRING_BYTES => {
                 self.refuse(Fault::LongString(node, text.len()), site)
             }
-            Kind::String(text) if text.contains('\0') => {
+            Json::String(text) if text.contains('\0') => {
                 self.refuse(Fault::NulInString(node), site)
             }
-            Kind::String(text) => Some(Scalar::String(text.as_ref().to_owned())),
-            Kind::Null | Kind::List(_) | Kind::Object(_) => {
+            Json::String(text) => Some(Scalar::String(text.as_ref().to_owned())),
+            Json::Null | Json::List(_) | Json::Object(_) => {
                 self.refuse(Fault::NotAValue(node), site)
             }
         }
@@ -60,8 +60,8 @@ impl<'t> Tally<'t> {
 
     fn bound(&mut self, node: &'t Node<'t>, site: Site<'t>) -> Option<Scalar> {
         match &node.kind {
-            Kind::Bool(_) => self.refuse(Fault::BooleanBound(node), site),
-            Kind::String(text) if text.len() > limits::BOUND_BYTES => {
+            Json::Bool(_) => self.refuse(Fault::BooleanBound(node), site),
+            Json::String(text) if text.len() > limits::BOUND_BYTES => {
                 self.refuse(Fault::LongBound(node, text.len()), site)
             }
             _ => self.scalar(node, site),

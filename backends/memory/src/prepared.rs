@@ -39,7 +39,9 @@ impl Prepared {
         let mut fields: Vec<_> = document.fields().collect();
         fields.sort_by_key(|field| bucket(field.name()));
         let mut fields = fields.into_iter().peekable();
-        let (mut table, mut packed, mut values) = (String::new(), String::new(), String::new());
+        let mut table = String::new();
+        let mut packed = String::new();
+        let mut values = String::new();
         for current in 0..=BUCKETS {
             let start = TABLE_BYTES + packed.len();
             table.extend([start, start >> 7].map(|digit| char::from(digit as u8 & 0x7f)));

@@ -22,11 +22,13 @@ const DATALOGIC_LONG_LIST: usize = 200_000;
 pub fn run(Collection { documents, .. }: &Collection) -> Result<()> {
     let texts: Vec<_> = documents.iter().map(Canonical::to_string).collect();
     let prepared: Vec<_> = documents.iter().map(Prepared::new).collect();
-    let (mut index, start) = (Index::new(), Instant::now());
+    let mut index = Index::new();
+    let start = Instant::now();
     documents.iter().for_each(|document| _ = index.insert(document));
     let inserting = start.elapsed();
     let columns = columns::Columns::new(documents);
-    let (arena, scheme) = (Default::default(), wirefilter::scheme()?);
+    let arena = datalogic_rs::bumpalo::Bump::new();
+    let scheme = wirefilter::scheme()?;
     let logic_documents = datalogic::documents(&texts, &arena)?;
     let contexts = wirefilter::documents(documents, &scheme)?;
 

@@ -16,15 +16,10 @@ pub fn diagnostics(page: &mut Page, source: &str, diagnostics: &[Diagnostic]) {
             (WARNING, "warning")
         };
         page.gap();
-        page.wrapped(
-            (style, &format!("{severity}[{}]: ", diagnostic.code())),
-            2,
-            BOLD,
-            diagnostic.message(),
-        );
-        if let Some(Excerpt { number, text, offset, length }) =
-            Excerpt::new(source, diagnostic, page.width)
-        {
+        let lead = format!("{severity}[{}]: ", diagnostic.code());
+        page.wrapped((style, &lead), 2, BOLD, diagnostic.message());
+        let excerpt = Excerpt::new(source, diagnostic, page.width);
+        if let Some(Excerpt { number, text, offset, length }) = excerpt {
             let gutter = " ".repeat(number.len());
             page.line([(FAINT, &*format!("  {number} | ")), (PLAIN, text.trim_end())]);
             page.line([
@@ -77,25 +72,19 @@ impl Excerpt {
         let room = page_width - number.len() - 5;
         let marked = clipped(marked.chars(), room * 2 / 3).concat();
         let wanted_after = clipped(after.chars(), (room - marked.width()) / 3).concat().width();
-        let before: String =
-            clipped(before.chars().rev(), room - marked.width() - wanted_after.max(1))
-                .into_iter()
-                .rev()
-                .collect();
-        let after =
-            clipped(after.chars(), room.saturating_sub(marked.width() + before.width())).concat();
-        Some(Self {
-            number,
-            offset: before.width(),
-            length: marked.width(),
-            text: before + &marked + &after,
-        })
+        let room_before = room - marked.width() - wanted_after.max(1);
+        let before: String = clipped(before.chars().rev(), room_before).into_iter().rev().collect();
+        let room_after = room.saturating_sub(marked.width() + before.width());
+        let after = clipped(after.chars(), room_after).concat();
+        let text = format!("{before}{marked}{after}");
+        Some(Self { number, text, offset: before.width(), length: marked.width() })
     }
 }
 
 /// As many characters as fit into `columns`, with an ellipsis if there are more.
 fn clipped(chars: impl Iterator<Item = char>, columns: usize) -> Vec<String> {
-    let (mut shown, mut used) = (Vec::<String>::new(), 0);
+    let mut shown = Vec::new();
+    let mut used = 0;
     for c in chars {
         let piece = if c == '\t' { "  ".to_owned() } else { visible(&c.to_string()) };
         used += piece.width().max(1);

@@ -47,46 +47,37 @@ pub fn counts(page: &mut Page, findings: &Findings) {
 
     let causes: Vec<_> =
         all.iter().map(|(_, clause)| clause).filter(|clause| clause.empties).collect();
-    match causes[..] {
-        _ if findings.matches > 0 || findings.documents == 0 => {}
-        [] => page.paragraph(
-            2,
-            "No single clause empties the result: only together do they rule everything out.",
-        ),
-        [Clause { without: Some(count @ 1..), .. }] => {
-            page.paragraph(2, &format!("Without the marked clause, {count} would match."))
-        }
-        _ if causes.iter().all(|cause| cause.keeps > 0) => page.paragraph(
-            2,
-            "Each marked clause keeps some documents, but not those that pass the rest.",
-        ),
-        _ => {}
+    if findings.matches > 0 || findings.documents == 0 {
+        return;
+    }
+    if causes.is_empty() {
+        let text =
+            "No single clause empties the result: only together do they rule everything out.";
+        page.paragraph(2, text);
+    } else if let [Clause { without: Some(count @ 1..), .. }] = causes[..] {
+        page.paragraph(2, &format!("Without the marked clause, {count} would match."));
+    } else if causes.iter().all(|cause| cause.keeps > 0) {
+        let text = "Each marked clause keeps some documents, but not those that pass the rest.";
+        page.paragraph(2, text);
     }
 }
 
 pub fn trace(page: &mut Page, number: u64, line: usize, root: &Trace) {
     fn clause(page: &mut Page, trace: &Trace, depth: usize) {
-        let lead =
-            format!("  {}{}", if trace.holds { "yes  " } else { "no   " }, indentation(depth));
-        page.wrapped(
-            (if trace.holds { GOOD } else { ERROR }, &lead),
-            lead.len() + 2,
-            PLAIN,
-            &trace.clause,
-        );
+        let (style, verdict) = if trace.holds { (GOOD, "yes") } else { (ERROR, "no") };
+        let lead = format!("  {verdict:<5}{}", indentation(depth));
+        page.wrapped((style, &lead), lead.len() + 2, PLAIN, &trace.clause);
         if trace.field.is_some() {
-            let held = trace
-                .stored
-                .as_ref()
-                .map_or("the field is missing".to_owned(), |stored| format!("it holds {stored}"));
+            let held = match &trace.stored {
+                Some(stored) => format!("it holds {stored}"),
+                None => "the field is missing".to_owned(),
+            };
             page.wrapped((PLAIN, &" ".repeat(lead.len() + 2)), lead.len() + 4, FAINT, &held);
         }
         trace.parts.iter().for_each(|part| clause(page, part, depth + 1));
     }
-    page.heading(&format!(
-        "Document {number} (line {line}) {}",
-        if root.holds { "matches" } else { "does not match" }
-    ));
+    let verdict = if root.holds { "matches" } else { "does not match" };
+    page.heading(&format!("Document {number} (line {line}) {verdict}"));
     clause(page, root, 0);
 }
 
@@ -120,7 +111,9 @@ fn sql(page: &mut Page, sql: &str, params: &[impl Serialize]) {
 
 /// Compact JSON with a blank after each comma outside strings, so that it can wrap.
 fn spaced(json: &str) -> String {
-    let (mut out, mut in_string, mut escaped) = (String::new(), false, false);
+    let mut out = String::new();
+    let mut in_string = false;
+    let mut escaped = false;
     for c in json.chars() {
         in_string ^= c == '"' && !escaped;
         escaped = c == '\\' && !escaped;

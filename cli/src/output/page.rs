@@ -43,21 +43,16 @@ impl Page {
 
     /// Wraps `text` after `lead`; further lines start at column `indent`.
     pub fn wrapped(&mut self, lead: (Style, &str), indent: usize, style: Style, text: &str) {
-        let (first, further) = (" ".repeat(lead.1.chars().count()), " ".repeat(indent));
+        let first = " ".repeat(lead.1.chars().count());
+        let further = " ".repeat(indent);
         let options = Options::new(self.width)
             .initial_indent(&first)
             .subsequent_indent(&further)
-            .break_words(false);
-        let text = visible(text);
-        for (index, line) in
-            textwrap::wrap(&text, options.word_splitter(WordSplitter::NoHyphenation))
-                .iter()
-                .enumerate()
-        {
-            self.line([
-                if index == 0 { lead } else { (PLAIN, &*further) },
-                (style, line.trim_start()),
-            ]);
+            .break_words(false)
+            .word_splitter(WordSplitter::NoHyphenation);
+        for (index, line) in textwrap::wrap(&visible(text), options).iter().enumerate() {
+            let lead = if index == 0 { lead } else { (PLAIN, &*further) };
+            self.line([lead, (style, line.trim_start())]);
         }
     }
 

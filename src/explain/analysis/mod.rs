@@ -66,13 +66,8 @@ impl<'f> Analysis<'f> {
         for condition in filter.expr().conditions() {
             profiles.entry(condition.field()).or_default().watch(condition.operator());
         }
-        Self {
-            filter,
-            root: Counter::new(filter.expr()),
-            documents: 0,
-            profiles,
-            names: BTreeSet::new(),
-        }
+        let root = Counter::new(filter.expr());
+        Self { filter, root, documents: 0, profiles, names: BTreeSet::new() }
     }
 
     /// Takes one document's metadata into account.
@@ -84,12 +79,8 @@ impl<'f> Analysis<'f> {
             if let Some(profile) = self.profiles.get_mut(name.as_str()) {
                 profile.add(stored);
             }
-            let is_near = || {
-                self.profiles
-                    .keys()
-                    .take(20)
-                    .any(|wanted| similar::name_distance(wanted, name).is_some())
-            };
+            let resembles = |wanted: &&str| similar::name_distance(wanted, name).is_some();
+            let is_near = || self.profiles.keys().take(20).any(resembles);
             let has_room =
                 || self.names.len() < MAX_NAMES || (self.names.len() < 2 * MAX_NAMES && is_near());
             if !self.names.contains(name) && is_field_name(name) && has_room() {
@@ -107,16 +98,13 @@ impl<'f> Analysis<'f> {
             others: Others::Unlikely,
             fields: present.map(|(name, profile)| (*name, FieldFacts::observed(profile))).collect(),
         };
+        let facts = (self.documents > 0).then_some(&facts);
         let is_empty = self.root.keeps == 0 && self.documents > 0;
         Findings {
             documents: self.documents,
             matches: self.root.keeps,
             clause: self.root.clause(false, is_empty),
-            warnings: lint::run_on_documents(
-                self.filter,
-                (self.documents > 0).then_some(&facts),
-                self.documents,
-            ),
+            warnings: lint::run_on_documents(self.filter, facts, self.documents),
         }
     }
 }
@@ -144,14 +132,8 @@ struct Counter<'f> {
 impl<'f> Counter<'f> {
     fn new(expr: &'f Expr) -> Self {
         let matcher = matches!(expr, Expr::Condition(_)).then(|| condition_matcher(expr));
-        Self {
-            expr,
-            matcher,
-            parts: expr.parts().iter().map(Self::new).collect(),
-            holds: false,
-            keeps: 0,
-            without: 0,
-        }
+        let parts = expr.parts().iter().map(Self::new).collect();
+        Self { expr, matcher, parts, holds: false, keeps: 0, without: 0 }
     }
 
     fn evaluate(&mut self, document: &Value) -> bool {

@@ -73,7 +73,10 @@ impl Profile {
     }
 
     fn add_text(&mut self, text: &str) {
-        let Some(spelling) = Spelling::of(text) else { return self.has_other_text = true };
+        let Some(spelling) = Spelling::of(text) else {
+            self.has_other_text = true;
+            return;
+        };
         match self.dates.iter_mut().find(|(known, ..)| *known == spelling) {
             Some((.., count)) => *count += 1,
             None => self.dates.push((spelling, text.to_owned(), 1)),

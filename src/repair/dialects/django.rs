@@ -2,7 +2,7 @@
 
 use super::shapes::only;
 use crate::repair::build::{all, comparison, condition};
-use crate::syntax::{Kind, Member};
+use crate::syntax::{Json, Member};
 
 const LOOKUPS: [&str; 14] = [
     "eq", "ne", "neq", "gt", "gte", "lt", "lte", "in", "nin", "not_in", "range", "contains",
@@ -14,17 +14,17 @@ pub(super) fn lookup(entry: &Member<'_>) -> Option<String> {
     let field = field.strip_prefix("metadata__").unwrap_or(field);
     let operand = match (only(&entry.value), &entry.value.kind) {
         (Some(("$eq", operand)), _) => operand,
-        (_, Kind::Object(_)) => return None,
+        (_, Json::Object(_)) => return None,
         _ => &entry.value,
     };
     let json = operand.to_json();
     match (lookup, &operand.kind) {
         ("exact", _) => comparison(field, "=", &json),
-        ("isnull", Kind::Bool(is_null)) => {
+        ("isnull", Json::Bool(is_null)) => {
             Some(condition(field, "$exists", &(!is_null).to_string()))
         }
         ("startswith", _) => Some(condition(field, "$startswith", &json)),
-        ("year", Kind::Number(year)) => {
+        ("year", Json::Number(year)) => {
             let year: u16 = year.parse().ok().filter(|year| (1000..9999).contains(year))?;
             let bound = |operator, year| condition(field, operator, &format!("\"{year}-01-01\""));
             Some(all(vec![bound("$gte", year), bound("$lt", year + 1)]))

@@ -12,7 +12,7 @@ mod shapes;
 
 use super::build::{all, joined, quoted};
 use crate::Filter;
-use crate::syntax::{Kind, Node};
+use crate::syntax::{Json, Node};
 use shapes::Read;
 
 const DIALECTS: [(Read, &str); 5] = [
@@ -39,7 +39,7 @@ pub(super) fn translate(node: &Node<'_>) -> Option<(String, &'static str)> {
     let mut entries = Vec::new();
     for member in node.members() {
         let value = match (&*member.key, &member.value.kind) {
-            ("$and" | "$or", Kind::List(items)) => {
+            ("$and" | "$or", Json::List(items)) => {
                 format!("[{}]", joined(items.iter().map(|item| inner(item, &mut dialect))))
             }
             ("$not", _) => inner(&member.value, &mut dialect),

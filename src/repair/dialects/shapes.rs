@@ -1,7 +1,7 @@
 //! Reads the shapes that several dialects have in common.
 
 use crate::repair::build::{all, any, comparison, not};
-use crate::syntax::{Kind, Member, Node};
+use crate::syntax::{Json, Member, Node};
 
 /// Gives our JSON for a filter in one dialect.
 pub(super) type Read = fn(&Node<'_>) -> Option<String>;
@@ -16,7 +16,7 @@ pub(super) fn only<'n, 'a>(node: &'n Node<'a>) -> Option<(&'n str, &'n Node<'a>)
 pub(super) fn each(node: Option<&Node<'_>>, read: Read) -> Option<Vec<String>> {
     match node {
         None => Some(Vec::new()),
-        Some(Node { kind: Kind::List(items), .. }) => items.iter().map(read).collect(),
+        Some(Node { kind: Json::List(items), .. }) => items.iter().map(read).collect(),
         Some(one) => read(one).map(|json| vec![json]),
     }
 }

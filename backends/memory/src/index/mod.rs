@@ -76,7 +76,8 @@ impl Index {
 
     /// The ids of the documents that pass the filter.
     pub fn select(&self, filter: &Filter) -> Bitset {
-        let (plan, mut words) = (filter.plan(), vec![0; self.live.len()]);
+        let plan = filter.plan();
+        let mut words = vec![0; self.live.len()];
         for segment in &self.segments {
             segment.select(plan.root(), &mut words[segment.words()]);
         }
