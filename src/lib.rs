@@ -14,8 +14,9 @@
 //! ```
 //!
 //! A filter travels one way. Text becomes a [`Filter`], which is always valid. A `Filter` lowers
-//! to a [`plan::Plan`] of a few primitives. A [`Matcher`] runs that plan in memory, and the crates
-//! `filterc-sql`, `filterc-tantivy` and `filterc-qdrant` translate it for their engines.
+//! to a [`plan::Plan`] of a few primitives. A [`Matcher`] runs that plan in memory. The crate
+//! `filterc-targets` compiles it for SQLite, PostgreSQL, DuckDB, MongoDB, OpenSearch, Chroma,
+//! LanceDB, Qdrant and Tantivy, and `filterc-backend` is the interface for a compiler of your own.
 
 pub mod columns;
 mod construct;

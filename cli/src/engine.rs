@@ -5,10 +5,9 @@ use std::path::{Path, PathBuf};
 use clap::Args;
 use clap::builder::PossibleValuesParser;
 use filterc_conformance::engines::{self, Settings};
-use filterc_targets::Spec;
 
-use crate::exit::Result;
-use crate::{input, output};
+use crate::exit::{Result, Stop};
+use crate::input;
 
 pub const URL_VARIABLE: &str = "FILTERC_POSTGRES_URL";
 
@@ -49,20 +48,19 @@ impl EngineFlags {
 
     /// Objects to the flags that none of these engines has a use for.
     pub fn check_use(&self, names: &[&str]) -> Result {
-        let specs: Vec<_> = names.iter().filter_map(|name| Spec::find(name)).collect();
-        if self.driver.is_some() && specs.len() < names.len() {
-            let problem = "--driver is for a target; the engines in memory need none";
-            return Err(crate::exit::Stop::Input(problem.into()));
-        }
+        let specs: Vec<_> = names.iter().filter_map(|name| filterc_targets::find(name)).collect();
         let is_url_typed = self.url.is_some() && self.url != std::env::var(URL_VARIABLE).ok();
         let is_url_used =
             self.driver.is_none() && specs.iter().any(|spec| spec.engine == "postgres");
-        if is_url_typed && !is_url_used {
-            output::warn("--url is only for --engine postgres without --driver, and is ignored");
-        }
-        if self.schema.is_some() && names.is_empty() {
-            output::warn("--schema is only for an --engine, and is ignored");
-        }
-        Ok(())
+        let problem = if self.driver.is_some() && specs.len() < names.len() {
+            "--driver is for a target; the engines in memory need none"
+        } else if is_url_typed && !is_url_used {
+            "--url is only for --engine postgres without --driver"
+        } else if self.schema.is_some() && names.is_empty() {
+            "--schema is only for an --engine"
+        } else {
+            return Ok(());
+        };
+        Err(Stop::Input(problem.into()))
     }
 }

@@ -5,27 +5,12 @@ use std::path::{Path, PathBuf};
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, value_parser};
-use filterc_targets::options::{COLUMNS, Kind, OptionSpec, SCHEMA, Values};
-use filterc_targets::{ALL, OptionError, Options, Spec, Target};
+use filterc_targets::options::{COLUMNS, Fields, OptionKind, OptionSpec, SCHEMA};
+use filterc_targets::{ALL, OptionError, Options, Target};
 use serde_json::Value;
 
 use crate::exit::{Result, Stop};
-use crate::{input, output};
-
-/// The first release let its targets ignore each other's flags, so among these a stray flag is
-/// only a warning. Neither list grows.
-const LENIENT_TARGETS: [&str; 6] =
-    ["sqlite", "sqlite-indexed", "postgres", "tantivy", "qdrant", "qdrant-native"];
-const LENIENT_OPTIONS: [&str; 8] = [
-    "column",
-    "table",
-    "first_parameter",
-    "placeholders",
-    "side_table",
-    "id_column",
-    "max_bound_bytes",
-    "payload_key",
-];
+use crate::input;
 
 pub fn names() -> PossibleValuesParser {
     PossibleValuesParser::new(ALL.iter().map(|spec| PossibleValue::new(spec.name).help(spec.about)))
@@ -70,20 +55,19 @@ fn argument(option: &OptionSpec) -> Arg {
     };
     let argument = Arg::new(option.name)
         .long(option.name.replace('_', "-"))
-        .visible_alias((option.name == "table").then_some("alias"))
         .help(help)
         .help_heading("Target options");
     match option.kind {
-        Kind::Name { default } => argument.value_name("NAME").default_value(default),
-        Kind::Number { min, max, default } => argument
+        OptionKind::Name { default } => argument.value_name("NAME").default_value(default),
+        OptionKind::Number { min, max, default } => argument
             .value_name("N")
             .value_parser(value_parser!(u16).range(i64::from(min)..=i64::from(max)))
             .default_value(default.to_string()),
-        Kind::Choice { words } => argument
+        OptionKind::Choice { words } => argument
             .value_name("WORD")
             .value_parser(words.to_vec())
             .default_value(words.first().copied()),
-        Kind::File => argument.value_name("FILE").value_parser(value_parser!(PathBuf)),
+        OptionKind::File => argument.value_name("FILE").value_parser(value_parser!(PathBuf)),
         _ => argument.action(ArgAction::SetTrue),
     }
 }
@@ -93,11 +77,11 @@ fn given(OptionSpec { name, kind, .. }: &OptionSpec, matches: &ArgMatches) -> Op
         return None;
     }
     Some(match kind {
-        Kind::Name { .. } | Kind::Choice { .. } => {
+        OptionKind::Name { .. } | OptionKind::Choice { .. } => {
             Given::Value(matches.get_one::<String>(name)?.as_str().into())
         }
-        Kind::Number { .. } => Given::Value((*matches.get_one::<u16>(name)?).into()),
-        Kind::File => Given::File(matches.get_one::<PathBuf>(name)?.clone()),
+        OptionKind::Number { .. } => Given::Value((*matches.get_one::<u16>(name)?).into()),
+        OptionKind::File => Given::File(matches.get_one::<PathBuf>(name)?.clone()),
         _ => Given::Value(true.into()),
     })
 }
@@ -143,50 +127,31 @@ impl TargetFlags {
             let describes_fields =
                 **option == SCHEMA || (**option == COLUMNS && targets.is_empty());
             if !describes_fields && !targets.iter().any(|target| takers.contains(target)) {
-                let stray =
-                    format!("{} is only for --target {}", flag(option.name), takers.join(", "));
-                let is_lenient = LENIENT_OPTIONS.contains(&option.name)
-                    && targets.iter().all(|target| LENIENT_TARGETS.contains(target));
-                if !is_lenient {
-                    return Err(Stop::Input(stray));
-                }
-                output::warn(&format!("{stray}, and is ignored"));
+                let takers = takers.join(", ");
+                return Err(Stop::Input(format!(
+                    "{} is only for --target {takers}",
+                    flag(option.name)
+                )));
             }
             values.push(match given {
                 Given::Value(value) => (option.name, value.clone()),
                 Given::File(path) => (option.name, input::text(path)?.into()),
             });
         }
-        let options = TargetOptions { flags: self, values };
-        if targets == ["sqlite"] && options.has_ignored_placeholders() {
-            output::warn(
-                "--placeholders dollar or percent is ignored for sqlite without --columns",
-            );
-        }
-        Ok(options)
+        Ok(TargetOptions { flags: self, values })
     }
 }
 
 impl TargetOptions<'_> {
     pub fn open(&self, name: &str) -> Result<Target> {
-        let known = Spec::find(name).map(|spec| spec.options).unwrap_or_default();
-        let mut options = self.among(known);
-        if name == "sqlite" && self.has_ignored_placeholders() {
-            options = options.with("placeholders", Value::Null);
-        }
-        Target::open(name, options).map_err(|error| self.blame(error))
-    }
-
-    /// The first release had these words for `postgres` alone, and gave `sqlite` its own style.
-    fn has_ignored_placeholders(&self) -> bool {
-        let is_old = |word: &Value| word == "dollar" || word == "percent";
-        self.values.iter().any(|(name, word)| *name == "placeholders" && is_old(word))
-            && self.values.iter().all(|(name, _)| *name != COLUMNS.name)
+        let known = filterc_targets::find(name).map(|spec| spec.options).unwrap_or_default();
+        Target::open(name, self.among(known)).map_err(|error| self.blame(error))
     }
 
     /// What the flags say that the documents' fields hold.
-    pub fn fields(&self) -> Result<Values> {
-        self.among(&[SCHEMA, COLUMNS]).check(&[SCHEMA, COLUMNS]).map_err(|error| self.blame(error))
+    pub fn fields(&self) -> Result<Fields> {
+        let options = self.among(&[SCHEMA, COLUMNS]).check(&[SCHEMA, COLUMNS]);
+        options.and_then(|options| options.read()).map_err(|error| self.blame(error))
     }
 
     /// The table for set-up statements to name.

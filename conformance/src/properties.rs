@@ -150,8 +150,7 @@ fn plan_as_filter(plan: &Plan) -> Value {
             Check::Exists => json!({"$exists": true}),
             Check::OneOf(values) => json!({"$in": values}),
             Check::Range(range) => {
-                let key = |sign: &str| sign.replace('>', "$gt").replace('<', "$lt").replace('=', "e");
-                range.comparisons().map(|(sign, bound)| (key(sign), json!(bound))).collect()
+                range.comparisons().map(|(sign, bound)| (sign.operator(), json!(bound))).collect()
             }
         }});
         if holds { filter } else { json!({"$not": filter}) }

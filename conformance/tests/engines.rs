@@ -10,7 +10,6 @@ use filterc_conformance::engines::{self, Engine, Settings};
 use filterc_conformance::generate::SCENARIO_BYTES;
 use filterc_conformance::properties::Differential;
 use filterc_conformance::report::Outcome;
-use filterc_targets::Spec;
 use libtest_mimic::{Arguments, Trial};
 
 type Test = fn(&str, &Settings);
@@ -47,15 +46,14 @@ fn ways_to_run(name: &str) -> Vec<(String, Settings)> {
     let mut built_in = Settings::default();
     built_in.postgres_url = std::env::var("FILTERC_POSTGRES_URL").ok();
     let mut ways = Vec::new();
-    if let Some(spec) = Spec::find(name) {
+    if let Some(spec) = filterc_targets::find(name) {
         let (drivers, engine) = (repository::path("conformance/drivers"), spec.engine);
         for (way, folder, tools) in [("driver", ".", "drivers"), (ON_DEMAND, ON_DEMAND, engine)] {
             let driver = drivers.join(format!("{folder}/{engine}_driver.py"));
             if driver.exists() {
                 let python = repository::path(&format!("target/tools/{tools}/bin/python"));
-                let [drivers, python, driver] = [&drivers, &python, &driver].map(|p| p.display());
                 let mut settings = Settings::default();
-                settings.driver = Some(format!("PYTHONPATH='{drivers}' '{python}' '{driver}'"));
+                settings.driver = Some(format!("'{}' '{}'", python.display(), driver.display()));
                 ways.push((format!("{name}::{way}"), settings));
             }
         }
@@ -63,7 +61,8 @@ fn ways_to_run(name: &str) -> Vec<(String, Settings)> {
     if ways.is_empty() || engines::lacks(name, &built_in).is_none() {
         ways.push((name.to_owned(), built_in));
     }
-    let needs_columns = Spec::find(name).is_some_and(|spec| spec.needs.contains(&"columns"));
+    let needs_columns =
+        filterc_targets::find(name).is_some_and(|spec| spec.needs.contains(&"columns"));
     if engines::has_typed_columns(name) && !needs_columns {
         for (label, mut settings) in ways.clone() {
             settings.typed_columns = true;

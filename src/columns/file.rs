@@ -80,6 +80,8 @@ struct Entry {
     array: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     items: Option<Items>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    citext: bool,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     labels: Vec<String>,
 }
@@ -146,19 +148,28 @@ impl Entry {
     fn into_column(self, field: &str) -> Result<Column, String> {
         let column_type = self.column_type()?;
         let items_type = self.items.map(|items| match items {
-            Items::Varchar => ColumnType::Text,
+            Items::Varchar | Items::Char | Items::Name => ColumnType::Text,
             Items::Smallint | Items::Integer => ColumnType::Int64,
         });
         let problem = if !is_field_name(field) {
             r#"no filter can name it; choose another name, and give this one as "column""#
         } else if items_type.is_some_and(|items| items != column_type || !self.array) {
-            r#""items" is varchar for an array of text, or smallint or integer for one of int64"#
+            r#""items" is varchar for an array of text, or else char or name; or smallint or integer for one of int64"#
         } else if !self.labels.is_empty() && column_type != ColumnType::Enum {
             r#"only an enum has "labels""#
+        } else if self.citext && column_type != ColumnType::Text {
+            r#"only text can be "citext""#
         } else {
             let name = self.column.map_or_else(|| field.to_owned(), |name| name.0);
-            let (is_array, labels, items) = (self.array, self.labels, self.items);
-            return Ok(Column { name, column_type, is_array, labels, items });
+            let Self { array, labels, items, citext, .. } = self;
+            return Ok(Column {
+                name,
+                column_type,
+                is_array: array,
+                labels,
+                items,
+                is_citext: citext,
+            });
         };
         Err(problem.to_owned())
     }
@@ -192,6 +203,7 @@ impl Entry {
             },
             array: column.is_array,
             items: column.items,
+            citext: column.is_citext,
             labels: column.labels.clone(),
         }
     }

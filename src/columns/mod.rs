@@ -50,6 +50,8 @@ pub struct Column {
     pub labels: Vec<String>,
     /// What an array's items are stored as. That only lets an index serve equality.
     pub items: Option<Items>,
+    /// Whether its text is PostgreSQL's `citext`. That only lets an index serve equality.
+    pub is_citext: bool,
 }
 
 /// What a column holds, and which value that stands for.
@@ -85,6 +87,8 @@ pub enum ColumnType {
 #[allow(missing_docs, reason = "they are named as in SQL")]
 pub enum Items {
     Varchar,
+    Char,
+    Name,
     Smallint,
     Integer,
 }
@@ -142,7 +146,14 @@ impl Columns {
 impl Column {
     /// A column of single values.
     pub fn new(name: impl Into<String>, column_type: ColumnType) -> Self {
-        Self { name: name.into(), column_type, is_array: false, labels: Vec::new(), items: None }
+        Self {
+            name: name.into(),
+            column_type,
+            is_array: false,
+            labels: Vec::new(),
+            items: None,
+            is_citext: false,
+        }
     }
 }
 

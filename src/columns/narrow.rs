@@ -55,6 +55,20 @@ impl<'a> Narrowed<'a> {
     }
 }
 
+impl Set<f64> {
+    /// For an engine in which a stored -0.0 lies below 0.
+    #[must_use]
+    pub fn with_both_zeros(self) -> Self {
+        match self {
+            Self::OneOf(values) if values.contains(&0.0) => {
+                Self::OneOf([values, vec![-0.0]].concat())
+            }
+            Self::Between(Included(0.0), upper) => Self::Between(Included(-0.0), upper),
+            other => other,
+        }
+    }
+}
+
 impl ColumnType {
     /// Whether a column of this type can stand for the value.
     pub fn holds(self, value: ScalarRef<'_>) -> bool {

@@ -4,6 +4,9 @@
 //! that an engine answers with one index look-up: integers within ±2^31, and every prefix of a
 //! timestamp such as `2024-12-31T23:59:59Z`.
 
+use std::ops::Range;
+
+use crate::plan::{Comparison, Tree};
 use crate::{Number, ScalarRef, ordered};
 
 /// Small enough that JavaScript and any JSON reader keep a digit.
@@ -41,6 +44,24 @@ pub fn of(value: ScalarRef<'_>, max_bound_bytes: usize) -> Vec<i64> {
             of_text(&text.as_bytes()[..text.len().min(max_bound_bytes.saturating_add(1))])
         }
     }
+}
+
+/// The test that a stored value meets a bound at these places. `compare` tests the stored digit
+/// at a place against the bound's, and `tied` that the two are equal.
+pub fn meets<T>(
+    comparison: Comparison,
+    places: Range<usize>,
+    compare: &impl Fn(usize, Comparison) -> Tree<T>,
+    tied: &impl Fn(usize) -> Tree<T>,
+) -> Tree<T> {
+    if places.len() == 1 {
+        return compare(places.start, comparison);
+    }
+    // Digit by digit would nest deeper than engines read, and a flat list grows with the square.
+    let middle = places.start + places.len() / 2;
+    let by_first_half = meets(comparison.strict(), places.start..middle, compare, tied);
+    let by_second_half = meets(comparison, middle..places.end, compare, tied);
+    Tree::any([by_first_half, Tree::all((places.start..middle).map(tied).chain([by_second_half]))])
 }
 
 /// The first 42 bits of the ordered encoding, then the other 38 unless they are zero.

@@ -1,7 +1,7 @@
 //! The meaning of each operator, in primitives. Negation moves down to the tests.
 
-use super::simplify::{Junction, join};
-use super::{Check, Node, Range, Test};
+use super::simplify::join;
+use super::{Check, Junction, Node, Range, Test};
 use crate::ast::{Condition, Expr, Operator};
 
 pub(crate) fn lower(expr: &Expr) -> Node {
@@ -21,8 +21,7 @@ fn node(expr: &Expr, holds: bool) -> Node {
 
 fn condition(condition: &Condition, holds: bool) -> Node {
     let test = |check, holds: bool| {
-        let test = Test { field: condition.field.clone(), check, span: condition.span };
-        if holds { Node::Is(test) } else { Node::Not(test) }
+        Node::literal(Test { field: condition.field.clone(), check, span: condition.span }, holds)
     };
     let equals = |value: &crate::Scalar, holds| test(Check::OneOf(vec![value.clone()]), holds);
     match &condition.operator {

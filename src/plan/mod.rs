@@ -6,17 +6,20 @@
 mod lower;
 mod range;
 mod simplify;
+mod specialize;
+mod test;
+mod tree;
 
-use std::borrow::Cow;
-use std::convert::Infallible;
-use std::fmt;
 use std::sync::Arc;
 
 use crate::ast::Expr;
 use crate::filter::notation::Form;
-use crate::{Code, Diagnostic, Error, Filter, Scalar, Span};
+use crate::{Code, Diagnostic, Error, Filter, Span};
 pub(crate) use lower::lower;
-pub use range::Range;
+pub use range::{Comparison, Range};
+pub use specialize::Specialized;
+pub use test::{Check, Node, Test};
+pub use tree::{Junction, Tree};
 
 /// The simplified form of a [`Filter`], with the same meaning.
 #[derive(Clone, Debug)]
@@ -26,38 +29,18 @@ pub struct Plan {
     form: Form,
 }
 
-/// A node of a [`Plan`]. `And` and `Or` have two or more parts, none of their own kind.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Node {
-    /// Every document, or none. Only ever the root.
-    Constant(bool),
-    /// All parts hold.
-    And(Vec<Node>),
-    /// At least one part holds.
-    Or(Vec<Node>),
-    /// The test holds.
-    Is(Test),
-    /// The test does not hold. There is no third truth value.
-    Not(Test),
+/// Why a target cannot run a test exactly, and what would help.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Refusal {
+    reason: &'static str,
+    remedy: &'static str,
 }
 
-/// A check on one field.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Test {
-    field: Box<str>,
-    check: Check,
-    span: Span,
-}
-
-/// What a [`Test`] asks of its field.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Check {
-    /// The key is present, whatever it holds.
-    Exists,
-    /// Some value of the field is one of these. They are sorted, distinct, and at least one.
-    OneOf(Vec<Scalar>),
-    /// Some value meets the lower bound, and some value, perhaps another, meets the upper.
-    Range(Range),
+impl Refusal {
+    /// Each is a clause of a sentence, such as "it cannot order text" and "use `qdrant`".
+    pub const fn new(reason: &'static str, remedy: &'static str) -> Self {
+        Self { reason, remedy }
+    }
 }
 
 impl Filter {
@@ -95,13 +78,11 @@ impl Plan {
     /// ```
     pub fn fold<'p, T>(
         &'p self,
-        mut leaf: impl FnMut(&'p Test, bool) -> T,
+        leaf: impl FnMut(&'p Test, bool) -> T,
         all: impl Fn(Vec<T>) -> T,
         any: impl Fn(Vec<T>) -> T,
     ) -> T {
-        let Ok(folded) =
-            self.try_fold(|test, holds| Ok::<T, Infallible>(leaf(test, holds)), all, any);
-        folded
+        self.root.fold(leaf, all, any)
     }
 
     /// [`fold`](Self::fold) for a backend that may refuse a test. The first refusal ends it.
@@ -111,7 +92,22 @@ impl Plan {
         all: impl Fn(Vec<T>) -> T,
         any: impl Fn(Vec<T>) -> T,
     ) -> Result<T, E> {
-        self.root.fold(&mut leaf, &all, &any)
+        self.root.try_fold(&mut leaf, &all, &any)
+    }
+
+    /// The plan over an engine's own tests. `leaf` gives those for a test that must hold, or must
+    /// not, and its refusal becomes `not_expressible`.
+    pub fn translate<'p, T>(
+        &'p self,
+        mut leaf: impl FnMut(&'p Test, bool) -> Result<Tree<T>, Refusal>,
+    ) -> Result<Tree<T>, Error> {
+        let leaf = |test, holds| leaf(test, holds).map_err(|refusal| self.refuse(test, refusal));
+        self.try_fold(leaf, Tree::all, Tree::any)
+    }
+
+    /// The [`not_expressible`](Self::not_expressible) error for a refusal.
+    pub fn refuse(&self, test: &Test, refusal: Refusal) -> Error {
+        self.not_expressible(test, refusal.reason, refusal.remedy)
     }
 
     /// Every test in order, each with whether it must hold or must not.
@@ -143,80 +139,5 @@ impl Plan {
         let message = format!("this filter is too large for this target: {reason}; {remedy}");
         let whole = Span::new(0..self.source.len());
         Error::new(Arc::clone(&self.source), Diagnostic::new(Code::NotExpressible, whole, message))
-    }
-}
-
-impl Node {
-    fn fold<'p, T, E>(
-        &'p self,
-        leaf: &mut impl FnMut(&'p Test, bool) -> Result<T, E>,
-        all: &impl Fn(Vec<T>) -> T,
-        any: &impl Fn(Vec<T>) -> T,
-    ) -> Result<T, E> {
-        let mut each = |parts: &'p [Self]| -> Result<Vec<T>, E> {
-            parts.iter().map(|part| part.fold(leaf, all, any)).collect()
-        };
-        match self {
-            Self::Constant(true) => Ok(all(Vec::new())),
-            Self::Constant(false) => Ok(any(Vec::new())),
-            Self::And(parts) => each(parts).map(all),
-            Self::Or(parts) => each(parts).map(any),
-            Self::Is(test) => leaf(test, true),
-            Self::Not(test) => leaf(test, false),
-        }
-    }
-}
-
-impl Check {
-    /// The listed values, or the bounds.
-    pub fn operands(&self) -> Vec<&Scalar> {
-        match self {
-            Self::Exists => Vec::new(),
-            Self::OneOf(values) => values.iter().collect(),
-            Self::Range(range) => range.comparisons().map(|(_, bound)| bound).collect(),
-        }
-    }
-
-    /// The checks that each need one value to pass them. In a list, each bound of a range may be
-    /// met by another item.
-    pub fn sides(&self, is_list: bool) -> Vec<Cow<'_, Self>> {
-        match self {
-            Self::Range(range) if is_list => {
-                range.sides().map(Self::Range).map(Cow::Owned).collect()
-            }
-            whole => vec![Cow::Borrowed(whole)],
-        }
-    }
-}
-
-impl Test {
-    /// The name of the field.
-    pub fn field(&self) -> &str {
-        &self.field
-    }
-
-    /// What is asked of it.
-    pub fn check(&self) -> &Check {
-        &self.check
-    }
-}
-
-/// A notation for people, such as `and(not(status one of "draft"), exists(date))`.
-impl fmt::Display for Node {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fn list(items: &[impl ToString]) -> String {
-            items.iter().map(ToString::to_string).collect::<Vec<_>>().join(", ")
-        }
-        match self {
-            Self::Constant(value) => write!(f, "{value}"),
-            Self::And(parts) => write!(f, "and({})", list(parts)),
-            Self::Or(parts) => write!(f, "or({})", list(parts)),
-            Self::Not(test) => write!(f, "not({})", Self::Is(test.clone())),
-            Self::Is(Test { field, check, .. }) => match check {
-                Check::Exists => write!(f, "exists({field})"),
-                Check::OneOf(values) => write!(f, "{field} one of {}", list(values)),
-                Check::Range(range) => write!(f, "{field} {range}"),
-            },
-        }
     }
 }

@@ -16,6 +16,63 @@ pub struct Range {
     upper: Option<Cut>,
 }
 
+/// How a value must stand to a bound. It displays as its sign.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Comparison {
+    /// `>`
+    Above,
+    /// `>=`
+    AtLeast,
+    /// `<`
+    Below,
+    /// `<=`
+    AtMost,
+}
+
+impl Comparison {
+    /// Its name in the language, such as `$gte`.
+    pub fn operator(self) -> &'static str {
+        match self {
+            Self::Above => "$gt",
+            Self::AtLeast => "$gte",
+            Self::Below => "$lt",
+            Self::AtMost => "$lte",
+        }
+    }
+
+    /// Whether a value meets it that stands in this order to the bound.
+    pub fn accepts(self, order: Ordering) -> bool {
+        match self {
+            Self::Above => order.is_gt(),
+            Self::AtLeast => order.is_ge(),
+            Self::Below => order.is_lt(),
+            Self::AtMost => order.is_le(),
+        }
+    }
+
+    /// Whether its bound is a lower one.
+    pub fn is_lower(self) -> bool {
+        self.accepts(Ordering::Greater)
+    }
+
+    /// The same, but not met by the bound itself.
+    #[must_use]
+    pub fn strict(self) -> Self {
+        if self.is_lower() { Self::Above } else { Self::Below }
+    }
+}
+
+impl fmt::Display for Comparison {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Above => ">",
+            Self::AtLeast => ">=",
+            Self::Below => "<",
+            Self::AtMost => "<=",
+        })
+    }
+}
+
 /// A point between values: just below `value`, or just above it.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 struct Cut {
@@ -77,10 +134,13 @@ impl Range {
         }
     }
 
-    /// The bounds that are set, lower first, each as `>`, `>=`, `<` or `<=` with its value.
-    pub fn comparisons(&self) -> impl Iterator<Item = (&'static str, &Scalar)> {
-        let lower = self.lower.iter().map(|cut| (if cut.above { ">" } else { ">=" }, &cut.value));
-        let upper = self.upper.iter().map(|cut| (if cut.above { "<=" } else { "<" }, &cut.value));
+    /// The bounds that are set, lower first.
+    pub fn comparisons(&self) -> impl Iterator<Item = (Comparison, &Scalar)> {
+        use Comparison::{Above, AtLeast, AtMost, Below};
+        let lower =
+            self.lower.iter().map(|cut| (if cut.above { Above } else { AtLeast }, &cut.value));
+        let upper =
+            self.upper.iter().map(|cut| (if cut.above { AtMost } else { Below }, &cut.value));
         lower.chain(upper)
     }
 

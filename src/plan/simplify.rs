@@ -4,42 +4,10 @@
 //! can hold, and `not (a > 1)` is not `a <= 1`. The rules here are written for a conjunction; a
 //! disjunction is the negated conjunction of its negated parts.
 
-use super::{Check, Node, Test};
-
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Junction {
-    And,
-    Or,
-}
-
-impl Junction {
-    pub(super) fn and_if(and: bool) -> Self {
-        if and { Self::And } else { Self::Or }
-    }
-}
+use super::{Check, Junction, Node, Test};
 
 pub(super) fn join(junction: Junction, nodes: impl Iterator<Item = Node>) -> Node {
-    let neutral = junction == Junction::And;
-    let mut parts = Vec::with_capacity(nodes.size_hint().0);
-    for node in nodes {
-        match (junction, node) {
-            (_, Node::Constant(value)) if value == neutral => {}
-            (_, decided @ Node::Constant(_)) => return decided,
-            (Junction::And, Node::And(inner)) | (Junction::Or, Node::Or(inner)) => {
-                parts.extend(inner)
-            }
-            (_, other) => parts.push(other),
-        }
-    }
-    let Ok(mut parts) = merge_fields(junction, parts) else {
-        return Node::Constant(!neutral);
-    };
-    match (parts.len(), junction) {
-        (0, _) => Node::Constant(neutral),
-        (1, _) => parts.remove(0),
-        (_, Junction::And) => Node::And(parts),
-        (_, Junction::Or) => Node::Or(parts),
-    }
+    Node::join(junction, nodes, |parts| merge_fields(junction, parts).ok())
 }
 
 /// No document passes the conjunction.
@@ -68,9 +36,7 @@ fn merge_fields(junction: Junction, parts: Vec<Node>) -> Result<Vec<Node>, Contr
         field.add(required, placed);
         if is_last {
             field.reconcile()?;
-            let as_node = |holds: bool| {
-                move |(at, test)| (at, if holds { Node::Is(test) } else { Node::Not(test) })
-            };
+            let as_node = |holds| move |(at, test)| (at, Node::literal(test, holds));
             kept.extend(field.required.drain(..).map(as_node(is_and)));
             kept.extend(field.forbidden.drain(..).map(as_node(!is_and)));
         }

@@ -1,5 +1,6 @@
 //! The same filter as `qdrant-client`'s gRPC type.
 
+use filterc::plan::Comparison::{Above, AtLeast, AtMost, Below};
 use qdrant_client::qdrant::r#match::MatchValue;
 use qdrant_client::qdrant::{Condition, DatetimeRange, Filter, Range, RepeatedStrings, Timestamp};
 
@@ -26,16 +27,21 @@ fn condition(clause: Clause) -> Condition {
             Condition::matches(&*key, MatchValue::Keywords(RepeatedStrings { strings }))
         }
         Clause::Field(key, Predicate::Bool(value)) => Condition::matches(&*key, value),
-        Clause::Field(key, Predicate::Range(Bounds { gt, gte, lt, lte })) => {
-            let [gt, gte, lt, lte] =
-                [gt, gte, lt, lte].map(|bound| bound.map(filterc::Number::to_f64));
+        Clause::Field(key, Predicate::Range(bounds)) => {
+            let [gt, gte, lt, lte] = each_bound(bounds, filterc::Number::to_f64);
             Condition::range(&*key, Range { gt, gte, lt, lte })
         }
-        Clause::Field(key, Predicate::Instants(Bounds { gt, gte, lt, lte })) => {
-            let [gt, gte, lt, lte] = [gt, gte, lt, lte].map(|bound| bound.map(timestamp));
+        Clause::Field(key, Predicate::Instants(bounds)) => {
+            let [gt, gte, lt, lte] = each_bound(bounds, timestamp);
             Condition::datetime_range(&*key, DatetimeRange { gt, gte, lt, lte })
         }
     }
+}
+
+fn each_bound<T: Copy, B>(bounds: Bounds<T>, convert: fn(T) -> B) -> [Option<B>; 4] {
+    let find =
+        |wanted| bounds.iter().find(|(own, _)| *own == wanted).map(|(_, bound)| convert(*bound));
+    [Above, AtLeast, Below, AtMost].map(find)
 }
 
 fn timestamp(micros: i64) -> Timestamp {

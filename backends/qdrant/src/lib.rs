@@ -26,8 +26,10 @@ mod derived;
 mod grpc;
 mod native;
 mod rest;
+mod targets;
 
 pub use clause::QdrantFilter;
 pub use derived::Derived;
 pub use native::Native;
 pub use rest::{IndexType, PayloadIndex};
+pub use targets::{DERIVED, NATIVE};

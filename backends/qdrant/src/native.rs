@@ -4,15 +4,16 @@ use std::ops::Bound;
 use std::sync::Arc;
 
 use filterc::columns::{ColumnType, Set, Values, narrow};
-use filterc::plan::{Check, Test};
+use filterc::plan::{Check, Comparison, Refusal, Specialized, Test, Tree};
 use filterc::schema::{Field, Schema, TimestampFormat, ValueType};
-use filterc::{Error, Filter, Number, Scalar, ScalarRef};
+use filterc::{Error, Filter, Number, Scalar};
 
-use crate::clause::{Bounds, Clause, Predicate};
+use crate::clause::{Clause, Condition, Predicate, closed, integers, on_key};
 use crate::{IndexType, PayloadIndex, QdrantFilter};
 
 /// Qdrant compares numbers as `f64`, which holds every integer up to here.
 const MAX_INTEGER: i64 = (1 << 53) - 1;
+const DERIVED: &str = "use the `qdrant` layout";
 
 /// Compiles filters for an existing collection, given what its fields hold.
 ///
@@ -23,9 +24,6 @@ pub struct Native {
     schema: Schema,
     parent: Option<String>,
 }
-
-/// Why a test cannot be compiled, and what would help besides the derived layout.
-type Refusal = (&'static str, &'static str);
 
 impl Native {
     /// A compiler for payloads that obey the schema.
@@ -41,13 +39,8 @@ impl Native {
 
     /// Compiles a filter, or fails with `not_expressible`.
     pub fn compile(&self, filter: &Filter) -> Result<QdrantFilter, Error> {
-        let plan = filter.plan();
-        let leaf = |test: &Test| {
-            self.test(test).map_err(|(reason, remedy)| {
-                plan.not_expressible(test, reason, &format!("{remedy}use the `qdrant` layout"))
-            })
-        };
-        QdrantFilter::translate(&plan, leaf)
+        let leaf = |test: &Test, holds| Ok(self.test(test)?.negated_unless(holds));
+        filter.plan().translate(leaf).map(QdrantFilter::new)
     }
 
     /// The payload indexes for those of these fields that can be filtered.
@@ -68,7 +61,10 @@ impl Native {
 
     fn key(&self, field: &str) -> Result<String, Refusal> {
         if field.contains(['"', '\\']) {
-            return Err(("Qdrant cannot address a key with a quote or a backslash", ""));
+            return Err(Refusal::new(
+                "Qdrant cannot address a key with a quote or a backslash",
+                DERIVED,
+            ));
         }
         let is_plain =
             field.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'_' | b'-'));
@@ -77,103 +73,85 @@ impl Native {
         Ok(format!("{parent}{quote}{field}{quote}"))
     }
 
-    fn test(&self, test: &Test) -> Result<Clause, Refusal> {
+    fn test(&self, test: &Test) -> Result<Condition, Refusal> {
         let key: Arc<str> = self.key(test.field())?.into();
-        let field = self
-            .schema
-            .field(test.field())
-            .ok_or(("the schema does not declare it", "declare it or "))?;
-        let Some(scalar_type) = field.value_type().scalar_type() else {
-            return Err(("it may hold several types", "declare one type or "));
-        };
-        match test.check() {
-            Check::Exists if field.may_be_null() => {
-                Err(("Qdrant takes null and [] for a missing field", ""))
+        let untyped =
+            Refusal::new("the schema gives it no type", "declare one or use the `qdrant` layout");
+        let Specialized { field, check } = test.specialize(&self.schema).ok_or(untyped)?;
+        match &check {
+            None => Ok(Tree::Constant(false)),
+            Some(Check::Exists) if field.may_be_null() => {
+                Err(Refusal::new("Qdrant takes null and [] for a missing field", DERIVED))
             }
-            Check::Exists => Ok(Clause::IsEmpty(key).negated()),
-            Check::OneOf(values) => one_of(&key, field.value_type(), values),
-            Check::Range(range) if range.scalar_type() != scalar_type => {
-                Ok(Clause::constant(false))
-            }
-            range @ Check::Range(_) => within(&key, field, range),
+            Some(Check::Exists) => Ok(Tree::Not(Clause::IsEmpty(key))),
+            Some(Check::OneOf(values)) => one_of(&key, field.value_type(), values),
+            Some(range @ Check::Range(_)) => within(&key, field, range),
         }
     }
 }
 
-fn one_of(key: &Arc<str>, value_type: ValueType, values: &[Scalar]) -> Result<Clause, Refusal> {
-    let on_key = |predicate| Clause::Field(Arc::clone(key), predicate);
-    let (mut clauses, mut keywords) = (Vec::new(), Vec::new());
-    for value in values.iter().map(Scalar::as_ref).filter(|value| value_type.admits(*value)) {
-        match (value, value_type) {
-            (ScalarRef::String(text), ValueType::Timestamp(format)) => {
-                clauses.extend(
-                    format
-                        .parse(text)
-                        .map(|at| on_key(Predicate::Instants(Bounds::closed(at, at)))),
-                );
+fn one_of(key: &Arc<str>, declared: ValueType, values: &[Scalar]) -> Result<Condition, Refusal> {
+    let mut predicates = Vec::new();
+    let mut keywords = Vec::new();
+    for value in values {
+        match (value, declared) {
+            (Scalar::String(text), ValueType::Timestamp(format)) => {
+                predicates.extend(format.parse(text).map(|at| Predicate::Instants(closed(at, at))));
             }
-            (ScalarRef::String(text), _) => keywords.push(text.to_owned()),
+            (Scalar::String(text), _) => keywords.push(text.clone()),
             // A range, because `match` takes no float and finds a stored 1.0 only with an index.
-            (ScalarRef::Number(number), _) => {
-                let number = readable(number)?;
-                clauses.push(on_key(Predicate::Range(Bounds::closed(number, number))));
+            (Scalar::Number(number), _) => {
+                predicates.push(Predicate::Range(closed(readable(*number)?, *number)))
             }
-            (ScalarRef::Bool(value), _) => clauses.push(on_key(Predicate::Bool(value))),
+            (Scalar::Bool(value), _) => predicates.push(Predicate::Bool(*value)),
         }
     }
-    if !keywords.is_empty() {
-        clauses.push(on_key(Predicate::Keywords(keywords)));
-    }
-    Ok(Clause::any(clauses))
+    predicates.extend((!keywords.is_empty()).then_some(Predicate::Keywords(keywords)));
+    Ok(Tree::any(predicates.into_iter().map(|predicate| on_key(key, predicate))))
 }
 
-fn within(key: &Arc<str>, field: &Field, check: &Check) -> Result<Clause, Refusal> {
+fn within(key: &Arc<str>, field: &Field, check: &Check) -> Result<Condition, Refusal> {
     let side = |check: &Check| match (field.value_type(), check) {
         (ValueType::Timestamp(format), _) => Ok(stretch(key, check, ColumnType::Timestamp(format))),
         (ValueType::Integer, _) => Ok(stretch(key, check, ColumnType::Int64)),
-        (ValueType::Number, Check::Range(range)) => numbers(key, range.lower(), range.upper()),
-        _ => Err(("Qdrant cannot order free text", "declare a timestamp format or ")),
+        (ValueType::Number, Check::Range(range)) => {
+            let bounds =
+                range.comparisons().filter_map(|(sign, bound)| Some((sign, bound.as_number()?)));
+            let bounds = bounds.map(|(sign, bound)| Ok((sign, readable(bound)?)));
+            Ok(on_key(key, Predicate::Range(bounds.collect::<Result<_, _>>()?)))
+        }
+        _ => Err(Refusal::new(
+            "Qdrant cannot order free text",
+            "declare a timestamp format or use the `qdrant` layout",
+        )),
     };
     // Qdrant wants one item of a list to meet both bounds.
     let sides = check.sides(field.may_be_list());
-    sides.iter().map(|check| side(check)).collect::<Result<Vec<_>, _>>().map(Clause::all)
+    sides.iter().map(|check| side(check)).collect::<Result<Vec<_>, _>>().map(Tree::all)
 }
 
-fn stretch(key: &Arc<str>, check: &Check, column_type: ColumnType) -> Clause {
-    let or = |edge: &Bound<i64>, open| if let Bound::Included(edge) = edge { *edge } else { open };
-    match &narrow(check, column_type).values() {
-        Some(Values::Integer(Set::Between(first, last))) => Clause::integers(
-            key,
-            or(first, i64::MIN).max(-MAX_INTEGER),
-            or(last, i64::MAX).min(MAX_INTEGER),
-        ),
-        Some(Values::Instant(periods)) => Clause::any(periods.iter().map(|period| {
-            let lt = Some(period.end).filter(|end| *end != TimestampFormat::INSTANTS.end);
-            let is_needed = period.start != TimestampFormat::INSTANTS.start || lt.is_none();
-            let bounds = Bounds { gte: is_needed.then_some(period.start), lt, ..Bounds::NONE };
-            Clause::Field(Arc::clone(key), Predicate::Instants(bounds))
+fn stretch(key: &Arc<str>, check: &Check, column_type: ColumnType) -> Condition {
+    match narrow(check, column_type).values() {
+        Some(Values::Integer(Set::Between(first, last))) => {
+            let first = if let Bound::Included(first) = first { first } else { i64::MIN };
+            let last = if let Bound::Included(last) = last { last } else { i64::MAX };
+            integers(key, first.max(-MAX_INTEGER), last.min(MAX_INTEGER))
+        }
+        Some(Values::Instant(periods)) => Tree::any(periods.iter().map(|period| {
+            let has_end = period.end != TimestampFormat::INSTANTS.end;
+            let has_start = period.start != TimestampFormat::INSTANTS.start || !has_end;
+            let start = has_start.then_some((Comparison::AtLeast, period.start));
+            let end = has_end.then_some((Comparison::Below, period.end));
+            on_key(key, Predicate::Instants(start.into_iter().chain(end).collect()))
         })),
-        _ => Clause::constant(false),
+        _ => Tree::Constant(false),
     }
 }
 
-type Edge<'a> = Bound<ScalarRef<'a>>;
-
-fn numbers(key: &Arc<str>, lower: Edge<'_>, upper: Edge<'_>) -> Result<Clause, Refusal> {
-    let split = |edge| match edge {
-        Bound::Excluded(ScalarRef::Number(bound)) => {
-            readable(bound).map(|bound| (Some(bound), None))
-        }
-        Bound::Included(ScalarRef::Number(bound)) => {
-            readable(bound).map(|bound| (None, Some(bound)))
-        }
-        _ => Ok((None, None)),
-    };
-    let ((gt, gte), (lt, lte)) = (split(lower)?, split(upper)?);
-    Ok(Clause::Field(Arc::clone(key), Predicate::Range(Bounds { gt, gte, lt, lte })))
-}
-
 fn readable(number: Number) -> Result<Number, Refusal> {
-    let refusal = ("Qdrant would round this number", "use at most 15 digits or ");
+    let refusal = Refusal::new(
+        "Qdrant would round this number",
+        "use at most 15 digits or use the `qdrant` layout",
+    );
     number.is_short().then_some(number).ok_or(refusal)
 }

@@ -1,12 +1,14 @@
 //! The JSON of Qdrant's REST API.
 
+use std::collections::BTreeMap;
 use std::fmt;
 
+use filterc::plan::Comparison;
 use filterc::schema::TimestampFormat;
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde_json::json;
 
-use crate::clause::{Bounds, Clause, Group, Predicate, QdrantFilter};
+use crate::clause::{Clause, Group, Predicate, QdrantFilter};
 
 /// A payload index to create. It serialises to the body of `PUT /collections/{name}/index`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -85,23 +87,20 @@ impl Serialize for Clause {
                 _ => map.serialize_entry("match", &json!({"any": keywords})),
             },
             Predicate::Bool(value) => map.serialize_entry("match", &json!({"value": value})),
-            Predicate::Range(bounds) => map.serialize_entry("range", bounds),
-            Predicate::Instants(Bounds { gt, gte, lt, lte }) => {
-                let [gt, gte, lt, lte] = [gt, gte, lt, lte].map(|micros| micros.map(rfc3339));
-                map.serialize_entry("range", &Bounds { gt, gte, lt, lte })
+            Predicate::Range(bounds) => {
+                map.serialize_entry("range", &range(bounds, |number| *number))
             }
+            Predicate::Instants(bounds) => map.serialize_entry("range", &range(bounds, rfc3339)),
         }?;
         map.end()
     }
 }
 
-impl<T: Serialize> Serialize for Bounds<T> {
-    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        let bounds = [("gt", &self.gt), ("gte", &self.gte), ("lt", &self.lt), ("lte", &self.lte)];
-        serializer.collect_map(bounds.into_iter().filter(|(_, bound)| bound.is_some()))
-    }
+fn range<T, B>(bounds: &[(Comparison, T)], spell: fn(&T) -> B) -> BTreeMap<&'static str, B> {
+    let name = |comparison: &Comparison| comparison.operator().trim_start_matches('$');
+    bounds.iter().map(|(comparison, bound)| (name(comparison), spell(bound))).collect()
 }
 
-fn rfc3339(micros: i64) -> String {
-    TimestampFormat::RFC_3339_MICROS.format(micros).replace(".000000", "")
+fn rfc3339(micros: &i64) -> String {
+    TimestampFormat::RFC_3339_MICROS.format(*micros).replace(".000000", "")
 }

@@ -16,31 +16,22 @@
 //! # Ok::<(), filterc::Error>(())
 //! ```
 //!
-//! Every valid filter compiles, unless a [`Table`] has no place for one of its fields. Write JSON
-//! through [`filterc::Canonical`].
+//! [`Table`] is the one compiler, and a [`SqlDialect`] spells its tests. Every valid filter compiles,
+//! unless the table has no place for one of its fields. Write JSON through [`filterc::Canonical`].
 
-mod condition;
+mod dialect;
 mod duckdb;
 mod indexes;
-mod parameters;
+mod json_column;
 mod postgres;
-mod shape;
 mod sqlite;
 mod table;
-mod terms;
+pub mod targets;
+pub mod terms;
 
-pub use condition::{Condition, Fragment};
-pub use parameters::{Param, Placeholders};
-pub use postgres::Postgres;
-pub use sqlite::{SideRow, SideTable, Sqlite};
-pub use table::Table;
-
-/// An engine's SQL.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-#[allow(missing_docs, reason = "they are named for their engines")]
-pub enum Dialect {
-    Postgres,
-    Sqlite,
-    DuckDb,
-}
+pub use dialect::{Lookup, QualifiedColumn, SqlDialect};
+pub use filterc_backend::sql::{Condition, Fragment, Param, Placeholders};
+pub use indexes::Index;
+pub use json_column::{JsonColumn, Postgres, Sqlite};
+pub use sqlite::{SideRow, SideTable};
+pub use table::{Dialect, Table};

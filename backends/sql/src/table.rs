@@ -1,18 +1,45 @@
 //! A table as it is: each test goes to the typed column or the JSON column that has its field.
 
-use std::borrow::Cow;
+use std::collections::BTreeSet;
 
-use filterc::columns::{Column, Columns, Place, Rest, narrow};
-use filterc::plan::{Check, Test};
-use filterc::schema::Schema;
+use filterc::columns::{Column, Columns, Place};
+use filterc::plan::{Check, Plan, Refusal, Tree};
+use filterc::schema::{Schema, ValueType};
 use filterc::{Error, Filter};
+use filterc_backend::sql::{Bindings, Condition, Param, Placeholders};
+use filterc_backend::{Compiler, Query, Setup};
 
-use crate::indexes::useful_indexes;
-use crate::parameters::Bindings;
-use crate::postgres::Chosen;
-use crate::shape::Shape;
-use crate::terms::{all, identifier, name_parts, skeleton};
-use crate::{Condition, Dialect, Param, Placeholders, duckdb, postgres, sqlite};
+use crate::dialect::{Lookup, QualifiedColumn, SqlDialect};
+use crate::duckdb::DuckDbDialect;
+use crate::indexes::{Index, useful_indexes};
+use crate::postgres::PostgresDialect;
+use crate::sqlite::SqliteDialect;
+use crate::terms::{all, name_parts, skeleton};
+
+/// The dialects of this crate.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Dialect {
+    /// PostgreSQL 14.
+    Postgres,
+    /// SQLite 3.37.
+    Sqlite,
+    /// SQLite 3.47, where an index can serve a JSON field of any name.
+    ModernSqlite,
+    /// DuckDB 1.3.
+    DuckDb,
+}
+
+impl From<Dialect> for &'static dyn SqlDialect {
+    fn from(dialect: Dialect) -> Self {
+        match dialect {
+            Dialect::Postgres => &PostgresDialect,
+            Dialect::Sqlite => &SqliteDialect { is_modern: false },
+            Dialect::ModernSqlite => &SqliteDialect { is_modern: true },
+            Dialect::DuckDb => &DuckDbDialect,
+        }
+    }
+}
 
 /// Compiles filters for a table with typed columns, a JSON column, or both.
 ///
@@ -23,32 +50,30 @@ use crate::{Condition, Dialect, Param, Placeholders, duckdb, postgres, sqlite};
 /// use filterc_sql::{Dialect, Table};
 ///
 /// let columns = Columns::from_json(r#"{"version": 1, "fields": {"year": {"type": "int64"}}}"#)?;
-/// let condition = Table::new(Dialect::DuckDb, columns).compile(&Filter::parse("year > 1.5")?)?;
-/// assert_eq!(condition.sql(), r#""year" >= 2"#);
+/// let condition = Table::new(Dialect::Postgres, columns).compile(&Filter::parse("year > 1.5")?)?;
+/// assert_eq!(condition.params()[0].to_string(), "2");
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug)]
 pub struct Table {
-    dialect: Dialect,
+    pub(crate) dialect: &'static dyn SqlDialect,
     columns: Columns,
     qualifier: Vec<String>,
     first_parameter: usize,
     placeholders: Placeholders,
     schema: Schema,
-    is_modern: bool,
 }
 
 impl Table {
     /// A compiler for a table with these columns.
-    pub fn new(dialect: Dialect, columns: Columns) -> Self {
+    pub fn new(dialect: impl Into<&'static dyn SqlDialect>, columns: Columns) -> Self {
         Self {
-            dialect,
+            dialect: dialect.into(),
             columns,
             qualifier: Vec::new(),
             first_parameter: 1,
             placeholders: Placeholders::Numbered,
             schema: Schema::default(),
-            is_modern: false,
         }
     }
 
@@ -71,118 +96,95 @@ impl Table {
         Self { placeholders, ..self }
     }
 
-    /// Emits simpler SQL for the JSON column, exact on rows that obey the schema.
+    /// Chooses the forms that are quickest on such JSON. The answer stays exact on any other.
     #[must_use]
     pub fn schema(self, schema: Schema) -> Self {
         Self { schema, ..self }
     }
 
-    /// As [`Sqlite::modern`](crate::Sqlite::modern). It changes nothing for other engines.
-    #[must_use]
-    pub fn modern(self) -> Self {
-        Self { is_modern: true, ..self }
-    }
-
     /// Compiles a filter, or fails with `not_expressible` for a field that has no place.
     pub fn compile(&self, filter: &Filter) -> Result<Condition<Param>, Error> {
         let plan = filter.plan();
-        let mut bindings = Bindings::new(self.dialect, self.placeholders, self.first_parameter);
-        let contained = Chosen::among(plan.root(), &|test| self.is_in_rest(test));
-        let sql = skeleton(&plan, |test, holds| {
-            Ok::<_, Error>(match self.columns.place(&plan, test)? {
-                Place::Column(column) => self.on_column(column, test.check(), holds, &mut bindings),
-                Place::Rest(rest) => self.on_rest(rest, test, holds, &contained, &mut bindings),
-            })
+        let mut bindings = Bindings::new(self.placeholders);
+        let join = |junction, terms| self.dialect.join(junction, terms);
+        let sql = skeleton(&self.lookups(&plan)?, join, |lookup, holds| {
+            let sql = match lookup.place {
+                Place::Column(column) => {
+                    self.on_column(column, lookup.test.check(), holds, &mut bindings)
+                }
+                Place::Rest(rest) => {
+                    self.dialect.on_json(&self.qualified(&rest.name), rest, lookup, &mut bindings)
+                }
+            };
+            sql.map_err(|refusal| plan.refuse(lookup.test, refusal))
         })?;
-        Ok(bindings.finish(&sql))
+        Ok(bindings.finish(&sql, self.first_parameter, self.dialect.placeholder_signs()))
     }
 
     /// The `CREATE INDEX` statements on `table` that can serve the filter. DuckDB needs none.
     pub fn indexes(&self, table: &str, filter: &Filter) -> Vec<String> {
-        let (plan, table) = (filter.plan(), name_parts(table));
-        let contained = Chosen::among(plan.root(), &|test| self.is_in_rest(test));
-        useful_indexes(&plan, |test| match (self.dialect, self.columns.place(&plan, test).ok()?) {
-            (Dialect::DuckDb, _) => None,
-            (dialect, Place::Column(column)) => {
-                let values = narrow(test.check(), column.column_type).values()?;
-                match dialect {
-                    Dialect::Sqlite => sqlite::column_index(&table, column, &values),
-                    _ => postgres::column_index(&table, column, &values),
-                }
-            }
-            (Dialect::Sqlite, Place::Rest(rest)) => {
-                sqlite::json_index(&table, &rest.name, test, &self.schema, self.is_modern)
-            }
-            (Dialect::Postgres, Place::Rest(rest)) => {
-                postgres::json_index(&table, rest, test, &contained, self.placeholders)
-            }
-        })
+        self.useful_indexes(table, filter).into_iter().map(|index| index.statement).collect()
     }
 
-    fn is_in_rest(&self, test: &Test) -> bool {
-        !self.columns.fields.contains_key(test.field())
+    fn useful_indexes(&self, table: &str, filter: &Filter) -> Vec<Index> {
+        let plan = filter.plan();
+        let Ok(lookups) = self.lookups(&plan) else { return Vec::new() };
+        let table = name_parts(table);
+        useful_indexes(&lookups, |lookup| self.dialect.index(&table, lookup, self.placeholders))
+    }
+
+    fn lookups<'a>(&'a self, plan: &'a Plan) -> Result<Tree<Lookup<'a>>, Error> {
+        let lookup = |test, holds| {
+            let place = self.columns.place(plan, test)?;
+            let expects_list = (self.schema.field(test.field()))
+                .is_some_and(|field| field.may_be_list() && field.value_type() != ValueType::Any);
+            let lookup =
+                Lookup { test, place, expects_list, uses_index: holds, range_set: Vec::new() };
+            Ok::<_, Error>(Tree::literal(lookup, holds))
+        };
+        let mut lookups = plan.try_fold(lookup, Tree::all, Tree::any)?;
+        self.dialect.prepare(&mut lookups);
+        Ok(lookups)
     }
 
     fn on_column(
         &self,
-        column: &Column,
+        declared: &Column,
         check: &Check,
         holds: bool,
         bindings: &mut Bindings,
-    ) -> String {
-        let name = self.qualified(&column.name);
+    ) -> Result<String, Refusal> {
+        let column = self.qualified(&declared.name);
         if *check == Check::Exists {
-            return format!("{name} IS {}NULL", if holds { "NOT " } else { "" });
+            return Ok(format!("({})", self.dialect.exists(&column, declared)));
         }
-        let side = |check: &Cow<'_, Check>| match self.dialect {
-            Dialect::Postgres => postgres::on_column(&name, column, check, holds, bindings),
-            Dialect::DuckDb => duckdb::on_column(&name, column, check, bindings),
-            Dialect::Sqlite => {
-                sqlite::on_column(&self.in_sqlite(&column.name), column, check, holds, bindings)
-            }
-        };
-        let sides: Option<_> = check.sides(column.is_array).iter().map(side).collect();
-        // A column that the table lacks must fail even where no value could pass.
-        let sql = sides.map_or_else(|| format!("({name} IS NULL AND 1 = 0)"), all);
-        match (holds, self.dialect) {
-            (true, _) => sql,
-            (false, Dialect::Sqlite) => format!("({sql}) IS NOT 1"),
-            (false, _) => format!("({sql}) IS NOT TRUE"),
+        let mut terms = Vec::new();
+        for side in check.sides(declared.is_array) {
+            let passes = self.dialect.on_column(&column, declared, &side, holds, bindings)?;
+            terms.push(passes.unwrap_or_else(|| "1 = 0".to_owned()));
         }
+        // Unlike `IS TRUE`, this keeps the index. It also makes a missing column an error.
+        terms.push(self.dialect.guard(&column, declared));
+        Ok(all(terms))
     }
 
-    fn on_rest(
-        &self,
-        rest: &Rest,
-        test: &Test,
-        holds: bool,
-        contained: &Chosen,
-        bindings: &mut Bindings,
-    ) -> String {
-        let (name, shape) = (self.qualified(&rest.name), Shape::of(&self.schema, test.field()));
-        match self.dialect {
-            Dialect::Sqlite => self.in_sqlite(&rest.name).test(test, holds, shape, bindings),
-            Dialect::DuckDb => duckdb::on_json(&name, test, holds, shape, bindings),
-            Dialect::Postgres => {
-                let column = postgres::as_jsonb(name, rest);
-                postgres::JsonColumn { column: &column, contained, bindings }
-                    .test(test, holds, shape)
-            }
-        }
-    }
-
-    fn in_sqlite(&self, name: &str) -> sqlite::Source {
-        let table = self.qualifier.last().map(String::as_str);
-        sqlite::Source::new(self.qualified(name), table, name, self.is_modern)
-    }
-
-    fn qualified(&self, name: &str) -> String {
-        let quote = match self.dialect {
-            Dialect::Postgres => postgres::identifier,
-            Dialect::Sqlite => sqlite::identifier,
-            Dialect::DuckDb => identifier,
-        };
+    fn qualified<'a>(&'a self, name: &'a str) -> QualifiedColumn<'a> {
         let parts = self.qualifier.iter().map(String::as_str).chain([name]);
-        parts.map(quote).collect::<Vec<_>>().join(".")
+        let sql = parts.map(|part| self.dialect.identifier(part)).collect::<Vec<_>>().join(".");
+        QualifiedColumn { table: self.qualifier.last().map(String::as_str), name, sql }
+    }
+}
+
+impl Compiler for Table {
+    fn query(&self, filter: &Filter) -> Result<Query, Error> {
+        self.compile(filter).map(Query::Sql)
+    }
+
+    fn setup(&self, table: &str, filter: &Filter) -> Setup {
+        let indexes = self.useful_indexes(table, filter);
+        let caveats = BTreeSet::from_iter(indexes.iter().filter_map(|index| index.caveat));
+        let mut setup = Setup::statements(indexes.into_iter().map(|index| index.statement));
+        setup.caveat = (!caveats.is_empty()).then(|| Vec::from_iter(caveats).join(" "));
+        setup
     }
 }

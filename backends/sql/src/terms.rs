@@ -3,11 +3,11 @@
 use std::cmp::Reverse;
 use std::ops::{Bound, Range};
 
-use filterc::plan::{Plan, Test};
+use filterc::plan::{Junction, Tree};
 use filterc::schema::TimestampFormat;
+use filterc_backend::join_in_groups;
 
-/// A chain of this many terms at most is left flat. Engines parse `a OR b OR …` into a tree as
-/// deep as it is long, and SQLite refuses a depth of 1,000.
+/// A chain of this many terms at most is left flat. SQLite refuses a depth of 1,000.
 const FLAT_CHAIN: usize = 8;
 /// Parts that nest deeper come first. There they take a third of the room on the parser's stack,
 /// which has 100 places in SQLite before 3.46.
@@ -15,47 +15,69 @@ const SHALLOW: usize = 4;
 /// Up to this many values are spelled out one by one.
 pub(crate) const SHORT_LIST: usize = 8;
 
-/// The whole condition, given the SQL for each test and whether it must hold. A test that
-/// another one's SQL covers has none.
-pub(crate) fn skeleton<E>(
-    plan: &Plan,
-    mut leaf: impl FnMut(&Test, bool) -> Result<String, E>,
+const SECOND: i64 = 1_000_000;
+/// The years from about 1680 to 2260, which even a timestamp in nanoseconds has.
+const IN_EVERY_UNIT: Range<i64> = -9_100_000_000 * SECOND..9_100_000_000 * SECOND;
+
+/// The whole condition. `leaf` gives a term that is never null for each test and whether it must
+/// hold, and is negated here if it must not.
+pub(crate) fn skeleton<T, E>(
+    tests: &Tree<T>,
+    join: impl Fn(Junction, Vec<String>) -> String,
+    mut leaf: impl FnMut(&T, bool) -> Result<String, E>,
 ) -> Result<String, E> {
-    let joined = |join: fn(Vec<String>) -> String| {
-        move |mut parts: Vec<(String, usize)>| {
-            parts.retain(|(sql, _)| !sql.is_empty());
-            parts.sort_by_key(|(_, depth)| Reverse(SHALLOW.max(*depth)));
-            let depth = parts.iter().map(|(_, depth)| depth + 1).max().unwrap_or(0);
-            (join(parts.into_iter().map(|(sql, _)| sql).collect()), depth)
-        }
-    };
-    Ok(plan.try_fold(|test, holds| Ok((leaf(test, holds)?, 0)), joined(all), joined(any))?.0)
-}
-
-pub(crate) fn all(terms: Vec<String>) -> String {
-    chain(terms, " AND ", "1 = 1")
-}
-
-pub(crate) fn any(terms: Vec<String>) -> String {
-    chain(terms, " OR ", "1 = 0")
-}
-
-fn chain(mut terms: Vec<String>, operator: &str, empty: &str) -> String {
-    while terms.len() > 1 {
-        terms =
-            terms.chunks(FLAT_CHAIN).map(|group| format!("({})", group.join(operator))).collect();
+    struct Part {
+        sql: String,
+        depth: usize,
     }
-    terms.pop().unwrap_or_else(|| empty.to_owned())
+    let group = |junction, mut parts: Vec<Part>| {
+        parts.sort_by_key(|part| Reverse(SHALLOW.max(part.depth)));
+        let depth = parts.iter().map(|part| part.depth + 1).max().unwrap_or(0);
+        Part { sql: join(junction, parts.into_iter().map(|part| part.sql).collect()), depth }
+    };
+    let mut literal = |test, holds| {
+        let not = if holds { "" } else { "NOT " };
+        Ok(Part { sql: format!("{not}{}", leaf(test, holds)?), depth: 0 })
+    };
+    let all = |parts| group(Junction::And, parts);
+    let any = |parts| group(Junction::Or, parts);
+    Ok(tests.try_fold(&mut literal, &all, &any)?.sql)
 }
 
-/// No engine has a name with U+0000, which marks our parameters.
-pub(crate) fn identifier(name: &str) -> String {
-    format!("\"{}\"", name.replace('"', "\"\"").replace('\0', "\u{fffd}"))
+/// One term that holds if all of these do.
+pub fn all(terms: Vec<String>) -> String {
+    join(Junction::And, terms)
 }
 
-/// A column, qualified if there is a table.
-pub(crate) fn column(table: Option<&str>, name: &str) -> String {
-    table.into_iter().chain([name]).map(identifier).collect::<Vec<_>>().join(".")
+/// One term that holds if any of these does.
+pub fn any(terms: Vec<String>) -> String {
+    join(Junction::Or, terms)
+}
+
+/// [`all`] or [`any`].
+pub fn join(junction: Junction, terms: Vec<String>) -> String {
+    let (operator, of_nothing) = match junction {
+        Junction::And => (" AND ", "1 = 1"),
+        Junction::Or => (" OR ", "1 = 0"),
+    };
+    join_in_groups(terms, FLAT_CHAIN, |mut group| match group.len() {
+        0 => of_nothing.to_owned(),
+        1 => group.remove(0),
+        _ => format!("({})", group.join(operator)),
+    })
+}
+
+/// A name or a string between these quotes. No engine has one with U+0000, which marks parameters.
+pub fn quoted(text: &str, quote: char) -> String {
+    let doubled = text.replace(quote, &String::from_iter([quote; 2]));
+    format!("{quote}{}{quote}", doubled.replace('\0', "\u{fffd}"))
+}
+
+/// `YYYY-MM-DD HH:MM:SS` in UTC, if a timestamp column of any unit can hold the instant.
+pub fn whole_second(micros: i64) -> Option<String> {
+    let text = TimestampFormat::RFC_3339_MICROS.format(micros);
+    let fits = micros % SECOND == 0 && IN_EVERY_UNIT.contains(&micros);
+    fits.then(|| format!("{} {}", &text[..10], &text[11..19]))
 }
 
 /// The parts of `schema.table`. Double quotes keep a dot in a name.
@@ -74,7 +96,7 @@ pub(crate) fn name_parts(name: &str) -> Vec<String> {
 }
 
 /// `value` against each bound that is there.
-pub(crate) fn compared<T>(
+pub fn compared<T>(
     value: &str,
     lower: &Bound<T>,
     upper: &Bound<T>,
@@ -89,7 +111,7 @@ pub(crate) fn compared<T>(
 }
 
 /// The right-hand side of a test for one of these operands.
-pub(crate) fn among(operands: impl IntoIterator<Item = String>) -> String {
+pub fn among(operands: impl IntoIterator<Item = String>) -> String {
     match Vec::from_iter(operands).as_slice() {
         [only] => format!("= {only}"),
         several => format!("IN ({})", several.join(", ")),
@@ -103,8 +125,8 @@ pub(crate) fn span(periods: &[Range<i64>]) -> Range<i64> {
 
 /// Whether `micros` lies in one of these periods of equal length. `over` divides integers.
 pub(crate) fn in_periods(micros: &str, over: &str, periods: &[Range<i64>]) -> String {
-    let (zero, length) = (TimestampFormat::INSTANTS.start, span(&periods[..1]));
-    let length = length.end - length.start;
+    let zero = TimestampFormat::INSTANTS.start;
+    let length = periods[0].end - periods[0].start;
     let numbers = periods.iter().map(|period| ((period.start - zero) / length).to_string());
     format!("({micros} + {}) {over} {length} {}", -zero, among(numbers))
 }

@@ -20,9 +20,8 @@ pub(crate) enum Selection {
 
 impl Selection {
     pub(crate) fn new(filter: &Filter) -> Self {
-        let leaf = |test: &Test, holds| match holds {
-            true => Self::test(test),
-            false => Self::Not(Box::new(Self::test(test))),
+        let leaf = |test: &Test, holds| {
+            if holds { Self::test(test) } else { Self::Not(Box::new(Self::test(test))) }
         };
         filter.plan().fold(leaf, Self::All, Self::Any)
     }

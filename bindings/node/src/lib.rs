@@ -91,8 +91,8 @@ impl Target {
     }
 
     #[napi(catch_unwind)]
-    pub fn indexes(&self, filter: &Filter, table: String) -> Result<String> {
-        self.0.indexes(&filter.0, &table).map_err(throw)
+    pub fn setup(&self, filter: &Filter, table: String) -> Result<String> {
+        self.0.setup(&filter.0, &table).map_err(throw)
     }
 
     #[napi(catch_unwind)]

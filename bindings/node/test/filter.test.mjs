@@ -94,3 +94,9 @@ test("explain says which document is faulty", () => {
     });
   }
 });
+
+test("filters combine with or and not", () => {
+  const either = new Filter("a = 1").or(new Filter("b exists").not());
+  assert.deepEqual([{ a: 1, b: 1 }, {}, { b: 1 }].map((each) => either.matches(each)), [true, true, false]);
+  assert.throws(() => either.or({}), TypeError);
+});

@@ -102,3 +102,13 @@ test("a wrong or misspelt option is named", () => {
 test("only filters compile", () => {
   assert.throws(() => new Sqlite().compile({ a: 1 }), { name: "TypeError", message: /new Filter/ });
 });
+
+test("a named class is its target, and a set-up has its caveat", () => {
+  const filter = new Filter('a = "x"');
+  const named = new Postgres({ table: "t" });
+  const plain = new AnyTarget("postgres", { table: "t" });
+  assert.ok(named instanceof AnyTarget);
+  assert.deepEqual(named.fragments(filter), plain.fragments(filter));
+  assert.deepEqual(named.indexes("t", filter), plain.setup(filter, "t").steps);
+  assert.match(new AnyTarget("mongodb").setup(filter).caveat, /simple/);
+});

@@ -58,6 +58,16 @@ export class Filter {
     return new Filter(new Parsed(call(() => this.#native.and(Filter.unwrap(other)))));
   }
 
+  /** The filter that matches what either matches. */
+  or(other: Filter): Filter {
+    return new Filter({ $or: [this, Filter.wrap(Filter.unwrap(other))] });
+  }
+
+  /** The filter that matches what this one does not. */
+  not(): Filter {
+    return new Filter({ $not: this });
+  }
+
   /**
    * Whether the document passes. Only the filter's `fields` are read.
    *

@@ -15,6 +15,7 @@ export {
   QdrantNative,
   type QdrantNativeOptions,
   type QdrantOptions,
+  type Setup,
   Sqlite,
   type SqliteOptions,
   Target,

@@ -15,7 +15,7 @@ export interface NativeFilter {
 export interface NativeTarget {
   compile(filter: NativeFilter): string;
   fragments(filter: NativeFilter): string;
-  indexes(filter: NativeFilter, table: string): string;
+  setup(filter: NativeFilter, table: string): string;
   encode(document: string): string;
   record(document: string): string;
   unencoded(): string;

@@ -6,7 +6,7 @@ import { readJson } from "./read-json.js";
 import { call } from "./reports.js";
 import { documentJson, optionsJson } from "./write-json.js";
 
-/** One term for a WHERE clause, and the values to bind. Negate the filter, not the SQL. */
+/** One term for a WHERE clause, and the values to bind. It is true or false, never null. */
 export interface Condition<Param> {
   sql: string;
   params: Param[];
@@ -41,7 +41,7 @@ export interface PostgresOptions {
   placeholders?: "numbered" | "dollar" | "percent" | "question" | undefined;
   /** The number of the first placeholder. */
   firstParameter?: number | undefined;
-  /** The content of a schema file. Queries get simpler, and are exact on rows that obey it. */
+  /** The content of a schema file. `encode` refuses documents that break it. */
   schema?: object | undefined;
 }
 
@@ -55,7 +55,7 @@ export interface SqliteOptions extends PostgresOptions {
 export interface QdrantOptions {
   /** The longest string that a range may have as a bound. Encode and compile with the same. */
   maxBoundBytes?: number | undefined;
-  /** The content of a schema file. Filters get simpler, and are exact on points that obey it. */
+  /** The content of a schema file. Filters get simpler. */
   schema?: object | undefined;
 }
 
@@ -83,11 +83,22 @@ export function targets(): TargetInfo[] {
   return readJson(call(() => native.targets()));
 }
 
-abstract class Compiler<Query> {
+/** What makes a store answer a filter from indexes. */
+export interface Setup<Step> {
+  /** SQL statements, or the bodies of requests. Each can be run again without harm. */
+  steps: Step[];
+  /** What to know before running them, or the query. */
+  caveat: string | null;
+}
+
+type Json = Record<string, unknown>;
+
+/** Any target by its name. The options are the command's flags, in camel case. */
+export class Target<Query = Json, Step = string | Json, Encoded = Json> {
   /** @internal */
   protected readonly native: NativeTarget;
 
-  protected constructor(name: string, options: object) {
+  constructor(name: string, options: object = {}) {
     const json = optionsJson(options);
     this.native = call(() => new native.Target(name, json));
   }
@@ -100,17 +111,25 @@ abstract class Compiler<Query> {
   compile(filter: Filter): Query {
     return readJson(call(() => this.native.compile(Filter.unwrap(filter))));
   }
-}
 
-/** Any target by its name. The options are the command's flags, in camel case. */
-export class Target<Query = Record<string, unknown>> extends Compiler<Query> {
-  constructor(name: string, options: object = {}) {
-    super(name, options);
+  /** The SQL around the values and the values, as a tagged template gets them, for a query builder. */
+  fragments(filter: Filter): { strings: string[]; values: Query extends Condition<infer Param> ? Param[] : unknown[] } {
+    const pieces: never[] = readJson(call(() => this.native.fragments(Filter.unwrap(filter))));
+    const every = (parity: number): never[] => pieces.filter((_, at) => at % 2 === parity);
+    return { strings: every(0), values: every(1) as never };
   }
 
-  /** The statements on `table`, or the requests, that make indexes for the filter. */
-  indexes(filter: Filter, table = "documents"): (string | Record<string, unknown>)[] {
-    return readJson(call(() => this.native.indexes(Filter.unwrap(filter), table)));
+  /** The statements on `table`, or the requests, that make indexes, and their caveat. */
+  setup(filter: Filter, table = "documents"): Setup<Step> {
+    return readJson(call(() => this.native.setup(Filter.unwrap(filter), table)));
+  }
+
+  /** The steps of `setup`. */
+  indexes(filter: Filter, table?: string): Step[];
+  indexes(table: string, filter: Filter): Step[];
+  indexes(first: Filter | string, second?: Filter | string): Step[] {
+    const [filter, table] = second instanceof Filter ? [second, first] : [first, second];
+    return this.setup(filter as Filter, table as string | undefined).steps;
   }
 
   /**
@@ -118,7 +137,7 @@ export class Target<Query = Record<string, unknown>> extends Compiler<Query> {
    *
    * @throws {DocumentError}
    */
-  encode(document: object): Record<string, unknown> {
+  encode(document: object): Encoded {
     const json = documentJson(document);
     return readJson(call(() => this.native.encode(json)));
   }
@@ -128,7 +147,7 @@ export class Target<Query = Record<string, unknown>> extends Compiler<Query> {
    *
    * @throws {DocumentError}
    */
-  record(document: object): Record<string, unknown> | null {
+  record(document: object): Json | null {
     const json = documentJson(document);
     return readJson(call(() => this.native.record(json)));
   }
@@ -139,25 +158,9 @@ export class Target<Query = Record<string, unknown>> extends Compiler<Query> {
   }
 }
 
-abstract class SqlTarget<Param> extends Compiler<Condition<Param>> {
-  /** The text around the values and the values, as a tagged template gets them, for a query builder. */
-  fragments(filter: Filter): { strings: string[]; values: Param[] } {
-    const pieces: unknown[] = readJson(call(() => this.native.fragments(Filter.unwrap(filter))));
-    const every = (parity: number): unknown[] => pieces.filter((_, at) => at % 2 === parity);
-    return { strings: every(0) as string[], values: every(1) as Param[] };
-  }
-
-  /** The CREATE INDEX statements on `table` that can serve the filter. */
-  indexes(table: string, filter: Filter): string[] {
-    return readJson(call(() => this.native.indexes(Filter.unwrap(filter), table)));
-  }
-
-  /**
-   * The JSON text to store in the column.
-   *
-   * @throws {DocumentError}
-   */
-  encode(document: object): string {
+abstract class SqlTarget<Param> extends Target<Condition<Param>, string, string> {
+  /** The JSON text to store in the column. */
+  override encode(document: object): string {
     const json = documentJson(document);
     return call(() => this.native.encode(json));
   }
@@ -184,38 +187,15 @@ export class DuckDB extends SqlTarget<string> {
   }
 }
 
-abstract class QdrantTarget extends Compiler<QdrantFilter> {
-  /** The payload indexes that serve the filter. */
-  indexes(filter: Filter): PayloadIndex[] {
-    return readJson(call(() => this.native.indexes(Filter.unwrap(filter), "")));
-  }
-
-  /**
-   * For `Qdrant`, the derived data, to merge into the top level of your payload. For
-   * `QdrantNative`, the metadata itself, checked against the schema.
-   *
-   * @throws {DocumentError}
-   */
-  encode(document: object): Record<string, unknown> {
-    const json = documentJson(document);
-    return readJson(call(() => this.native.encode(json)));
-  }
-}
-
-/** Runs the whole language on a derived payload. */
-export class Qdrant extends QdrantTarget {
+/** Runs the whole language on the derived payload that `encode` gives. */
+export class Qdrant extends Target<QdrantFilter, PayloadIndex> {
   constructor(options: QdrantOptions = {}) {
     super("qdrant", options);
-  }
-
-  /** A filter for points without the derived data. Its count should be zero. */
-  unencoded(): QdrantFilter {
-    return readJson(call(() => this.native.unencoded()));
   }
 }
 
 /** Runs what Qdrant can do exactly on an unchanged collection, and refuses the rest. */
-export class QdrantNative extends QdrantTarget {
+export class QdrantNative extends Target<QdrantFilter, PayloadIndex> {
   constructor(options: QdrantNativeOptions) {
     super("qdrant-native", options);
   }

@@ -86,8 +86,8 @@ impl Target {
         self.0.fragments(&filter.0).map_err(raise)
     }
 
-    fn indexes(&self, filter: &Filter, table: &str) -> PyResult<String> {
-        self.0.indexes(&filter.0, table).map_err(raise)
+    fn setup(&self, filter: &Filter, table: &str) -> PyResult<String> {
+        self.0.setup(&filter.0, table).map_err(raise)
     }
 
     fn encode(&self, document: &str) -> PyResult<String> {

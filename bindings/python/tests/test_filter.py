@@ -105,3 +105,14 @@ def test_explain_says_which_document_is_faulty(value):
     with pytest.raises(DocumentError, match="document 1") as caught:
         Filter({}).explain(documents=[{}, {"a/b": value}])
     assert caught.value.pointer == "/1/a~1b"
+
+
+def test_filters_combine_with_or_and_not():
+    either = Filter("a = 1") | ~Filter("b exists")
+    assert [either.matches(each) for each in ({"a": 1, "b": 1}, {}, {"b": 1})] == [
+        True,
+        True,
+        False,
+    ]
+    with pytest.raises(TypeError):
+        Filter("a = 1") | {"b": 1}

@@ -1,5 +1,7 @@
+import copy
 import json
 import os
+import pickle
 import sqlite3
 import subprocess
 
@@ -13,6 +15,7 @@ from filterc import (
     QdrantNative,
     Sqlite,
     Target,
+    Tool,
     targets,
 )
 from qdrant_client import models
@@ -137,3 +140,33 @@ def test_a_wrong_option_is_named(target, options, words):
 def test_only_filters_compile():
     with pytest.raises(TypeError, match="wrap it in Filter"):
         Sqlite().compile({"a": 1})
+
+
+def test_a_named_class_is_its_target_with_the_same_options():
+    filter = Filter("a = 1")
+    named, plain = Postgres("m", table="t"), Target("postgres", column="m", table="t")
+    assert isinstance(named, Target)
+    assert named.compile(filter) == plain.compile(filter)
+    assert named.fragments(filter) == plain.fragments(filter)
+    assert named.indexes("t", filter) == plain.indexes(filter, "t") != []
+    sql, params = condition = plain.compile(filter)
+    assert json.loads(json.dumps(condition)) == dict(condition) == {"sql": sql, "params": params}
+    assert (condition.sql, condition["sql"], condition[0]) == (sql, sql, sql)
+    with pytest.raises(TypeError):
+        Target("postgres", colum="m")
+
+
+def test_a_set_up_has_its_caveat():
+    assert "simple" in Target("mongodb").setup(Filter('a = "x"')).caveat
+    assert Sqlite().setup(Filter("a = 1")).caveat is None
+
+
+@pytest.mark.parametrize(
+    "clone", [copy.copy, copy.deepcopy, lambda x: pickle.loads(pickle.dumps(x))]
+)
+def test_targets_and_tools_can_be_copied(clone):
+    filter, schema = Filter("a = 1"), {"version": 1, "fields": {"a": {"type": "integer"}}}
+    for target in [Sqlite("m"), QdrantNative(schema), Target("mongodb", payload_key="m")]:
+        assert type(clone(target)) is type(target)
+        assert clone(target).compile(filter) == clone(target.compile(filter))
+    assert clone(Tool(schema, "gemini")).json_schema() == Tool(schema, "gemini").json_schema()

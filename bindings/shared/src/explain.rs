@@ -1,36 +1,38 @@
 //! A filter's meaning, warnings and counts.
 
 use filterc::explain::{self, Analysis, Findings, Language, Statement};
-use filterc_targets::options::{COLUMNS, Kind, OptionSpec, SCHEMA, Values};
-use serde_json::json;
+use filterc_targets::options::{COLUMNS, CheckedOptions, Fields, OptionKind, OptionSpec, SCHEMA};
+use serde_json::{Value, json};
 
 use crate::failure::report_all;
 use crate::{Failure, Filter, document, options};
 
-pub(crate) const LANGUAGE: OptionSpec = OptionSpec::new(
-    "language",
-    Kind::Choice { words: &["en", "de"] },
-    "The language of the meaning",
-);
+pub(crate) const LANGUAGE: OptionSpec = OptionSpec {
+    name: "language",
+    kind: OptionKind::Choice { words: &["en", "de"] },
+    help: "The language of the meaning",
+};
 
 impl Filter {
     /// Gives `{"meaning", "warnings", "counts"}`. The options are `language`, `schema` and `columns`.
     pub fn explain(&self, options: &str, documents: Option<&[String]>) -> Result<String, Failure> {
         let options = options::read(options)?.check(&[LANGUAGE, SCHEMA, COLUMNS])?;
+        let fields: Fields = options.read()?;
         let filter = self.core();
         let counts = documents.map(|documents| analyse(filter, documents)).transpose()?;
         let warnings = match &counts {
             Some(findings) => findings.warnings.clone(),
-            None => options.warnings(filter),
+            None => fields.warnings(filter),
         };
-        let (meaning, warnings) =
-            (words(filter, language(&options)), report_all(&warnings, filter.source()));
+        let meaning = words(filter, language(&options)?);
+        let warnings = report_all(&warnings, filter.source());
         Ok(json!({"meaning": meaning, "warnings": warnings, "counts": counts}).to_string())
     }
 }
 
-pub(crate) fn language(options: &Values) -> Language {
-    if options.text(&LANGUAGE) == Some("de") { Language::German } else { Language::English }
+pub(crate) fn language(options: &CheckedOptions) -> Result<Language, Failure> {
+    let is_german = options.read::<Value>()?[LANGUAGE.name] == "de";
+    Ok(if is_german { Language::German } else { Language::English })
 }
 
 fn analyse(filter: &filterc::Filter, documents: &[String]) -> Result<Findings, Failure> {
@@ -47,7 +49,8 @@ fn words(filter: &filterc::Filter, language: Language) -> String {
         lines.push(format!("{}{bullet}{}", "  ".repeat(depth), statement.text));
         statement.parts.iter().for_each(|part| outline(part, depth + 1, lines));
     }
-    let (meaning, mut lines) = (explain::meaning(filter, language), Vec::new());
+    let meaning = explain::meaning(filter, language);
+    let mut lines = Vec::new();
     outline(&meaning.selects, 0, &mut lines);
     lines.extend(meaning.notes);
     lines.join("\n")

@@ -8,10 +8,10 @@ use serde_json::{Value, json};
 
 /// Why a call failed. `Display` prints JSON whose `kind` is `filter`, `document` or `argument`.
 #[derive(Debug)]
-pub struct Failure(Kind);
+pub struct Failure(Cause);
 
 #[derive(Debug)]
-enum Kind {
+enum Cause {
     Filter(filterc::Error),
     Document { message: String, pointer: String },
     Argument(String),
@@ -19,17 +19,17 @@ enum Kind {
 
 impl Failure {
     pub(crate) fn in_argument(message: impl fmt::Display) -> Self {
-        Self(Kind::Argument(message.to_string()))
+        Self(Cause::Argument(message.to_string()))
     }
 
     pub(crate) fn in_document(message: impl fmt::Display) -> Self {
-        Self(Kind::Document { message: message.to_string(), pointer: String::new() })
+        Self(Cause::Document { message: message.to_string(), pointer: String::new() })
     }
 
     /// Says which of several documents is at fault.
     pub(crate) fn at_index(self, index: usize) -> Self {
         match self.0 {
-            Kind::Document { message, pointer } => Self(Kind::Document {
+            Cause::Document { message, pointer } => Self(Cause::Document {
                 message: format!("document {index}: {message}"),
                 pointer: format!("/{index}{pointer}"),
             }),
@@ -40,7 +40,7 @@ impl Failure {
 
 impl From<filterc::Error> for Failure {
     fn from(error: filterc::Error) -> Self {
-        Self(Kind::Filter(error))
+        Self(Cause::Filter(error))
     }
 }
 
@@ -54,21 +54,21 @@ impl From<DocumentError> for Failure {
     fn from(error: DocumentError) -> Self {
         let step = |field: &str| format!("/{}", field.replace('~', "~0").replace('/', "~1"));
         let pointer = error.field().map(step).unwrap_or_default();
-        Self(Kind::Document { message: error.to_string(), pointer })
+        Self(Cause::Document { message: error.to_string(), pointer })
     }
 }
 
 impl fmt::Display for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let report = match &self.0 {
-            Kind::Filter(error) => {
+            Cause::Filter(error) => {
                 let diagnostics = report_all(error.diagnostics(), error.filter_text());
                 json!({"kind": "filter", "diagnostics": diagnostics})
             }
-            Kind::Document { message, pointer } => {
+            Cause::Document { message, pointer } => {
                 json!({"kind": "document", "message": message, "pointer": pointer})
             }
-            Kind::Argument(message) => json!({"kind": "argument", "message": message}),
+            Cause::Argument(message) => json!({"kind": "argument", "message": message}),
         };
         write!(f, "{report}")
     }

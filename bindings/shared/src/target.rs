@@ -33,9 +33,9 @@ impl Target {
         }
     }
 
-    /// Lists the statements or requests that create indexes for the filter. Only SQL has a `table`.
-    pub fn indexes(&self, filter: &Filter, table: &str) -> Result<String, Failure> {
-        print(self.0.setup(table, filter.core()).steps)
+    /// Gives `{"steps", "caveat"}`. Only SQL has a `table`.
+    pub fn setup(&self, filter: &Filter, table: &str) -> Result<String, Failure> {
+        print(self.0.setup(table, filter.core()))
     }
 
     /// Gives the document to store or, where data is derived, only that, which fits beside any

@@ -1,17 +1,25 @@
 //! A filter as the argument of an agent's tool.
 
-use filterc::schema::Inference;
+use filterc::schema::{Inference, Schema};
 use filterc::tool::Flavor;
-use filterc_targets::options::{Kind, OptionSpec, SCHEMA};
+use filterc_targets::options::{OptionKind, OptionSpec, SCHEMA, file};
+use serde::Deserialize;
 
 use crate::explain::{LANGUAGE, language};
 use crate::{Failure, Filter, document, options};
 
-const FLAVOR: OptionSpec = OptionSpec::new(
-    "flavor",
-    Kind::Choice { words: &Flavor::NAMES },
-    "Whose rules the JSON Schema keeps",
-);
+const FLAVOR: OptionSpec = OptionSpec {
+    name: "flavor",
+    kind: OptionKind::Choice { words: &Flavor::NAMES },
+    help: "Whose rules the JSON Schema keeps",
+};
+
+#[derive(Deserialize)]
+struct ToolOptions {
+    #[serde(default, deserialize_with = "file")]
+    schema: Option<Schema>,
+    flavor: String,
+}
 
 /// The filter argument for one collection and one provider.
 #[derive(Debug)]
@@ -32,11 +40,11 @@ pub fn infer_schema(documents: &[String], with_values: bool) -> Result<String, F
 impl Tool {
     /// The options are `schema` and `flavor`.
     pub fn new(options: &str) -> Result<Self, Failure> {
-        let options = options::read(options)?.check(&[SCHEMA, FLAVOR])?;
+        let options: ToolOptions = options::read(options)?.check(&[SCHEMA, FLAVOR])?.read()?;
         let schema =
-            options.schema().ok_or_else(|| Failure::in_argument("a tool needs a `schema`"))?;
-        let flavor = options.text(&FLAVOR).and_then(Flavor::from_name).unwrap_or(Flavor::Plain);
-        Ok(Self { core: filterc::tool::Tool::new(schema.clone()), flavor })
+            options.schema.ok_or_else(|| Failure::in_argument("a tool needs a `schema`"))?;
+        let flavor = Flavor::from_name(&options.flavor).unwrap_or(Flavor::Plain);
+        Ok(Self { core: filterc::tool::Tool::new(schema), flavor })
     }
 
     /// Gives what `filterc tool` prints.
@@ -46,7 +54,7 @@ impl Tool {
 
     /// The only option is `language`.
     pub fn prompt(&self, options: &str) -> Result<String, Failure> {
-        Ok(self.core.prompt(self.flavor, language(&options::read(options)?.check(&[LANGUAGE])?)))
+        Ok(self.core.prompt(self.flavor, language(&options::read(options)?.check(&[LANGUAGE])?)?))
     }
 
     /// Reads what a model sent.

@@ -107,9 +107,10 @@ pub fn run(arguments: &Arguments) -> Result {
     let files = arguments.flags.files().map(|(_, path)| path).chain(arguments.docs.as_deref());
     input::check_one_stdin(Some(&arguments.filter), files)?;
     let uses_defaults = arguments.target.is_empty() && arguments.docs.is_none();
-    let names: Vec<&str> = match uses_defaults {
-        true => USUAL_TARGETS.into(),
-        false => arguments.target.iter().map(String::as_str).collect(),
+    let names: Vec<&str> = if uses_defaults {
+        USUAL_TARGETS.into()
+    } else {
+        arguments.target.iter().map(String::as_str).collect()
     };
     let options = arguments.flags.read(&names)?;
     let fields = options.fields()?;
@@ -117,7 +118,7 @@ pub fn run(arguments: &Arguments) -> Result {
     let (documents, why) = arguments
         .docs
         .as_ref()
-        .map(|docs| analyse(&filter, docs, fields.schema(), arguments.why))
+        .map(|docs| analyse(&filter, docs, fields.schema.as_ref(), arguments.why))
         .transpose()?
         .unzip();
     let mut diagnostics = documents

@@ -111,6 +111,12 @@ impl Documents {
             _ => "a document, which is a JSON object in { }",
         };
         let rest = &self.buffer[self.at..];
+        if rest.starts_with("\u{fffd}".as_bytes()) {
+            return Stop::in_file(
+                &self.path,
+                format!("the file is broken UTF-16 in line {}", self.line),
+            );
+        }
         let found = String::from_utf8_lossy(&rest[..rest.len().min(SHOWN_BYTES)]);
         self.fault(
             self.line,

@@ -97,7 +97,7 @@ pub fn target(page: &mut Page, name: &str, query: &Query, setup: &Setup) {
         };
         page.wrapped((PLAIN, "    "), 6, PLAIN, &step);
     }
-    if let Some(caveat) = setup.caveat {
+    if let Some(caveat) = &setup.caveat {
         page.wrapped((PLAIN, "  "), 2, FAINT, caveat);
     }
 }

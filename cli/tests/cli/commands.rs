@@ -65,7 +65,7 @@ fn compile_takes_the_options_of_its_target() {
     let sqlite =
         compile(&["--target", "sqlite", "--column", "m", "--table", "d", "--first-parameter", "4"]);
     assert!(
-        sqlite["sql"].as_str().unwrap().starts_with(r#"((json_extract("d"."m", '$.a') > ?4"#),
+        sqlite["sql"].as_str().unwrap().contains("json_extract(`d`.`m`, '$.a') > ?4"),
         "{sqlite}"
     );
     assert_eq!(sqlite["params"], json!([5]));
@@ -79,7 +79,7 @@ fn compile_takes_the_options_of_its_target() {
         compile(&["--target", "sqlite-indexed", "--side-table", "s"])["sql"]
             .as_str()
             .unwrap()
-            .contains(r#"FROM "s""#)
+            .contains("FROM `s`")
     );
     assert!(compile(&["--target", "tantivy"])["any"].is_array());
 
@@ -139,15 +139,18 @@ fn any_input_may_be_a_pipe() {
 }
 
 #[test]
-fn a_flag_of_another_target_or_engine_is_pointed_out() {
+fn a_flag_of_another_target_or_engine_is_an_error() {
     let stray = filterc(&["compile", "a = 1", "--target", "tantivy", "--column", "m"]);
-    stray.fails(0, "warning: --column is only for --target sqlite, postgres");
-    assert_eq!(stray.json(), filterc(&["compile", "a = 1", "--target", "tantivy"]).json());
-    filterc(&["encode", "--target", "sqlite", "--max-bound-bytes", "40"]).fails(0, "is ignored");
-    filterc(&["explain", "a = 1", "--payload-key", "m"]).fails(0, "--payload-key is only for");
+    stray.fails(2, "--column is only for --target sqlite, postgres");
+    filterc(&["compile", "a = 1", "--target", "postgres", "--alias", "d"]).fails(2, "--alias");
+    let percent = filterc(&["compile", "a = 5", "--target", "sqlite", "--placeholders", "percent"]);
+    assert!(percent.success().contains("= %s"));
+    filterc(&["encode", "--target", "sqlite", "--max-bound-bytes", "40"])
+        .fails(2, "only for --target qdrant");
+    filterc(&["explain", "a = 1", "--payload-key", "m"]).fails(2, "--payload-key is only for");
     assert_eq!(filterc(&["explain", "a = 1", "--placeholders", "percent"]).stderr, "");
     filterc(&["compile", "a = 1", "--target", "sqlite", "--few-candidates"]).fails(2, "only for");
-    filterc(&["match", "true", "--url", "postgres://x"]).fails(0, "--url is only for");
+    filterc(&["match", "true", "--url", "postgres://x"]).fails(2, "--url is only for");
     filterc(&["match", "true", "--engine", "memory", "--driver", "true"])
         .fails(2, "--driver is for");
 }

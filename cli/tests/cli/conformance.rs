@@ -198,3 +198,13 @@ fn a_generated_failure_is_printed_as_a_case_file_that_runs() {
             .contains("memory: 1 passed")
     );
 }
+
+#[test]
+fn the_hint_for_a_missing_engine_names_a_driver_that_exists() {
+    for engine in ["duckdb", "mongodb", "opensearch", "chroma-native", "lancedb"] {
+        let hint = filterc(&["match", "true", "--engine", engine]).stderr;
+        let driver = hint.split([' ', '\'']).find(|word| word.ends_with(".py")).unwrap();
+        let driver = crate::root().join(driver);
+        assert!(driver.exists() && driver.with_file_name("serve.py").exists(), "{hint}");
+    }
+}

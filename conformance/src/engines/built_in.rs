@@ -40,12 +40,25 @@ pub fn client(engine: &str, settings: &Settings) -> Result<Open, String> {
                 .into(),
         ),
         Some((_, open)) => Ok(*open),
-        None => {
-            let driver = format!("--driver 'python conformance/drivers/{engine}_driver.py'");
-            Err(match super::COMPLETE.contains(&engine) {
-                true => format!("a build with `--features {engine}`, or {driver}"),
-                false => driver,
-            })
-        }
+        None => Err(match engine {
+            "duckdb" => driver("", engine),
+            "sqlite" | "qdrant" => {
+                format!("a build with `--features {engine}`, or {}", driver("", engine))
+            }
+            "postgres" | "tantivy" => format!("a build with `--features {engine}`"),
+            _ => driver("on_demand/", engine),
+        }),
+    }
+}
+
+fn driver(folder: &str, engine: &str) -> String {
+    format!("--driver 'python conformance/drivers/{folder}{engine}_driver.py'")
+}
+
+/// Why a name is neither in memory nor in the registry.
+pub fn absent(name: &str) -> String {
+    match name {
+        "tantivy" => format!("{name} needs a build with `--features {name}`"),
+        _ => format!("there is no engine {name:?}"),
     }
 }

@@ -5,46 +5,12 @@ use filterc::columns::{Column, ColumnType, Columns};
 use filterc::schema::{Field, Schema, ValueType};
 use filterc::{Canonical, DocumentError, Filter};
 use filterc_targets::options::COLUMNS;
-use filterc_targets::{Options, Query, Spec, Step, Target};
-use serde::Serialize;
-use serde_json::{Map, Value};
+use filterc_targets::{Options, Spec, Target};
+use serde_json::Value;
 
+use super::harness::{Harness, Row, TABLE};
 use super::{EngineError, Settings, Store, layout};
 use crate::Failure;
-
-/// The table that set-up statements name.
-pub const TABLE: &str = "filterc_documents";
-
-/// A document as it is stored. Its id is its position.
-#[derive(Serialize)]
-pub struct Row {
-    /// Without the fields that have a typed column.
-    pub document: Value,
-    /// By column, the text of a value or a list of those.
-    #[serde(skip_serializing_if = "Map::is_empty")]
-    pub cells: Map<String, Value>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub derived: Option<Value>,
-    /// What `filterc encode` prints, if that is not the document.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub record: Option<Value>,
-}
-
-pub trait Harness: Send {
-    /// What the target must know of how this harness stores and binds. A load may change it.
-    fn options(&self) -> Options {
-        Options::new()
-    }
-
-    /// Learns the schema of the rows that come next.
-    fn declare(&mut self, _schema: &Schema) {}
-
-    /// Replaces all rows, and the table's typed columns.
-    fn store(&mut self, rows: Vec<Row>, columns: Option<&Columns>) -> Result<(), Failure>;
-
-    /// Runs the query, on the indexes that `setup` makes if it has any.
-    fn query(&mut self, setup: &[Step], query: &Query) -> Result<Vec<usize>, Failure>;
-}
 
 pub struct Compiled {
     target: Target,
@@ -56,27 +22,28 @@ pub struct Compiled {
 }
 
 impl Compiled {
-    pub fn new(
-        spec: &Spec,
-        harness: Box<dyn Harness>,
+    pub fn open(
+        spec: &'static Spec,
+        harness: impl Harness + 'static,
         settings: &Settings,
-    ) -> Result<Self, Failure> {
+    ) -> Result<Box<dyn Store>, Failure> {
         let needs_columns = spec.needs.contains(&COLUMNS.name);
         let columns = needs_columns.then(Columns::default);
         let target = open(spec, harness.options(), &Schema::default(), columns.as_ref())?;
-        Ok(Self {
+        Ok(Box::new(Self {
             target,
             first_options: harness.options(),
-            harness,
+            harness: Box::new(harness),
             uses_indexes: settings.indexes,
             has_typed_columns: settings.typed_columns || needs_columns,
-        })
+        }))
     }
 
     fn can_test(&self, column_type: ColumnType, is_array: bool) -> bool {
         let spec = self.target.spec();
         let answers = || {
-            let (mut columns, mut column) = (Columns::default(), Column::new("f", column_type));
+            let mut columns = Columns::default();
+            let mut column = Column::new("f", column_type);
             column.is_array = is_array;
             columns.fields.insert("f".to_owned(), column);
             let target =
@@ -88,7 +55,7 @@ impl Compiled {
 }
 
 fn open(
-    spec: &Spec,
+    spec: &'static Spec,
     options: Options,
     schema: &Schema,
     columns: Option<&Columns>,
@@ -97,7 +64,7 @@ fn open(
     if let Some(columns) = columns {
         options = options.with("columns", columns.to_string());
     }
-    Target::open(spec.name, options).map_err(Failure::crashed)
+    Target::new(spec, options).map_err(Failure::crashed)
 }
 
 /// Without `left_out`.
@@ -127,8 +94,10 @@ impl Store for Compiled {
         let can_test = |column_type, is_array| self.can_test(column_type, is_array);
         let columns =
             self.has_typed_columns.then(|| layout::infer(&documents, choice(), &can_test));
-        let (spec, columns) = (self.target.spec(), columns.as_ref());
-        let (mut schema, mut left_out) = (schema.clone(), Vec::new());
+        let columns = columns.as_ref();
+        let spec = self.target.spec();
+        let mut schema = schema.clone();
+        let mut left_out = Vec::new();
         let rows = loop {
             let target = open(spec, self.first_options.clone(), &schema, columns)?;
             let rows = documents.iter().map(|document| row(&target, document, columns, &left_out));
@@ -152,18 +121,4 @@ impl Store for Compiled {
             if self.uses_indexes { self.target.setup(TABLE, filter).steps } else { Vec::new() };
         Ok(self.harness.query(&setup, &query)?)
     }
-}
-
-/// The condition in a query for a SQL engine.
-#[cfg(any(feature = "postgres", feature = "sqlite"))]
-pub fn sql(query: &Query) -> Result<&filterc_sql::Condition<filterc_sql::Param>, Failure> {
-    match query {
-        Query::Sql(condition) => Ok(condition),
-        _ => Err(Failure::Crashed("this engine runs only SQL".to_owned())),
-    }
-}
-
-#[cfg(any(feature = "postgres", feature = "sqlite"))]
-pub fn quoted_name(column: &filterc::columns::Column) -> String {
-    format!("\"{}\"", column.name.replace('"', "\"\""))
 }

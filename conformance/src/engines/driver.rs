@@ -8,7 +8,7 @@ use filterc_targets::{Options, Query, Spec, Step};
 use serde::Serialize;
 use serde_json::{Map, Value};
 
-use super::compiled::{Harness, Row};
+use super::harness::{Harness, Row};
 use crate::Failure;
 use crate::adapter::peer::{MATCHES, OK, Peer, Reply};
 

@@ -111,9 +111,10 @@ pub fn take_cells(document: &mut Value, columns: &Columns) -> Map<String, Value>
             continue;
         };
         let text = |item| ScalarRef::from_json(item).map(|value| cell(value, column.column_type));
-        let cell = match column.is_array {
-            true => items(&stored).iter().map(text).collect(),
-            false => text(&stored).or(no_value(column.column_type).map(String::from)).into(),
+        let cell = if column.is_array {
+            items(&stored).iter().map(text).collect()
+        } else {
+            text(&stored).or(no_value(column.column_type).map(String::from)).into()
         };
         cells.insert(column.name.clone(), cell);
     }

@@ -8,7 +8,8 @@ use postgres::types::{ToSql, Type};
 use postgres::{Client, Config, Error, NoTls};
 use serde_json::Value;
 
-use super::compiled::{Compiled, Harness, Row, TABLE, quoted_name, sql};
+use super::compiled::Compiled;
+use super::harness::{Harness, Row, TABLE, quoted_name, sql};
 use super::{Settings, Store};
 use crate::Failure;
 
@@ -20,7 +21,7 @@ struct Session(Client);
 pub fn open(spec: &'static Spec, settings: &Settings) -> Result<Box<dyn Store>, Failure> {
     let client = connect(settings.postgres_url.as_deref().unwrap_or_default());
     let harness = Session(client.map_err(Failure::crashed)?);
-    Ok(Box::new(Compiled::new(spec, Box::new(harness), settings)?))
+    Compiled::open(spec, harness, settings)
 }
 
 fn connect(url: &str) -> Result<Client, Error> {

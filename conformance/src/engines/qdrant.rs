@@ -13,7 +13,8 @@ use qdrant_edge::{
 use serde_json::{Value, json};
 use tempfile::TempDir;
 
-use super::compiled::{Compiled, Harness, Row};
+use super::compiled::Compiled;
+use super::harness::{Harness, Row};
 use super::{Settings, Store};
 use crate::Failure;
 
@@ -22,7 +23,7 @@ const LOADS_PER_SHARD: usize = 200;
 /// More indexes than this take longer to build than they could show.
 const MAX_INDEXES: usize = 6;
 
-/// A shard without vectors in a temporary folder.
+/// Qdrant's embedded engine for tests: a shard without vectors in a temporary folder.
 pub struct Shard {
     // Declared first, so that it is flushed before its folder goes.
     shard: EdgeShard,
@@ -119,7 +120,7 @@ pub fn open(spec: &'static Spec, settings: &Settings) -> Result<Box<dyn Store>, 
         _ => Options::new().with("max_bound_bytes", limits::BOUND_BYTES),
     };
     let harness = Collection { shard: Shard::new()?, loads: 0, options, indexes: BTreeMap::new() };
-    Ok(Box::new(Compiled::new(spec, Box::new(harness), settings)?))
+    Compiled::open(spec, harness, settings)
 }
 
 impl Harness for Collection {

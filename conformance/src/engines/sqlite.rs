@@ -5,7 +5,8 @@ use rusqlite::types::Value as Stored;
 use rusqlite::{Connection, params_from_iter};
 use serde_json::Value;
 
-use super::compiled::{Compiled, Harness, Row, TABLE, quoted_name, sql};
+use super::compiled::Compiled;
+use super::harness::{Harness, Row, TABLE, quoted_name, sql};
 use super::{Settings, Store};
 use crate::Failure;
 
@@ -26,7 +27,7 @@ pub fn open(spec: &'static Spec, settings: &Settings) -> Result<Box<dyn Store>, 
         _ => Options::new().with("side_table", SIDE_TABLE).with("few_candidates", settings.indexes),
     };
     let harness = InMemory { connection: connect().map_err(Failure::crashed)?, options };
-    Ok(Box::new(Compiled::new(spec, Box::new(harness), settings)?))
+    Compiled::open(spec, harness, settings)
 }
 
 fn connect() -> rusqlite::Result<Connection> {

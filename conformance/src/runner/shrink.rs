@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Session, generated_case};
+use super::session::{Session, generated_case};
 use crate::report::{CaseResult, Outcome};
 use crate::{Case, json_text};
 

@@ -32,14 +32,20 @@ fn inferred(documents: &[Canonical]) -> Schema {
 
 #[test]
 fn a_qdrant_filter_has_only_must_at_its_top() {
+    let mut native_answers = 0;
     for Pair { documents, filters: [filter, _], .. } in pairs() {
-        let native = Native::new(inferred(&documents));
-        for compiled in [Derived::new().compile(&filter), native.compile(&filter)].iter().flatten()
-        {
+        let mut compiled = vec![Derived::new().max_bound_bytes(256).compile(&filter).unwrap()];
+        match Native::new(inferred(&documents)).compile(&filter) {
+            Ok(native) => compiled.push(native),
+            Err(refusal) => assert_eq!(refusal.code(), filterc::Code::NotExpressible),
+        }
+        native_answers += compiled.len() - 1;
+        for compiled in compiled {
             let Value::Object(lists) = json!(compiled) else { panic!("{compiled}") };
             assert!(lists.keys().all(|list| list == "must"), "{filter}: {compiled}");
         }
     }
+    assert!(native_answers > 30, "{native_answers}");
 }
 
 #[test]

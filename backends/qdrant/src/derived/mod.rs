@@ -15,12 +15,12 @@ mod order;
 use std::sync::Arc;
 
 use filterc::derived::tokens;
-use filterc::plan::{Check, Plan, Test};
+use filterc::plan::{Check, Plan, Test, Tree};
 use filterc::schema::Schema;
 use filterc::{Canonical, DocumentError, Error, Filter, limits};
 use serde_json::{Map, Value, json};
 
-use crate::clause::{Clause, Predicate};
+use crate::clause::{Condition, Predicate, on_key};
 use crate::{IndexType, PayloadIndex, QdrantFilter};
 
 /// The layout that stores a derived payload beside your own. It is exact for every filter whose
@@ -112,16 +112,17 @@ impl Derived {
     /// Compiles a filter. Fails with `not_expressible` if a range bound is too long.
     pub fn compile(&self, filter: &Filter) -> Result<QdrantFilter, Error> {
         let plan = filter.plan();
-        QdrantFilter::translate(&plan, |test| self.test(&plan, test))
+        let leaf = |test, holds| Ok(self.test(&plan, test)?.negated_unless(holds));
+        plan.try_fold(leaf, Tree::all, Tree::any).map(QdrantFilter::new)
     }
 
     /// A filter for the points that lack the derived payload in this version and setting. Compiled
     /// filters misjudge those, so its count should be zero.
     pub fn unencoded(&self) -> QdrantFilter {
-        QdrantFilter(any_token(vec![tokens::marker(self.max_bound_bytes)]).negated().into_group())
+        QdrantFilter(any_token(vec![tokens::marker(self.max_bound_bytes)]).negated().into())
     }
 
-    fn test(&self, plan: &Plan, test: &Test) -> Result<Clause, Error> {
+    fn test(&self, plan: &Plan, test: &Test) -> Result<Condition, Error> {
         let field = test.field();
         match test.check() {
             Check::Exists => Ok(any_token(vec![tokens::presence(field)])),
@@ -149,8 +150,8 @@ impl Derived {
     }
 }
 
-fn any_token(tokens: Vec<String>) -> Clause {
-    Clause::Field(tokens_key().into(), Predicate::Keywords(tokens))
+fn any_token(tokens: Vec<String>) -> Condition {
+    on_key(&tokens_key().into(), Predicate::Keywords(tokens))
 }
 
 fn tokens_key() -> String {

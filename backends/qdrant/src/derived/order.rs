@@ -5,14 +5,14 @@
 //! type, role and place has a stretch of [`BASE`] integers to itself, in which a point has at most
 //! one. Everything stays below 2^53, which Qdrant compares exactly.
 
-use std::ops::Bound;
+use std::cmp::Ordering;
 use std::sync::Arc;
 
 use filterc::derived::digits::{self, BASE};
-use filterc::plan::Range;
-use filterc::{ScalarRef, ScalarType, StoredField};
+use filterc::plan::{Comparison, Range, Tree};
+use filterc::{Scalar, ScalarRef, ScalarType, StoredField, limits};
 
-use crate::clause::Clause;
+use crate::clause::{Condition, integers};
 
 #[derive(Clone, Copy)]
 enum Role {
@@ -47,39 +47,23 @@ pub(super) fn encode(field: StoredField<'_>, max_bound_bytes: usize) -> Vec<i64>
     integers
 }
 
-pub(super) fn compile(key: &Arc<str>, range: &Range, may_be_list: bool) -> Clause {
-    let (lower, upper) = (Limit::new(range.lower(), true), Limit::new(range.upper(), false));
+pub(super) fn compile(key: &Arc<str>, range: &Range, may_be_list: bool) -> Condition {
+    let bounds: Vec<_> = range.comparisons().collect();
     let value = |role| Stored { key, scalar_type: range.scalar_type(), role };
-    let both: Vec<&Limit> = lower.iter().chain(&upper).collect();
-    let several = both.iter().map(|&limit| {
-        value(if limit.is_lower { Role::Largest } else { Role::Smallest }).within(&[limit])
+    let sole = value(Role::Sole).within(&bounds);
+    if !may_be_list {
+        return sole;
+    }
+    let several = bounds.iter().map(|bound @ (comparison, _)| {
+        value(if comparison.is_lower() { Role::Largest } else { Role::Smallest }).within(&[*bound])
     });
-    Clause::any(
-        [value(Role::Sole).within(&both)]
-            .into_iter()
-            .chain(may_be_list.then(|| Clause::all(several))),
-    )
+    Tree::any([sole, Tree::all(several)])
 }
 
-/// One bound of a range.
-struct Limit {
-    digits: Vec<i64>,
-    is_lower: bool,
-    inclusive: bool,
-}
-
-impl Limit {
-    fn new(bound: Bound<ScalarRef<'_>>, is_lower: bool) -> Option<Self> {
-        let (Bound::Included(value) | Bound::Excluded(value)) = bound else { return None };
-        let digits = digits::of(value, filterc::limits::BOUND_BYTES);
-        Some(Self { digits, is_lower, inclusive: matches!(bound, Bound::Included(_)) })
-    }
-
-    /// The first and last digit at `place` that lie past the bound's own, or on it if `or_equal`.
-    fn past(&self, place: usize, or_equal: bool) -> (i64, i64) {
-        let (own, step) = (self.digits[place], i64::from(!or_equal));
-        if self.is_lower { (own + step, BASE - 1) } else { (0, own - step) }
-    }
+/// The first and last digit that meet a bound's digit.
+fn meeting(comparison: Comparison, digit: i64) -> (i64, i64) {
+    let step = i64::from(!comparison.accepts(Ordering::Equal));
+    if comparison.is_lower() { (digit + step, BASE - 1) } else { (0, digit - step) }
 }
 
 /// One stored value of a field.
@@ -90,33 +74,29 @@ struct Stored<'a> {
 }
 
 impl Stored<'_> {
-    fn digit_in(&self, place: usize, (first, last): (i64, i64)) -> Clause {
+    fn digit_in(&self, place: usize, (first, last): (i64, i64)) -> Condition {
         let start = stretch(self.scalar_type, self.role, place);
-        Clause::integers(self.key, start + first, start + last)
+        integers(self.key, start + first, start + last)
     }
 
     /// One range on the first digit, for Qdrant to look up. It settles every bound of one digit.
-    fn within(&self, limits: &[&Limit]) -> Clause {
-        let head = (limits.iter())
-            .map(|limit| limit.past(0, limit.inclusive || limit.digits.len() > 1))
-            .fold((0, BASE - 1), |a, b| (a.0.max(b.0), a.1.min(b.1)));
-        let longer = limits.iter().filter(|limit| limit.digits.len() > 1);
-        let rest = longer.map(|limit| self.meets(limit, 0..limit.digits.len(), limit.inclusive));
-        Clause::all([self.digit_in(0, head)].into_iter().chain(rest))
-    }
-
-    /// Compares the digits at `places`. Halving keeps both the size and the nesting small: digit
-    /// by digit would nest deeper than Qdrant reads, and a flat list grows with the square.
-    fn meets(&self, limit: &Limit, places: std::ops::Range<usize>, or_equal: bool) -> Clause {
-        if places.len() == 1 {
-            return self.digit_in(places.start, limit.past(places.start, or_equal));
+    fn within(&self, bounds: &[(Comparison, &Scalar)]) -> Condition {
+        let mut head = (0, BASE - 1);
+        let mut longer = Vec::new();
+        for &(comparison, bound) in bounds {
+            let digits = digits::of(bound.as_ref(), limits::BOUND_BYTES);
+            let (mut first, mut last) = meeting(comparison, digits[0]);
+            if digits.len() > 1 {
+                // The other digits decide a tie.
+                first = first.min(digits[0]);
+                last = last.max(digits[0]);
+                let compare =
+                    |place, comparison| self.digit_in(place, meeting(comparison, digits[place]));
+                let tied = |place| self.digit_in(place, (digits[place], digits[place]));
+                longer.push(digits::meets(comparison, 0..digits.len(), &compare, &tied));
+            }
+            head = (head.0.max(first), head.1.min(last));
         }
-        let middle = places.start + places.len() / 2;
-        let tied = (places.start..middle)
-            .map(|place| self.digit_in(place, (limit.digits[place], limit.digits[place])));
-        Clause::any([
-            self.meets(limit, places.start..middle, false),
-            Clause::all(tied.chain([self.meets(limit, middle..places.end, or_equal)])),
-        ])
+        Tree::all([self.digit_in(0, head)].into_iter().chain(longer))
     }
 }

@@ -1,40 +1,32 @@
-//! DuckDB, over a column of JSON or of text. Values are extracted as text and cast with their JSON
-//! type in hand, because DuckDB's own casts and JSON tests convert between types.
+//! DuckDB, over a column of JSON or of text. A field is extracted once and judged by its JSON text,
+//! because DuckDB's own casts and JSON tests convert between types.
 
-use filterc::ScalarType;
 use filterc::columns::ColumnType;
 use filterc::plan::{Check, Test};
+use filterc_backend::sql::{Bindings, Param};
 
-use super::{AnyNumber, ITEM, passes, some_item};
-use crate::Param;
-use crate::parameters::Bindings;
-use crate::shape::Shape;
+use super::values::{self, AnyNumber, ITEM, LONG_LIST, some_item};
 use crate::terms::{all, any};
 
-const JSON_TYPES: [(ScalarType, &str); 3] = [
-    (ScalarType::String, "= 'VARCHAR'"),
-    (ScalarType::Number, "IN ('BIGINT', 'UBIGINT', 'DOUBLE')"),
-    (ScalarType::Bool, "= 'BOOLEAN'"),
-];
-
-pub fn on_json(
-    column: &str,
-    test: &Test,
-    holds: bool,
-    shape: Shape,
-    bindings: &mut Bindings,
-) -> String {
+pub fn passes(column: &str, test: &Test, bindings: &mut Bindings) -> String {
     let field = format!("{column}, {}", pointer(test.field(), bindings));
-    let sql = match test.check() {
-        Check::Exists => format!("json_exists({field})"),
-        check => {
-            let sides = check.sides(shape.may_be_list);
-            let each: Option<_> =
-                sides.iter().map(|side| some_value(&field, side, shape, bindings)).collect();
-            each.map_or_else(|| format!("({column} IS NULL AND 1 = 0)"), all)
-        }
+    let check = test.check();
+    if *check == Check::Exists {
+        return format!("COALESCE(json_exists({field}), false)");
+    }
+    let sides: Vec<_> = check.sides(true).iter().map(|side| item_passes(side, bindings)).collect();
+    // A lambda gives the field a name.
+    let by_shape = |of_list: &str, of_single: &str| {
+        let body =
+            format!("CASE WHEN starts_with({ITEM}, '[') THEN {of_list} ELSE {of_single} END");
+        format!("list_transform([json_extract({field})], lambda {ITEM}: {body})[1]")
     };
-    if holds { sql } else { format!("({sql}) IS NOT TRUE") }
+    let items = format!("json_extract({ITEM}, '$[*]')");
+    if check.operands().len() > LONG_LIST {
+        return some_item(&by_shape(&items, &format!("[{ITEM}]")), check, &all(sides));
+    }
+    let in_list = all(sides.iter().map(|side| some_item(&items, check, side)).collect());
+    format!("COALESCE({}, false)", by_shape(&in_list, &all(sides)))
 }
 
 /// A JSON Pointer has no wildcards, and reads a name of digits as a key.
@@ -47,50 +39,22 @@ fn pointer(field: &str, bindings: &mut Bindings) -> String {
     }
 }
 
-fn some_value(field: &str, check: &Check, shape: Shape, bindings: &mut Bindings) -> Option<String> {
-    let json = format!("json_extract({field})");
-    let (items, condition) = match shape.only_type {
-        Some(only) if !shape.may_be_list => {
-            return on_text(&format!("json_extract_string({field})"), only, check, bindings);
-        }
-        // This reads the column once, whether it has a flat list or a single value.
-        Some(only) => (
-            format!("json_extract_string('[' || trim({json}, '[]') || ']', '$[*]')"),
-            on_text(ITEM, only, check, bindings)?,
-        ),
-        None => {
-            let text = format!("json_extract_string({ITEM}, '$')");
-            let arms = JSON_TYPES.into_iter().filter_map(|(scalar_type, json_types)| {
-                let condition = on_text(&text, scalar_type, check, bindings)?;
-                Some(format!("(json_type({ITEM}) {json_types} AND {condition})"))
-            });
-            let list = format!("json_extract({json}, '$[*]')");
-            (
-                format!("CASE json_type({json}) WHEN 'ARRAY' THEN {list} ELSE [{json}] END"),
-                any(arms.collect()),
-            )
-        }
+/// That the JSON value named [`ITEM`] passes. It may be null where it does not.
+fn item_passes(check: &Check, bindings: &mut Bindings) -> String {
+    let json = format!("{ITEM}::VARCHAR");
+    let text = format!(
+        r#"CASE WHEN NOT starts_with({json}, '"') THEN NULL WHEN contains({json}, '\') THEN json_extract_string({ITEM}, '$') ELSE trim({json}, '"') END"#
+    );
+    let boolean = format!("CASE {json} WHEN 'true' THEN true WHEN 'false' THEN false END");
+    let digits = format!("CASE WHEN regexp_full_match({json}, '-*[0-9]+') THEN {json} END");
+    let number = AnyNumber {
+        double: format!("TRY_CAST({json} AS DOUBLE)"),
+        integer: format!("TRY_CAST({digits} AS BIGINT)"),
     };
-    Some(some_item(&items, check, &condition))
-}
-
-/// `text` is a JSON value of this type, without its quotes.
-fn on_text(
-    text: &str,
-    of_type: ScalarType,
-    check: &Check,
-    bindings: &mut Bindings,
-) -> Option<String> {
-    match of_type {
-        ScalarType::String => passes(text, ColumnType::Text, check, bindings),
-        ScalarType::Bool => {
-            passes(&format!("({text} = 'true')"), ColumnType::Boolean, check, bindings)
-        }
-        ScalarType::Number => {
-            let digits = format!("CASE WHEN regexp_full_match({text}, '-*[0-9]+') THEN {text} END");
-            let [double, integer] = [(text, "DOUBLE"), (&digits, "BIGINT")]
-                .map(|(text, sql_type)| format!("TRY_CAST({text} AS {sql_type})"));
-            AnyNumber { double, integer }.passes(check, bindings)
-        }
-    }
+    let arms = [
+        values::passes(&format!("({text})"), ColumnType::Text, check, bindings),
+        number.passes(check, bindings),
+        values::passes(&boolean, ColumnType::Boolean, check, bindings),
+    ];
+    any(arms.into_iter().flatten().collect())
 }

@@ -4,51 +4,85 @@ use std::borrow::Borrow;
 use std::ops::{Bound, Range};
 
 use filterc::Number;
-use filterc::columns::{Column, ColumnType, Items, Set, Values, decimal_bounds, narrow};
-use filterc::plan::Check;
+use filterc::columns::{Column, ColumnType, Items, Set, Values, decimal_bounds};
 use filterc::schema::TimestampFormat;
+use filterc_backend::sql::Bindings;
 
 use super::containment::LONGEST_LIST;
-use super::{bind, bind_list, create_index, identifier, literal};
-use crate::parameters::Bindings;
+use super::spelling::{bind, bind_list, create_index, identifier, literal};
+use crate::indexes::{Index, MAY_EXIST};
 use crate::terms::{SHORT_LIST, all, among, any, compared, span};
 
-/// `None` if no row can pass. An index is of use only if the test `holds`.
-pub fn on_column(
-    name: &str,
-    column: &Column,
-    check: &Check,
-    holds: bool,
-    bindings: &mut Bindings,
-) -> Option<String> {
-    Some(match &narrow(check, column.column_type).values()? {
-        values if column.is_array => in_array(name, column, values, bindings),
-        Values::Text(Set::OneOf(texts)) if holds => indexed_equality(name, column, texts, bindings),
-        values => within(name, values, bindings),
-    })
+/// A cast to the type `name` cuts longer text.
+const NAME_BYTES: usize = 60;
+
+/// A cheap function that takes only the declared type. Without it a cast to text, or an operand that
+/// was narrowed for an integer, would go on giving rows after the column's type has changed.
+pub fn guard(name: &str, column: &Column) -> String {
+    let value = if column.is_array { format!("{name}[1]") } else { name.to_owned() };
+    let typed = match column.column_type {
+        ColumnType::Int64 => format!("int8up({value})"),
+        ColumnType::Float32 => format!("float4up({value})"),
+        ColumnType::Float64 => format!("float8up({value})"),
+        ColumnType::Decimal => format!("scale({value})"),
+        ColumnType::Boolean => format!("(NOT {value})"),
+        ColumnType::Date => format!("date_mii({value}, 0)"),
+        ColumnType::Timestamp(_) => format!("isfinite({value})"),
+        ColumnType::Uuid => format!("uuid_hash({value})"),
+        // COALESCE looks through a domain.
+        ColumnType::Enum => format!("hashenum(COALESCE({value}, NULL))"),
+        _ => format!("octet_length({value})"),
+    };
+    if column.is_array {
+        format!("{name} IS NOT NULL AND (true OR {typed} IS NULL)")
+    } else {
+        format!("{typed} IS NOT NULL")
+    }
 }
 
-pub fn column_index(table: &[String], column: &Column, values: &Values<'_>) -> Option<String> {
-    let (name, is_enum) = (identifier(&column.name), column.column_type == ColumnType::Enum);
-    let (kind, definition) = match values {
-        Values::Text(Set::OneOf(texts))
-            if is_enum && !column.is_array && are_labels(column, texts) =>
-        {
-            ("btree", format!("({name})"))
+/// An index is of use only if the test `holds`.
+pub fn passes(
+    name: &str,
+    column: &Column,
+    values: &Values<'_>,
+    holds: bool,
+    bindings: &mut Bindings,
+) -> String {
+    if column.is_array {
+        return in_array(name, column, values, bindings);
+    }
+    match values {
+        Values::Text(Set::OneOf(texts)) if holds => indexed_equality(name, column, texts, bindings),
+        values => within(name, values, bindings),
+    }
+}
+
+pub fn index(table: &[String], column: &Column, values: &Values<'_>) -> Option<Index> {
+    let name = identifier(&column.name);
+    let (kind, definition) = if column.is_array {
+        Overlap::of(column, values)?;
+        ("gin", format!("USING gin ({name})"))
+    } else {
+        let is_enum = column.column_type == ColumnType::Enum;
+        match values {
+            Values::Text(Set::OneOf(texts)) if is_enum && !are_labels(column, texts) => {
+                return None;
+            }
+            Values::Text(Set::Between(..)) if is_enum => return None,
+            Values::Text(Set::Between(..)) => ("bytes", format!("(({}))", as_bytes(&name))),
+            _ => ("btree", format!("({name})")),
         }
-        _ if is_enum || (column.is_array && overlap_type(column, values).is_none()) => return None,
-        _ if column.is_array => ("gin", format!("USING gin ({name})")),
-        Values::Text(Set::Between(..)) => ("bytes", format!("({name} COLLATE \"C\")")),
-        _ => ("btree", format!("({name})")),
     };
-    Some(create_index(table, &[&column.name, kind], &definition))
+    let statement = create_index(table, &[&column.name, kind], &definition);
+    Some(Index { statement, caveat: Some(MAY_EXIST) })
 }
 
 fn are_labels(column: &Column, texts: &[&str]) -> bool {
     texts.iter().all(|text| column.labels.iter().any(|label| label == text))
 }
 
-/// The column's own equality finds the rows, and may ignore case. So their bytes are tested too.
+/// The column's own equality finds the rows. It may ignore case or trailing spaces, so their bytes
+/// are tested too.
 fn indexed_equality(
     name: &str,
     column: &Column,
@@ -58,9 +92,14 @@ fn indexed_equality(
     if are_labels(column, texts) {
         return format!("{name} {}", among(texts.iter().map(|label| literal(label))));
     }
-    let wanted = bind_any(bindings, texts, "");
-    let by_bytes = format!("{} = {wanted}", as_bytes(name));
-    with_recheck(&format!("{name}::text = {wanted}"), &unless_bytewise(name, &by_bytes))
+    let by_bytes = format!("{} = {}", as_bytes(name), bind_any(bindings, texts, ""));
+    if column.column_type == ColumnType::Enum {
+        return by_bytes;
+    }
+    // Against `varchar`, each of `text`, `char` and `name` keeps its own equality.
+    let own_type = if column.is_citext { "::citext" } else { "::varchar" };
+    let indexed = format!("{name} = {}", bind_any(bindings, texts, own_type));
+    with_recheck(&indexed, &unless_bytewise(name, column, texts, by_bytes))
 }
 
 /// The planner would take a bare `exact` to keep as few rows again as `indexed` does.
@@ -70,7 +109,11 @@ fn with_recheck(indexed: &str, exact: &str) -> String {
 
 /// A collation whose equality is not that of bytes always equates the two spellings of `ä`. The
 /// `CASE` takes the collation of `value` and is a constant, so for any other the planner drops all.
-fn unless_bytewise(value: &str, by_bytes: &str) -> String {
+fn unless_bytewise(value: &str, column: &Column, texts: &[&str], by_bytes: String) -> String {
+    if column.is_citext || texts.iter().any(|text| text.ends_with(' ') || text.len() >= NAME_BYTES)
+    {
+        return by_bytes;
+    }
     format!(
         "(CASE WHEN false THEN {value}::text ELSE chr(228) END <> 'a' || chr(776) OR {by_bytes})"
     )
@@ -80,48 +123,91 @@ fn as_bytes(value: &str) -> String {
     format!("{value}::text COLLATE \"C\"")
 }
 
-/// The type of the array's items, if a GIN index can find these values.
-fn overlap_type(column: &Column, values: &Values<'_>) -> Option<&'static str> {
-    let (count, sql_type) = match (values, column.items) {
-        (Values::Text(Set::OneOf(texts)), Some(Items::Varchar)) => (texts.len(), "varchar"),
-        (Values::Text(Set::OneOf(texts)), _) => (texts.len(), "text"),
-        (Values::Uuid(Set::OneOf(uuids)), _) => (uuids.len(), "uuid"),
-        (Values::Integer(Set::OneOf(integers)), items) => {
-            let fit = |most: i64| integers.iter().all(|integer| (!most..=most).contains(integer));
-            match items {
-                Some(Items::Smallint) if fit(i16::MAX.into()) => (integers.len(), "int2"),
-                Some(Items::Integer) if fit(i32::MAX.into()) => (integers.len(), "int4"),
-                _ => (integers.len(), "int8"),
+/// Wanted items in the form for `&&`, which a GIN index serves.
+struct Overlap {
+    items: Vec<String>,
+    /// `None` for an enum, whose name we do not know.
+    sql_type: Option<&'static str>,
+}
+
+impl Overlap {
+    fn of(column: &Column, values: &Values<'_>) -> Option<Self> {
+        let (items, sql_type) = match values {
+            Values::Text(Set::OneOf(wanted)) => {
+                let sql_type = match column.items {
+                    Some(Items::Varchar) => "varchar",
+                    Some(Items::Char) => "bpchar",
+                    Some(Items::Name) => "name",
+                    _ => {
+                        if column.is_citext {
+                            "citext"
+                        } else {
+                            "text"
+                        }
+                    }
+                };
+                (
+                    texts(wanted, |text| (*text).to_owned()),
+                    (!are_labels(column, wanted)).then_some(sql_type),
+                )
             }
-        }
-        _ => return None,
-    };
-    (count <= LONGEST_LIST).then_some(sql_type)
+            Values::Integer(Set::OneOf(integers)) => {
+                let fit =
+                    |most: i64| integers.iter().all(|integer| (!most..=most).contains(integer));
+                let sql_type = match column.items {
+                    Some(Items::Smallint) if fit(i16::MAX.into()) => "int2",
+                    Some(Items::Integer) if fit(i32::MAX.into()) => "int4",
+                    _ => "int8",
+                };
+                (texts(integers, i64::to_string), Some(sql_type))
+            }
+            Values::Float(Set::OneOf(floats)) if column.column_type == ColumnType::Float32 => {
+                (texts(floats, |float| format!("{:?}", *float as f32)), Some("float4"))
+            }
+            Values::Float(Set::OneOf(floats)) => {
+                (texts(floats, |float| format!("{float:?}")), Some("float8"))
+            }
+            Values::Boolean(Set::OneOf(booleans)) => {
+                (texts(booleans, bool::to_string), Some("bool"))
+            }
+            Values::Uuid(Set::OneOf(uuids)) => (uuids.clone(), Some("uuid")),
+            Values::Instant(days)
+                if column.column_type == ColumnType::Date && days.iter().all(is_one_day) =>
+            {
+                (texts(days, |day| instant(day.start).replace('\'', "")), Some("date"))
+            }
+            _ => return None,
+        };
+        (items.len() <= LONGEST_LIST).then_some(Self { items, sql_type })
+    }
+}
+
+fn is_one_day(period: &Range<i64>) -> bool {
+    period.end - period.start == 86_400_000_000
 }
 
 fn in_array(name: &str, column: &Column, values: &Values<'_>, bindings: &mut Bindings) -> String {
     // The items of inner lists are no values.
     let is_flat = format!("array_ndims({name}) = 1");
-    let (wanted, sql_type) = match (values, overlap_type(column, values)) {
-        (Values::Text(Set::OneOf(texts)), Some(sql_type)) => {
-            (bind_array(bindings, texts), sql_type)
-        }
-        (Values::Uuid(Set::OneOf(uuids)), Some(sql_type)) => {
-            (bind_array(bindings, uuids), sql_type)
-        }
-        (Values::Integer(Set::OneOf(integers)), Some(sql_type)) => {
-            (bind_array(bindings, &texts(integers, i64::to_string)), sql_type)
-        }
-        _ => {
-            let item = within("fv.item", values, bindings);
-            let found = format!("EXISTS (SELECT FROM unnest({name}) AS fv (item) WHERE {item})");
-            return format!("COALESCE({is_flat} AND {found}, false)");
-        }
+    let Some(Overlap { items, sql_type }) = Overlap::of(column, values) else {
+        let item = within("fv.item", values, bindings);
+        let found = format!("EXISTS (SELECT FROM unnest({name}) AS fv (item) WHERE {item})");
+        return format!("COALESCE({is_flat} AND {found}, false)");
     };
+    let Some(sql_type) = sql_type else {
+        let quote =
+            |label: &String| format!("\"{}\"", label.replace('\\', "\\\\").replace('"', "\\\""));
+        let labels = literal(&format!("{{{}}}", texts(&items, quote).join(",")));
+        return with_recheck(&format!("{name} && {labels}"), &is_flat);
+    };
+    let wanted = bind_array(bindings, &items);
     let exact = match values {
-        Values::Text(_) => {
+        Values::Text(Set::OneOf(texts)) => {
             let by_bytes = format!("{name}::text[] COLLATE \"C\" && {wanted}");
-            format!("{is_flat} AND {}", unless_bytewise(&format!("{name}[1]"), &by_bytes))
+            format!(
+                "{is_flat} AND {}",
+                unless_bytewise(&format!("{name}[1]"), column, texts, by_bytes)
+            )
         }
         _ => is_flat,
     };
@@ -235,8 +321,8 @@ fn in_stretches(value: &str, stretches: &[Stretch], bindings: &mut Bindings) -> 
         Bound::Unbounded => (open, String::new()),
     };
     let range = |(lower, upper): &Stretch| {
-        let ((opening, lower), (closing, upper)) =
-            (edge(lower, ['[', '(']), edge(upper, [']', ')']));
+        let (opening, lower) = edge(lower, ['[', '(']);
+        let (closing, upper) = edge(upper, [']', ')']);
         format!("{opening}{lower},{upper}{closing}")
     };
     let ranges = bind(bindings, format!("{{{}}}", texts(stretches, range).join(",")));

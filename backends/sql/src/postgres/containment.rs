@@ -3,9 +3,10 @@
 //! Each is a list of patterns, and the index is scanned once for every combination of the lists
 //! that hold together. Thirty equalities joined by "and" would be a billion scans.
 
-use std::collections::HashSet;
+use filterc::columns::Place;
+use filterc::plan::{Check, Tree};
 
-use filterc::plan::{Check, Node, Test};
+use crate::dialect::Lookup;
 
 /// Containment tries every value on every row it checks, so longer lists go to a btree or a hash.
 pub const LONGEST_LIST: usize = 100;
@@ -13,47 +14,35 @@ const MAX_SCANS: usize = 256;
 /// The planner tries each pattern on its statistics too.
 const MAX_PATTERNS: usize = 1_000;
 
-#[derive(Default)]
-pub struct Chosen {
-    tests: HashSet<*const Test>,
-    patterns: usize,
+/// Leaves the equalities past the budget to be tested on the rows.
+pub fn limit_index_scans(lookups: &mut Tree<Lookup<'_>>) {
+    spend(std::slice::from_mut(lookups), 1, &mut 0);
 }
 
-impl Chosen {
-    pub fn among(root: &Node, is_on_json: &dyn Fn(&Test) -> bool) -> Self {
-        let mut chosen = Self::default();
-        chosen.visit(std::slice::from_ref(root), 1, is_on_json);
-        chosen
-    }
-
-    pub fn contains(&self, test: &Test) -> bool {
-        self.tests.contains(&std::ptr::from_ref(test))
-    }
-
-    /// All of `together` must hold. `scans` is what the conjunctions around them already cost.
-    fn visit(&mut self, together: &[Node], mut scans: usize, is_on_json: &dyn Fn(&Test) -> bool) {
-        for node in together {
-            if let Node::Is(test) = node
-                && let Check::OneOf(values) = test.check()
-                && values.len() <= LONGEST_LIST
-                && is_on_json(test)
-            {
-                // A value on its own, and in a list.
-                let patterns = 2 * values.len();
-                if scans * patterns <= MAX_SCANS && self.patterns + patterns <= MAX_PATTERNS {
-                    (scans, self.patterns) = (scans * patterns, self.patterns + patterns);
-                    self.tests.insert(test);
-                }
+/// All of `together` must hold. `scans` is what the conjunctions around them already cost.
+fn spend(together: &mut [Tree<Lookup<'_>>], mut scans: usize, all_patterns: &mut usize) {
+    for node in together.iter_mut() {
+        if let Tree::Is(lookup @ Lookup { place: Place::Rest(_), .. }) = node
+            && let Check::OneOf(values) = lookup.test.check()
+            && values.len() <= LONGEST_LIST
+        {
+            // A value on its own, and in a list.
+            let patterns = 2 * values.len();
+            lookup.uses_index =
+                scans * patterns <= MAX_SCANS && *all_patterns + patterns <= MAX_PATTERNS;
+            if lookup.uses_index {
+                scans *= patterns;
+                *all_patterns += patterns;
             }
         }
-        for node in together {
-            match node {
-                Node::And(parts) => self.visit(parts, scans, is_on_json),
-                Node::Or(parts) => {
-                    parts.chunks(1).for_each(|part| self.visit(part, scans, is_on_json))
-                }
-                _ => {}
+    }
+    for node in together {
+        match node {
+            Tree::And(parts) => spend(parts, scans, all_patterns),
+            Tree::Or(parts) => {
+                parts.chunks_mut(1).for_each(|part| spend(part, scans, all_patterns))
             }
+            _ => {}
         }
     }
 }

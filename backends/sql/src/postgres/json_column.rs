@@ -1,273 +1,134 @@
-//! PostgreSQL, over a `jsonb` column. Equality is containment, which a GIN index serves. A range
-//! has one arm for a single value and one for a list, and one btree serves both.
+//! PostgreSQL, over a `jsonb` column. Equality is containment, which a GIN index serves. Any other
+//! test first names its candidates in terms of one btree: single values that pass, and all lists.
+//! A second term, which is never null, decides among those.
 
-use std::convert::Infallible;
 use std::ops::Bound;
 
 use filterc::columns::Rest;
-use filterc::plan::{Check, Range, Test};
-use filterc::schema::Schema;
-use filterc::{Filter, Scalar, ScalarType};
+use filterc::plan::{Check, Range};
+use filterc::{Scalar, ScalarType};
+use filterc_backend::sql::{Bindings, Placeholders};
 use serde_json::Value;
 
-use super::containment::{Chosen, LONGEST_LIST};
-use super::range_sets::RangeSets;
-use super::{bind, bind_list, create_index, identifier, literal};
-use crate::indexes::useful_indexes;
-use crate::parameters::Bindings;
-use crate::shape::Shape;
-use crate::terms::{all, any, skeleton};
-use crate::{Condition, Dialect, Placeholders};
+use super::containment::LONGEST_LIST;
+use super::json_field::{JsonField, bounds};
+use super::spelling::{bind, bind_list, create_index, identifier, literal};
+use crate::dialect::Lookup;
+use crate::indexes::Index;
+use crate::terms::{all, any};
 
-/// Compiles filters for a PostgreSQL `jsonb` column, with no extension or helper function.
-///
-/// Every parameter is text and is cast in the SQL, so no driver can round a number or read a date.
-#[derive(Clone, Debug)]
-pub struct Postgres {
-    column: String,
-    table: Option<String>,
-    first_parameter: usize,
-    placeholders: Placeholders,
-    schema: Schema,
-}
+const LONG_VALUES: &str = "A btree index refuses rows whose field is longer than about 2,700 \
+                           bytes. Leave it out where values can be so long.";
 
-impl Postgres {
-    /// A compiler for the column with this name.
-    pub fn new(column: impl Into<String>) -> Self {
-        let (placeholders, schema) = Default::default();
-        Self { column: column.into(), table: None, first_parameter: 1, placeholders, schema }
-    }
-
-    /// Qualifies the column with a table name or alias.
-    #[must_use]
-    pub fn table(self, alias: impl Into<String>) -> Self {
-        Self { table: Some(alias.into()), ..self }
-    }
-
-    /// Numbers placeholders from here instead of from `$1`.
-    #[must_use]
-    pub fn first_parameter(self, number: usize) -> Self {
-        Self { first_parameter: number, ..self }
-    }
-
-    /// Chooses the placeholder style.
-    #[must_use]
-    pub fn placeholders(self, placeholders: Placeholders) -> Self {
-        Self { placeholders, ..self }
-    }
-
-    /// Emits simpler SQL, exact on rows that obey the schema.
-    #[must_use]
-    pub fn schema(self, schema: Schema) -> Self {
-        Self { schema, ..self }
-    }
-
-    /// Compiles a filter. Values are bound; field names are quoted into the SQL, because an
-    /// expression index is used only if its key is spelled out.
-    pub fn compile(&self, filter: &Filter) -> Condition<String> {
-        let names = self.table.iter().chain([&self.column]).map(|name| identifier(name));
-        let (plan, column) = (filter.plan(), names.collect::<Vec<_>>().join("."));
-        let mut bindings =
-            Bindings::new(Dialect::Postgres, self.placeholders, self.first_parameter);
-        let contained = Chosen::among(plan.root(), &|_| true);
-        let mut json =
-            JsonColumn { column: &column, contained: &contained, bindings: &mut bindings };
-        let sets = RangeSets::among(plan.root());
-        let Ok(sql) = skeleton::<Infallible>(&plan, |test, holds| {
-            Ok(match sets.of(test) {
-                None => json.test(test, holds, Shape::of(&self.schema, test.field())),
-                Some([]) => String::new(),
-                Some(ranges) if holds => json.any_range(test.field(), ranges),
-                Some(ranges) => format!("{} IS NOT TRUE", json.any_range(test.field(), ranges)),
-            })
-        });
-        bindings.finish(&sql).map(|param| param.to_string())
-    }
-
-    /// The `CREATE INDEX` statements on `table` that can serve the filter.
-    ///
-    /// Once a btree index exists, PostgreSQL refuses rows whose field takes more than about 2,700
-    /// bytes. Leave it out for fields that can be so long.
-    pub fn indexes(&self, table: &str, filter: &Filter) -> Vec<String> {
-        let (plan, table, rest) =
-            (filter.plan(), [table.to_owned()], Rest::new(&self.column, true));
-        let contained = Chosen::among(plan.root(), &|_| true);
-        useful_indexes(&plan, |test| json_index(&table, &rest, test, &contained, self.placeholders))
-    }
-}
-
-pub fn as_jsonb(column: String, rest: &Rest) -> String {
-    if rest.is_jsonb { column } else { format!("({column}::jsonb)") }
-}
-
-pub fn json_index(
+pub fn index(
     table: &[String],
     rest: &Rest,
-    test: &Test,
-    contained: &Chosen,
-    placeholders: Placeholders,
-) -> Option<String> {
-    let (field, column) = (test.field(), as_jsonb(identifier(&rest.name), rest));
-    let (name, definition) = match test.check() {
-        Check::Range(range) if range.scalar_type() == ScalarType::String => {
-            ([field, "text"], format!("({})", as_text(&column, field)))
-        }
-        Check::Exists if placeholders != Placeholders::Question => {
-            (["all", "gin"], format!("USING gin ({column})"))
-        }
-        _ if contained.contains(test) => (["all", "gin"], format!("USING gin ({column})")),
-        Check::OneOf(values) if values.len() <= LONGEST_LIST => return None,
-        _ => ([field, "jsonb"], format!("({})", as_json(&column, field))),
+    lookup: &Lookup<'_>,
+    style: Placeholders,
+) -> Option<Index> {
+    let name = lookup.test.field();
+    let field = JsonField::new(&identifier(&rest.name), rest, name);
+    let btree = |kind, key| Index {
+        statement: create_index(table, &[&rest.name, name, kind], &format!("({key})")),
+        caveat: Some(LONG_VALUES),
     };
-    Some(create_index(table, &[&rest.name, name[0], name[1]], &definition))
+    let definition = format!("USING gin ({})", field.column);
+    let gin = Index {
+        statement: create_index(table, &[&rest.name, "all", "gin"], &definition),
+        caveat: None,
+    };
+    match lookup.test.check() {
+        Check::Range(range) if range.scalar_type() == ScalarType::String => {
+            Some(btree("text", &field.text))
+        }
+        Check::Exists if allows_question_mark(style) => Some(gin),
+        Check::OneOf(values) if values.len() <= LONGEST_LIST => lookup.uses_index.then_some(gin),
+        _ => Some(btree("jsonb", &field.json)),
+    }
 }
 
-/// Writes tests on an expression of type `jsonb`.
-pub struct JsonColumn<'a> {
-    pub column: &'a str,
-    pub contained: &'a Chosen,
-    pub bindings: &'a mut Bindings,
+/// Where `?` is the placeholder, the operators `?` and `@?` cannot be written.
+fn allows_question_mark(style: Placeholders) -> bool {
+    style != Placeholders::Question
 }
 
-impl JsonColumn<'_> {
-    fn bind(&mut self, text: String) -> String {
-        bind(self.bindings, text)
-    }
-
-    /// One `jsonb` value, or `ANY` of several.
-    fn bind_any(&mut self, items: Vec<String>) -> String {
-        match items.as_slice() {
-            [only] => format!("{}::jsonb", self.bind(only.clone())),
-            _ => format!("ANY ({}::jsonb[])", bind_list(self.bindings, &items)),
+pub fn passes(field: &JsonField, lookup: &Lookup<'_>, bindings: &mut Bindings) -> String {
+    let JsonField { column, json, .. } = field;
+    match lookup.test.check() {
+        Check::Exists if allows_question_mark(bindings.placeholders()) => {
+            format!("({column} ? {} AND {column} IS NOT NULL)", literal(lookup.test.field()))
         }
-    }
-
-    /// Where `?` is the placeholder, the operators `?` and `@?` cannot be written.
-    fn has_question_mark(&self) -> bool {
-        self.bindings.placeholders != Placeholders::Question
-    }
-
-    pub fn test(&mut self, test: &Test, holds: bool, shape: Shape) -> String {
-        let field = test.field();
-        let sql = match test.check() {
-            Check::Exists if self.has_question_mark() => {
-                format!("{} ? {}", self.column, literal(field))
-            }
-            Check::Exists => format!("{} IS NOT NULL", as_json(self.column, field)),
-            Check::OneOf(values) if values.len() > LONGEST_LIST => {
-                self.long_list(field, values, shape)
-            }
-            Check::OneOf(values) if self.contained.contains(test) => {
-                self.contains(field, values, shape)
-            }
-            Check::OneOf(values) => self.without_index(field, values, shape),
-            Check::Range(range) => self.range(field, range, shape),
-        };
-        if holds { sql } else { format!("({sql}) IS NOT TRUE") }
-    }
-
-    fn contains(&mut self, field: &str, values: &[Scalar], shape: Shape) -> String {
-        let key = Value::from(field);
-        let mut patterns: Vec<_> =
-            values.iter().map(|value| format!("{{{key}:{value}}}")).collect();
-        if shape.may_be_list {
-            patterns.extend(values.iter().map(|value| format!("{{{key}:[{value}]}}")));
-        }
-        if shape.is_declared_list() {
-            // They are tried in order.
-            patterns.rotate_left(values.len());
-        }
-        let patterns = self.bind_any(patterns);
-        format!("{} @> {patterns}", self.column)
-    }
-
-    /// The cheaper test where no index is to serve, as under negation.
-    fn without_index(&mut self, field: &str, values: &[Scalar], shape: Shape) -> String {
-        if let [Scalar::String(text)] = values
-            && shape.is_single(ScalarType::String)
-        {
-            return format!("{} = {}", as_text(self.column, field), self.bind(text.clone()));
+        Check::Exists => format!("({json} IS NOT NULL)"),
+        Check::OneOf(values) if values.len() > LONGEST_LIST => long_list(field, values, bindings),
+        Check::OneOf(values) if lookup.uses_index => {
+            let patterns = bind_any(bindings, patterns(lookup, values));
+            format!("({column} @> {patterns} AND {column} IS NOT NULL)")
         }
         // At the top level, a list contains its items and a value contains itself.
-        format!("{} @> {}", as_json(self.column, field), self.bind_any(json_texts(values)))
+        Check::OneOf(values) => {
+            format!("COALESCE({json} @> {}, false)", bind_any(bindings, json_texts(values)))
+        }
+        Check::Range(range) => within(field, range, bindings),
     }
+}
 
-    fn long_list(&mut self, field: &str, values: &[Scalar], shape: Shape) -> String {
-        let json = as_json(self.column, field);
-        let mut arms = vec![format!("{json} = {}", self.bind_any(json_texts(values)))];
-        if shape.may_be_list {
-            // `jsonb_array_elements` would raise on a scalar if the planner ran it first.
-            let items = format!("jsonb_path_query({json}, 'strict $[*]', silent => true)");
-            let wanted = self.bind_any(json_texts(values));
-            let found =
-                format!("EXISTS (SELECT FROM {items} AS fv (item) WHERE fv.item = {wanted})");
-            arms.push(format!("({} AND {found})", is_list(&json)));
-        }
-        any(arms)
+/// Each value on its own and in a list. They are tried in order.
+fn patterns(lookup: &Lookup<'_>, values: &[Scalar]) -> Vec<String> {
+    let key = Value::from(lookup.test.field());
+    let single = values.iter().map(|value| format!("{{{key}:{value}}}"));
+    let listed = values.iter().map(|value| format!("{{{key}:[{value}]}}"));
+    if lookup.expects_list {
+        listed.chain(single).collect()
+    } else {
+        single.chain(listed).collect()
     }
+}
 
-    /// Each as a sign and an operand, for text or for `jsonb`.
-    pub fn bounds(&mut self, range: &Range) -> Vec<String> {
-        let bound = |(sign, bound): (_, &Scalar)| match bound {
-            Scalar::String(bound) => format!("{sign} {}", self.bind(bound.clone())),
-            number => format!("{sign} {}::jsonb", self.bind(number.to_string())),
-        };
-        range.comparisons().map(bound).collect()
-    }
+fn long_list(field: &JsonField, values: &[Scalar], bindings: &mut Bindings) -> String {
+    let json = &field.json;
+    let wanted = bind_any(bindings, json_texts(values));
+    let candidates = any(vec![format!("{json} = {wanted}"), field.among_lists(ScalarType::Number)]);
+    let in_list = format!("EXISTS (SELECT FROM {} WHERE fv.item = {wanted})", field.items());
+    format!("({candidates} AND COALESCE({json} <= 'true' OR {in_list}, false))")
+}
 
-    fn range(&mut self, field: &str, range: &Range, shape: Shape) -> String {
-        let (json, text) = (as_json(self.column, field), as_text(self.column, field));
-        let scalar_type = range.scalar_type();
-        let value = if scalar_type == ScalarType::String { &text } else { &json };
-        let mut single: Vec<_> =
-            self.bounds(range).iter().map(|bound| format!("{value} {bound}")).collect();
-        if !shape.is_single(scalar_type) || shape.may_be_null {
-            // In jsonb's order, numbers lie between strings and booleans.
-            match (scalar_type, range.lower(), range.upper()) {
-                (ScalarType::String, ..) | (_, Bound::Unbounded, _) => {
-                    single.push(format!("jsonb_typeof({json}) = '{scalar_type}'"));
-                }
-                (_, _, Bound::Unbounded) => single.push(format!("{json} < 'false'")),
-                _ => {}
-            }
+fn within(field: &JsonField, range: &Range, bindings: &mut Bindings) -> String {
+    let JsonField { json, text, .. } = field;
+    let scalar_type = range.scalar_type();
+    let value = field.ordered(scalar_type);
+    let mut single: Vec<_> =
+        bounds(range, bindings).iter().map(|bound| format!("{value} {bound}")).collect();
+    let is_single = if scalar_type == ScalarType::String {
+        // Other values have a text too, and a string may look like a list.
+        let is_string = format!("jsonb_typeof({json}) = 'string'");
+        all(vec![is_string, any(vec![format!("{text} < '['"), all(single.clone())])])
+    } else {
+        // In jsonb's order, numbers lie between strings and booleans.
+        single.extend((range.lower() == Bound::Unbounded).then(|| format!("{json} > '-1e400'")));
+        single.extend((range.upper() == Bound::Unbounded).then(|| format!("{json} < 'false'")));
+        format!("{json} < 'false'")
+    };
+    let in_list = range.comparisons().map(|(sign, bound)| {
+        let path = bind(bindings, format!("strict $[*] ? (@ {sign} {bound})"));
+        if allows_question_mark(bindings.placeholders()) {
+            format!("{json} @? {path}::jsonpath")
+        } else {
+            format!("jsonb_path_exists({json}, {path}::jsonpath, silent => true)")
         }
+    });
+    let in_list = all(in_list.collect());
+    let candidates = any(vec![all(single), field.among_lists(scalar_type)]);
+    format!("({candidates} AND COALESCE({is_single} OR {in_list}, false))")
+}
 
-        let single = all(single);
-        if !shape.may_be_list {
-            return single;
-        }
-        let in_list = range.comparisons().map(|(sign, bound)| {
-            let path = self.bind(format!("strict $[*] ? (@ {sign} {bound})"));
-            match self.has_question_mark() {
-                true => format!("{json} @? {path}::jsonpath"),
-                false => format!("jsonb_path_exists({json}, {path}::jsonpath, silent => true)"),
-            }
-        });
-        let in_list: Vec<_> = in_list.collect();
-        if scalar_type == ScalarType::String {
-            let is_list = format!("{text} >= '[' AND {text} < chr(92)");
-            return any(vec![single, all([vec![is_list], in_list].concat())]);
-        }
-        // The index settles the first half alone, which leaves one comparison for each row.
-        let is_candidate = any(vec![single, is_list(&json)]);
-        all(vec![is_candidate, any(vec![format!("{json} < 'false'"), all(in_list)])])
+/// One `jsonb` value, or `ANY` of several.
+fn bind_any(bindings: &mut Bindings, items: Vec<String>) -> String {
+    match items.as_slice() {
+        [only] => format!("{}::jsonb", bind(bindings, only.clone())),
+        _ => format!("ANY ({}::jsonb[])", bind_list(bindings, &items)),
     }
 }
 
 fn json_texts(values: &[Scalar]) -> Vec<String> {
     values.iter().map(Scalar::to_string).collect()
-}
-
-pub fn as_json(column: &str, field: &str) -> String {
-    format!("({column} -> {})", literal(field))
-}
-
-/// The C collation orders by bytes, whatever the database's own.
-pub fn as_text(column: &str, field: &str) -> String {
-    format!("({column} ->> {}) COLLATE \"C\"", literal(field))
-}
-
-/// The stretch of jsonb's order that holds the non-empty lists.
-pub fn is_list(json: &str) -> String {
-    format!("{json} >= '[null]' AND {json} < '{{}}'")
 }

@@ -1,70 +1,70 @@
-//! PostgreSQL: conditions on typed columns and on a JSON column, and the spelling that they share.
+//! PostgreSQL's dialect.
 
 mod columns;
 mod containment;
 mod json_column;
+mod json_field;
 mod range_sets;
+mod spelling;
 
-use crate::indexes::index_name;
-use crate::parameters::Bindings;
-use crate::{Param, Placeholders, terms};
-pub(crate) use columns::{column_index, on_column};
-pub(crate) use containment::Chosen;
-pub use json_column::Postgres;
-pub(crate) use json_column::{JsonColumn, as_jsonb, json_index};
+use filterc::columns::{Column, Place, Rest, narrow};
+use filterc::plan::{Check, Refusal, Tree};
+use filterc_backend::sql::{Bindings, Placeholders};
 
-/// Every parameter is text, so no driver can round a number or read a date.
-fn bind(bindings: &mut Bindings, text: String) -> String {
-    let mark = bindings.bind(Param::Text(text));
-    match bindings.placeholders {
-        // SQLAlchemy finds no parameter before a colon.
-        Placeholders::Named => format!("CAST({mark} AS text)"),
-        _ => format!("{mark}::text"),
+use crate::dialect::{Lookup, QualifiedColumn, SqlDialect};
+use crate::indexes::Index;
+use json_field::JsonField;
+
+#[derive(Debug)]
+pub struct PostgresDialect;
+
+impl SqlDialect for PostgresDialect {
+    fn identifier(&self, name: &str) -> String {
+        spelling::identifier(name)
     }
-}
 
-/// A `text[]` of at least two items, or of one that is not empty, from one parameter. The planner
-/// folds this into a constant, which it does not do for a cast from an array literal.
-fn bind_list(bindings: &mut Bindings, items: &[impl std::borrow::Borrow<str>]) -> String {
-    let mut separator = '\n';
-    if items.iter().any(|item| item.borrow().contains(separator)) {
-        // A filter is too short to hold every character.
-        let used: std::collections::HashSet<_> =
-            items.iter().flat_map(|item| item.borrow().chars()).collect();
-        separator = ('\u{1}'..=char::MAX).find(|c| !used.contains(c)).unwrap_or(separator);
+    fn prepare(&self, lookups: &mut Tree<Lookup<'_>>) {
+        containment::limit_index_scans(lookups);
+        range_sets::join_ranges(lookups);
     }
-    let joined = bind(bindings, items.join(separator.to_string().as_str()));
-    format!("string_to_array({joined}, chr({}))", u32::from(separator))
-}
 
-/// A string constant that means the same under any `standard_conforming_strings`, and in which no
-/// driver can see a placeholder.
-fn literal(text: &str) -> String {
-    let is_plain = |c: char| !c.is_control() && !matches!(c, '\'' | '\\' | '%' | '$' | '?' | ':');
-    if text.chars().all(is_plain) {
-        return format!("'{text}'");
+    fn guard(&self, column: &QualifiedColumn<'_>, declared: &Column) -> String {
+        columns::guard(&column.sql, declared)
     }
-    let escape = |c| if is_plain(c) { c.to_string() } else { format!("\\u{:04x}", u32::from(c)) };
-    format!("E'{}'", text.chars().map(escape).collect::<String>())
-}
 
-/// A quoted name in which no driver can see a placeholder.
-pub(crate) fn identifier(name: &str) -> String {
-    const SIGNS: [char; 3] = ['%', '?', ':'];
-    let quoted = terms::identifier(name);
-    if !name.contains(SIGNS) {
-        return quoted;
+    fn on_column(
+        &self,
+        column: &QualifiedColumn<'_>,
+        declared: &Column,
+        check: &Check,
+        holds: bool,
+        bindings: &mut Bindings,
+    ) -> Result<Option<String>, Refusal> {
+        let values = narrow(check, declared.column_type).values();
+        Ok(values.map(|values| columns::passes(&column.sql, declared, &values, holds, bindings)))
     }
-    let escape = |c: char| match c == '\\' || SIGNS.contains(&c) {
-        true => format!("\\{:04x}", u32::from(c)),
-        false => c.to_string(),
-    };
-    format!("U&{}", quoted.chars().map(escape).collect::<String>())
-}
 
-/// `name` tells it from the table's other indexes.
-fn create_index(table: &[String], name: &[&str], definition: &str) -> String {
-    let name = index_name(&[&[table.last().map_or("", String::as_str)], name].concat());
-    let table: Vec<_> = table.iter().map(|part| identifier(part)).collect();
-    format!("CREATE INDEX IF NOT EXISTS {name} ON {} {definition}", table.join("."))
+    fn on_json(
+        &self,
+        column: &QualifiedColumn<'_>,
+        declared: &Rest,
+        lookup: &Lookup<'_>,
+        bindings: &mut Bindings,
+    ) -> Result<String, Refusal> {
+        let field = JsonField::new(&column.sql, declared, lookup.test.field());
+        Ok(match lookup.range_set.as_slice() {
+            [] => json_column::passes(&field, lookup, bindings),
+            ranges => range_sets::in_any(&field, ranges, bindings),
+        })
+    }
+
+    fn index(&self, table: &[String], lookup: &Lookup<'_>, style: Placeholders) -> Option<Index> {
+        match lookup.place {
+            Place::Column(column) => {
+                let values = narrow(lookup.test.check(), column.column_type).values()?;
+                columns::index(table, column, &values)
+            }
+            Place::Rest(rest) => json_column::index(table, rest, lookup, style),
+        }
+    }
 }

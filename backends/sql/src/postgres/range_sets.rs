@@ -4,101 +4,92 @@
 use std::collections::HashMap;
 
 use filterc::ScalarType;
-use filterc::plan::{Check, Node, Range, Test};
+use filterc::columns::Place;
+use filterc::plan::{Check, Junction, Range, Tree};
+use filterc_backend::sql::Bindings;
 
-use super::json_column::{JsonColumn, as_json, as_text, is_list};
-use crate::terms::{all, any};
+use super::json_field::{JsonField, bounds};
+use crate::dialect::Lookup;
+use crate::terms::any;
 
 /// Fewer are as quick one by one.
 const LEAST: usize = 8;
 /// The index is asked for at most so many stretches, which together cover all the ranges.
 const MAX_STRETCHES: usize = 32;
 
-/// By test: its set if it is the first there, and an empty one if it is another.
-#[derive(Default)]
-pub struct RangeSets<'a>(HashMap<*const Test, Vec<&'a Range>>);
-
-impl<'a> RangeSets<'a> {
-    pub fn among(root: &'a Node) -> Self {
-        let mut sets = Self::default();
-        sets.visit(root);
-        sets
-    }
-
-    pub fn of(&self, test: &Test) -> Option<&[&'a Range]> {
-        self.0.get(&std::ptr::from_ref(test)).map(Vec::as_slice)
-    }
-
-    fn visit(&mut self, node: &'a Node) {
-        let (Node::And(parts) | Node::Or(parts)) = node else { return };
-        let mut by_field = HashMap::<_, Vec<_>>::new();
-        for part in parts {
-            // That none of them holds is the same question.
-            match (node, part) {
-                (Node::Or(_), Node::Is(test)) | (Node::And(_), Node::Not(test)) => {
-                    if let Check::Range(range) = test.check()
-                        && range.comparisons().count() == 2
-                    {
-                        by_field
-                            .entry((test.field(), range.scalar_type() == ScalarType::String))
-                            .or_default()
-                            .push((range, test));
-                    }
-                }
-                _ => self.visit(part),
-            }
-        }
-        for mut set in by_field.into_values().filter(|set| set.len() >= LEAST) {
-            // The plan has merged those that overlap, so the upper bounds rise with the lower.
-            set.sort_by_key(|(range, _)| *range);
-            self.0.extend(set.iter().map(|(_, test)| (std::ptr::from_ref(*test), Vec::new())));
-            self.0.insert(set[0].1, set.iter().map(|(range, _)| *range).collect());
+/// Puts each set of alternative ranges into the lookup of its first, and drops the others.
+pub fn join_ranges(lookups: &mut Tree<Lookup<'_>>) {
+    let (junction, parts) = match lookups {
+        Tree::And(parts) => (Junction::And, parts),
+        Tree::Or(parts) => (Junction::Or, parts),
+        _ => return,
+    };
+    let mut sets = HashMap::<_, Vec<&Range>>::new();
+    for part in parts.iter_mut() {
+        join_ranges(part);
+        if let Some((lookup, range)) = alternative(junction, part) {
+            sets.entry((lookup.test.field(), range.scalar_type())).or_default().push(range);
         }
     }
+    sets.retain(|_, set| set.len() >= LEAST);
+    parts.retain_mut(|part| {
+        let Some((lookup, range)) = alternative(junction, part) else { return true };
+        let Some(set) = sets.get_mut(&(lookup.test.field(), range.scalar_type())) else {
+            return true;
+        };
+        // The plan has merged those that overlap, so the upper bounds rise with the lower.
+        set.sort();
+        lookup.range_set.append(set);
+        !lookup.range_set.is_empty()
+    });
 }
 
-impl JsonColumn<'_> {
-    /// Of the ranges whose lower bound the greatest value meets, the last has the highest upper
-    /// bound, so the least value need be compared only with that.
-    pub fn any_range(&mut self, field: &str, ranges: &[&Range]) -> String {
-        let (json, scalar_type) = (as_json(self.column, field), ranges[0].scalar_type());
-        let (value, item, may_be_list) = match scalar_type {
-            ScalarType::String => {
-                let text = as_text(self.column, field);
-                (
-                    text.clone(),
-                    "(fv.item #>> '{}') COLLATE \"C\"",
-                    format!("({text} >= '[' AND {text} < chr(92))"),
-                )
-            }
-            _ => (json.clone(), "fv.item", format!("({})", is_list(&json))),
-        };
-        let bounds: Vec<Vec<_>> = ranges.iter().map(|range| self.bounds(range)).collect();
-        let stretches = bounds.chunks(bounds.len().div_ceil(MAX_STRETCHES));
-        let stretch = |some: &[Vec<String>]| {
-            format!("({value} {} AND {value} {})", some[0][0], some[some.len() - 1][1])
-        };
-        let candidates = any(stretches.map(stretch).chain([may_be_list]).collect());
+/// The part's range, if it has two bounds and is on JSON. That none holds is the same question as
+/// that one does.
+fn alternative<'p, 'a>(
+    junction: Junction,
+    part: &'p mut Tree<Lookup<'a>>,
+) -> Option<(&'p mut Lookup<'a>, &'a Range)> {
+    let ((Junction::Or, Tree::Is(lookup)) | (Junction::And, Tree::Not(lookup))) = (junction, part)
+    else {
+        return None;
+    };
+    let (Place::Rest(_), Check::Range(range)) = (lookup.place, lookup.test.check()) else {
+        return None;
+    };
+    (range.comparisons().count() == 2).then_some((lookup, range))
+}
 
-        let extreme = |order| {
-            let items =
-                format!("jsonb_path_query({json}, 'strict $[*]', silent => true) AS fv (item)");
-            format!(
-                "CASE jsonb_typeof({json}) WHEN '{scalar_type}' THEN {value} WHEN 'array' THEN (SELECT {item} FROM {items} \
-                 WHERE jsonb_typeof(fv.item) = '{scalar_type}' ORDER BY 1 {order} LIMIT 1) END"
-            )
-        };
-        // OFFSET keeps the planner from working these out again for each comparison.
-        let extremes = format!("SELECT {}, {} OFFSET 0", extreme("ASC"), extreme("DESC"));
-        all(vec![
-            candidates,
-            format!(
-                "(SELECT fx.high {} AND {} FROM ({extremes}) AS fx (low, high))",
-                bounds[0][0],
-                search(&bounds)
-            ),
-        ])
-    }
+/// Of the ranges whose lower bound the greatest value meets, the last has the highest upper bound,
+/// so the least value need be compared only with that.
+pub fn in_any(field: &JsonField, ranges: &[&Range], bindings: &mut Bindings) -> String {
+    let scalar_type = ranges[0].scalar_type();
+    let value = field.ordered(scalar_type);
+    let item = match scalar_type {
+        ScalarType::String => "(fv.item #>> '{}') COLLATE \"C\"",
+        _ => "fv.item",
+    };
+    let bounds: Vec<Vec<_>> = ranges.iter().map(|range| bounds(range, bindings)).collect();
+    let stretches = bounds.chunks(bounds.len().div_ceil(MAX_STRETCHES));
+    let stretch = |some: &[Vec<String>]| {
+        format!("({value} {} AND {value} {})", some[0][0], some[some.len() - 1][1])
+    };
+    let candidates = any(stretches.map(stretch).chain([field.among_lists(scalar_type)]).collect());
+
+    let extreme = |order| {
+        format!(
+            "CASE jsonb_typeof({}) WHEN '{scalar_type}' THEN {value} WHEN 'array' THEN (SELECT {item} FROM {} \
+             WHERE jsonb_typeof(fv.item) = '{scalar_type}' ORDER BY 1 {order} LIMIT 1) END",
+            field.json,
+            field.items(),
+        )
+    };
+    // OFFSET keeps the planner from working these out again for each comparison.
+    let extremes = format!("SELECT {}, {} OFFSET 0", extreme("ASC"), extreme("DESC"));
+    let meets_one = format!("fx.high {} AND {}", bounds[0][0], search(&bounds));
+    format!(
+        "({candidates} AND COALESCE((SELECT {meets_one} FROM ({extremes}) AS fx (low, high)), false))"
+    )
 }
 
 fn search(bounds: &[Vec<String>]) -> String {

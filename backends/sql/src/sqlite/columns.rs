@@ -7,52 +7,99 @@ use filterc::columns::{Column, ColumnType, Set, Values, narrow};
 use filterc::plan::Check;
 use filterc::schema::TimestampFormat;
 use filterc::{Number, Scalar};
+use filterc_backend::sql::{Bindings, Param};
 
-use super::json_column::{Source, in_list};
-use super::{create_index, identifier, one_of};
-use crate::Param;
-use crate::parameters::Bindings;
+use super::json_column::JsonSource;
+use super::spelling::{create_index, identifier, one_of};
+use crate::indexes::{Index, MAY_EXIST};
 use crate::terms::{SHORT_LIST, all, among, any, compared, in_periods, span};
 
 const SECOND: i64 = 1_000_000;
 const DAY: i64 = 86_400 * SECOND;
 /// More than any offset from UTC that SQLite reads.
 const OFFSET: i64 = 15 * 3_600 * SECOND;
+const ISO_8601: &str = "[0-9][0-9][0-9][0-9]-*";
 
-/// `None` if no row can pass. An index is of use only if the test `holds`.
-pub fn on_column(
-    source: &Source,
+/// SQLite compares any two numbers exactly, and keeps 2.5 in an integer column.
+fn compared_as(column: &Column) -> ColumnType {
+    match column.column_type {
+        ColumnType::Int64 | ColumnType::Float32 | ColumnType::Float64 => ColumnType::Decimal,
+        ColumnType::Enum => ColumnType::Text,
+        other => other,
+    }
+}
+
+/// `None` if no row can pass.
+pub fn passes(
+    name: &str,
     column: &Column,
     check: &Check,
     holds: bool,
     bindings: &mut Bindings,
 ) -> Option<String> {
-    use ColumnType::{Date, Decimal, Float32, Float64, Int64, Timestamp, Uuid};
-    let column_type = match column.column_type {
-        // SQLite compares any two numbers exactly, and keeps 2.5 in an integer column.
-        Int64 | Float32 | Float64 => Decimal,
-        other => other,
-    };
-    let (values, items) = (narrow(check, column_type).values()?, source.each(None));
-    Some(match column_type {
-        _ if !column.is_array => within(&source.column, &values, holds, bindings),
-        Date | Timestamp(_) | Uuid => {
-            items.has(&within(&items.row.value, &values, false, bindings))
+    let own_type = compared_as(column);
+    let mut arms = Vec::new();
+    if let Some(values) = narrow(check, own_type).values() {
+        arms.push(within(name, &values, holds, bindings));
+    }
+    // A negation must not return a cell of another type that equals the operand as it is stored.
+    for stray_type in [ColumnType::Text, ColumnType::Decimal] {
+        if !holds
+            && matches!(check, Check::OneOf(_))
+            && let Some(is_stray) = is_stray(name, own_type, stray_type)
+            && let Some(values) = narrow(check, stray_type).values()
+        {
+            arms.push(format!("({is_stray} AND {})", within(name, &values, false, bindings)));
         }
-        _ => in_list(&items, &source.comparisons(check, bindings)),
+    }
+    (!arms.is_empty()).then(|| any(arms))
+}
+
+/// That a cell is text, or a number, and no value of the column's own type. `None` if none is.
+fn is_stray(name: &str, own_type: ColumnType, stray_type: ColumnType) -> Option<String> {
+    if own_type == stray_type {
+        return None;
+    }
+    Some(match (own_type, stray_type) {
+        (ColumnType::Boolean, ColumnType::Decimal) => format!("{name} NOT IN (0, 1)"),
+        (_, ColumnType::Decimal) => is_number(name),
+        (ColumnType::Uuid, _) => format!("length(replace({name}, '-', '')) <> 32"),
+        (ColumnType::Date | ColumnType::Timestamp(_), _) => format!("{name} NOT GLOB '{ISO_8601}'"),
+        _ => format!("typeof({name}) = 'text'"),
     })
 }
 
-pub fn column_index(table: &[String], column: &Column, values: &Values<'_>) -> Option<String> {
+/// Without the `+`, a column of text would compare the operand as text too.
+fn is_number(value: &str) -> String {
+    format!("+{value} < 9e999")
+}
+
+pub fn in_array(
+    source: &JsonSource<'_>,
+    column: &Column,
+    check: &Check,
+    bindings: &mut Bindings,
+) -> Option<String> {
+    let values = narrow(check, compared_as(column)).values()?;
+    let items = source.each(None);
+    Some(match values {
+        Values::Instant(_) | Values::Uuid(_) => {
+            items.has_item(&within(&items.row.value, &values, false, bindings))
+        }
+        _ => items.passes(&source.comparisons(check, bindings)),
+    })
+}
+
+pub fn index(table: &[String], column: &Column, check: &Check) -> Option<Index> {
     let name = identifier(&column.name);
-    match values {
-        _ if column.is_array => None,
-        Values::Uuid(Set::Between(..)) => None,
+    let statement = match narrow(check, column.column_type).values().filter(|_| !column.is_array)? {
+        Values::Uuid(Set::Between(..)) => return None,
         Values::Text(Set::Between(..)) => {
             create_index(table, &[&column.name, "bytes"], &format!("{name} COLLATE BINARY"))
         }
         _ => create_index(table, &[&column.name], &name),
-    }
+    };
+    Some(Index { statement: statement?, caveat: Some(MAY_EXIST) })
 }
 
 fn within(value: &str, values: &Values<'_>, is_indexed: bool, bindings: &mut Bindings) -> String {
@@ -65,9 +112,10 @@ fn within(value: &str, values: &Values<'_>, is_indexed: bool, bindings: &mut Bin
             all(indexed.into_iter().chain([format!("{} {wanted}", as_stored(value))]).collect())
         }
         Values::Text(Set::Between(lower, upper)) => text_range(value, *lower, *upper, bindings),
-        Values::Decimal(set) => numbers(value, set, bindings),
+        Values::Decimal(set) => all(vec![numbers(value, set, bindings), is_number(value)]),
         Values::Boolean(Set::OneOf(booleans)) => {
-            format!("{value} {}", among(booleans.iter().map(|b| u8::from(*b).to_string())))
+            let wanted = among(booleans.iter().map(|boolean| u8::from(*boolean).to_string()));
+            all(vec![format!("{value} {wanted}"), is_number(value)])
         }
         Values::Uuid(set) => uuids(value, set, bindings),
         Values::Instant(periods) => instants(value, periods),
@@ -96,7 +144,8 @@ fn text_range(
         Bound::Unbounded => false,
     };
     let mut bind = |text: &String| bindings.bind(Param::Text(text.clone()));
-    let (mut first, mut last) = (lower.map(str::to_owned), upper.map(str::to_owned));
+    let mut first = lower.map(str::to_owned);
+    let mut last = upper.map(str::to_owned);
     let mut terms = Vec::new();
     if may_be_number(lower) || may_be_number(upper) {
         // U+0001 makes the very next string, which is no number.
@@ -162,14 +211,18 @@ fn uuids(value: &str, set: &Set<String>, bindings: &mut Bindings) -> String {
 /// The text may be any ISO 8601 date or time, with any offset. Its day narrows the search, and only
 /// rows near an end of the period need to be read as a time.
 fn instants(value: &str, periods: &[Range<i64>]) -> String {
-    let day = |micros: i64| match micros < TimestampFormat::INSTANTS.end {
-        true => TimestampFormat::DATE.format(micros),
-        false => "9999-13".to_owned(),
+    let day = |micros: i64| {
+        if micros < TimestampFormat::INSTANTS.end {
+            TimestampFormat::DATE.format(micros)
+        } else {
+            "9999-13".to_owned()
+        }
     };
     let between = |first: &str, past: &str| format!("{value} >= '{first}' AND {value} < '{past}'");
     let near = |period: &Range<i64>| {
-        let (first, past) = (day(period.start - OFFSET), day(period.end - 1 + OFFSET + DAY));
-        let is_iso = format!(" AND {value} GLOB '[0-9][0-9][0-9][0-9]-*'");
+        let first = day(period.start - OFFSET);
+        let past = day(period.end - 1 + OFFSET + DAY);
+        let is_iso = format!(" AND {value} GLOB '{ISO_8601}'");
         between(&first, &past) + if first[..4] == past[..4] { "" } else { &is_iso }
     };
     // SQLite would round a fraction.
@@ -180,12 +233,17 @@ fn instants(value: &str, periods: &[Range<i64>]) -> String {
         micros += &format!(" + iif(substr({value}, 20, 1) = '.', {fraction}, 0)");
     }
     if periods.len() > SHORT_LIST {
-        return format!("({} AND {})", near(&span(periods)), in_periods(&micros, "/", periods));
+        return format!(
+            "({} AND ({}) IS 1)",
+            near(&span(periods)),
+            in_periods(&micros, "/", periods)
+        );
     }
     let during = |period: &Range<i64>| {
-        let (first, past) = (day(period.start - 1 + OFFSET + DAY), day(period.end - OFFSET));
+        let first = day(period.start - 1 + OFFSET + DAY);
+        let past = day(period.end - OFFSET);
         let well_inside = (first < past).then(|| format!("({})", between(&first, &past)));
-        let exact = format!("{micros} BETWEEN {} AND {}", period.start, period.end - 1);
+        let exact = format!("({micros} BETWEEN {} AND {}) IS 1", period.start, period.end - 1);
         format!("({} AND {})", near(period), any(well_inside.into_iter().chain([exact]).collect()))
     };
     any(periods.iter().map(during).collect())

@@ -1,21 +1,9 @@
 //! Conveniences for `rusqlite`.
 
 use filterc::Canonical;
-use rusqlite::types::{Assign, ToSql};
 use rusqlite::{Connection, Result, params};
 
 use super::SideTable;
-use crate::Param;
-
-impl ToSql for Param {
-    fn to_sql(&self, to: Assign<'_>) -> Result<()> {
-        match self {
-            Self::Integer(value) => value.to_sql(to),
-            Self::Real(value) => value.to_sql(to),
-            Self::Text(value) => value.to_sql(to),
-        }
-    }
-}
 
 impl SideTable {
     /// Creates the table and its index, unless they exist. Fails on a table of another version.

@@ -2,21 +2,18 @@
 
 use std::ops::Bound;
 
-use filterc::plan::{Check, Range};
+use filterc::plan::{Check, Comparison, Range};
 use filterc::{Scalar, ScalarRef, ScalarType};
+use filterc_backend::sql::{Bindings, Param};
 
 use super::misread::Correction;
-use super::one_of;
-use crate::Param;
-use crate::parameters::Bindings;
-use crate::shape::Shape;
+use super::spelling::one_of;
 use crate::terms::all;
 
 /// The SQL that reads one place in a JSON text.
 pub struct Operand {
     pub value: String,
-    /// Its JSON type.
-    pub kind: String,
+    pub json_type: String,
     /// The list of the value twice, spelled as it is stored.
     pub spelling: String,
 }
@@ -25,13 +22,13 @@ impl Operand {
     pub fn new(document: &str, path: &str) -> Self {
         Self {
             value: format!("json_extract({document}, {path})"),
-            kind: format!("json_type({document}, {path})"),
+            json_type: format!("json_type({document}, {path})"),
             spelling: format!("json_extract({document}, {path}, {path})"),
         }
     }
 
-    pub fn read_as(self, value: String, kind: String) -> Self {
-        Self { value, kind, ..self }
+    pub fn read_as(self, value: String, json_type: String) -> Self {
+        Self { value, json_type, ..self }
     }
 }
 
@@ -77,7 +74,8 @@ impl Comparisons {
             Bound::Included(value) | Bound::Excluded(value) => Some(value),
             Bound::Unbounded => None,
         };
-        let (lower, upper) = (value(range.lower()), value(range.upper()));
+        let lower = value(range.lower());
+        let upper = value(range.upper());
         let (fence, admits_impostor) = match range.scalar_type() {
             ScalarType::String => {
                 (lower.is_none().then_some(">= ''"), upper.is_none_or(|upper| upper >= "[".into()))
@@ -87,12 +85,8 @@ impl Comparisons {
                 lower.is_none_or(|lower| lower <= ScalarRef::from(1)),
             ),
         };
-        let right_side = |(sign, bound): (&str, &Scalar)| {
-            let passes = |stored: &Scalar| match stored.cmp(bound) {
-                std::cmp::Ordering::Less => sign.starts_with('<'),
-                std::cmp::Ordering::Equal => sign.ends_with('='),
-                std::cmp::Ordering::Greater => sign.starts_with('>'),
-            };
+        let right_side = |(sign, bound): (Comparison, &Scalar)| {
+            let passes = |stored: &Scalar| sign.accepts(stored.cmp(bound));
             let near = std::slice::from_ref(bound);
             let correction =
                 if is_modern { None } else { Correction::near(near, passes, bindings) };
@@ -106,7 +100,7 @@ impl Comparisons {
         let term = |(right_side, correction): &(String, Option<Correction>)| {
             let as_read = format!("{} {right_side}", operand.value);
             match correction {
-                Some(correction) => correction.apply(&as_read, operand),
+                Some(correction) => correction.apply(&as_read, &operand.value, &operand.spelling),
                 None => as_read,
             }
         };
@@ -119,16 +113,14 @@ impl Comparisons {
             ScalarType::Number => "IN ('integer', 'real')",
             ScalarType::String => "= 'text'",
         };
-        format!("{} {types}", operand.kind)
+        format!("{} {types}", operand.json_type)
     }
 
     /// On what `json_extract` gives, asking no more than an index on it knows wherever that will do.
-    pub fn on_extracted(&self, field: &Operand, shape: Shape) -> String {
+    pub fn on_extracted(&self, field: &Operand) -> String {
         let mut terms = self.terms(field);
-        if !shape.is_single(self.scalar_type) {
-            terms.extend(self.fence.map(|fence| format!("{} {fence}", field.value)));
-            terms.extend(self.admits_impostor.then(|| self.has_type(field)));
-        }
+        terms.extend(self.fence.map(|fence| format!("{} {fence}", field.value)));
+        terms.extend(self.admits_impostor.then(|| self.has_type(field)));
         all(terms)
     }
 

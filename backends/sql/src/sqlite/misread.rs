@@ -2,10 +2,8 @@
 //! between the two. Where that would change an answer, the stored text decides.
 
 use filterc::{Number, Scalar};
+use filterc_backend::sql::{Bindings, Param};
 
-use super::json_value::Operand;
-use crate::Param;
-use crate::parameters::Bindings;
 use crate::terms::{all, any};
 
 /// It computes with 64 bits, and rounds up to twenty times. That is two parts in this many.
@@ -31,10 +29,7 @@ impl Correction {
     ) -> Option<Self> {
         let passes =
             |float: f64| Number::from_f64(float).is_some_and(|n| passes(&Scalar::Number(n)));
-        let floats = operands.iter().filter_map(|operand| match operand {
-            Scalar::Number(number) => Some(number.to_f64()),
-            _ => None,
-        });
+        let floats = operands.iter().filter_map(Scalar::as_number).map(Number::to_f64);
         let mut doubtful: Vec<_> = (floats.flat_map(around))
             .filter(|&stored| {
                 readings(stored).into_iter().any(|read| passes(read) != passes(stored))
@@ -59,10 +54,10 @@ impl Correction {
         Some(Self { zone, passing, failing })
     }
 
-    pub fn apply(&self, as_read: &str, operand: &Operand) -> String {
+    pub fn apply(&self, as_read: &str, value: &str, spelling: &str) -> String {
         let is_among = |list: &String| {
-            let zone = self.zone.iter().map(|edge| format!("{} {edge}", operand.value));
-            let spelled = format!("{} IN (SELECT atom FROM json_each({list}))", operand.spelling);
+            let zone = self.zone.iter().map(|edge| format!("{value} {edge}"));
+            let spelled = format!("{spelling} IN (SELECT atom FROM json_each({list}))");
             all(zone.chain([spelled]).collect())
         };
         let is_not_failing = self.failing.iter().map(|list| format!("NOT {}", is_among(list)));
@@ -88,7 +83,8 @@ fn around(float: f64) -> impl Iterator<Item = f64> {
 fn readings(float: f64) -> Vec<f64> {
     let text = format!("{:e}", float.abs());
     let (digits, power) = text.split_once('e').unwrap_or_default();
-    let (digits, power) = (digits.replace('.', ""), power.parse::<i32>().unwrap_or_default());
+    let digits = digits.replace('.', "");
+    let power: i32 = power.parse().unwrap_or_default();
     if Number::from_f64(float).and_then(Number::as_i64).is_some() {
         return Vec::new();
     } else if power.abs() > EXTREME {
@@ -104,7 +100,7 @@ fn readings(float: f64) -> Vec<f64> {
     [PRECISION - 2, PRECISION + 2].into_iter().filter_map(read).collect()
 }
 
-/// How JSON writers spell the shortest digits, in the form of [`Operand::spelling`].
+/// How JSON writers spell the shortest digits, each as a list that has it twice.
 fn spellings(float: f64) -> Vec<String> {
     let scientific = format!("{float:e}");
     let (digits, power) = scientific.split_once('e').unwrap_or_default();

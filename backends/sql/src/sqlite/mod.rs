@@ -1,4 +1,4 @@
-//! SQLite: a condition on typed columns, on a JSON column, or on a side table of indexed values.
+//! SQLite's dialect, and a side table of indexed values.
 
 mod columns;
 #[cfg(feature = "rusqlite")]
@@ -7,53 +7,61 @@ mod json_column;
 mod json_value;
 mod misread;
 mod side_table;
+mod spelling;
 
-use crate::Param;
-use crate::indexes::index_name;
-use crate::parameters::Bindings;
-use crate::terms::{self, SHORT_LIST, among};
-pub(crate) use columns::{column_index, on_column};
-pub use json_column::Sqlite;
-pub(crate) use json_column::{Source, json_index};
+use filterc::columns::{Column, Place, Rest};
+use filterc::plan::{Check, Refusal};
+use filterc_backend::sql::{Bindings, PlaceholderSigns, Placeholders};
+
+use crate::dialect::{Lookup, QualifiedColumn, SqlDialect};
+use crate::indexes::Index;
+use json_column::JsonSource;
 pub use side_table::{SideRow, SideTable};
 
-/// SQLite allows 32,766 variables. So once there are this many, even a short list is bound as one.
-const MANY_PARAMS: usize = 1_000;
+#[derive(Debug)]
+pub struct SqliteDialect {
+    /// Whether it is 3.47 or later.
+    pub is_modern: bool,
+}
 
-/// The right-hand side of a test for one of `params`, each wrapped in `decode`.
-fn one_of(bindings: &mut Bindings, params: Vec<Param>, decode: fn(&str) -> String) -> String {
-    if params.len() <= SHORT_LIST && bindings.count() <= MANY_PARAMS {
-        return among(params.into_iter().map(|param| decode(&bindings.bind(param))));
+impl SqlDialect for SqliteDialect {
+    fn identifier(&self, name: &str) -> String {
+        spelling::identifier(name)
     }
-    let json = |param: &Param| match param {
-        Param::Real(real) => misread::safe_text(*real),
-        other => serde_json::json!(other).to_string(),
-    };
-    let list = format!("[{}]", params.iter().map(json).collect::<Vec<_>>().join(","));
-    format!("IN (SELECT {} FROM json_each({}))", decode("atom"), bindings.bind(Param::Text(list)))
-}
 
-fn literal(text: &str) -> String {
-    format!("'{}'", text.replace('\'', "''"))
-}
+    fn placeholder_signs(&self) -> PlaceholderSigns {
+        spelling::SIGNS
+    }
 
-/// In double quotes, a name that the table lacks would be read as a string.
-pub(crate) fn identifier(name: &str) -> String {
-    format!("`{}`", name.replace('`', "``").replace('\0', "\u{fffd}"))
-}
+    fn on_column(
+        &self,
+        column: &QualifiedColumn<'_>,
+        declared: &Column,
+        check: &Check,
+        holds: bool,
+        bindings: &mut Bindings,
+    ) -> Result<Option<String>, Refusal> {
+        Ok(if declared.is_array {
+            columns::in_array(&JsonSource::new(column, self.is_modern), declared, check, bindings)
+        } else {
+            columns::passes(&column.sql, declared, check, holds, bindings)
+        })
+    }
 
-/// An alias for a subquery's table that does not hide the caller's.
-fn alias_besides(table: Option<&str>) -> &'static str {
-    if table.is_some_and(|table| table.eq_ignore_ascii_case("fv")) { "fv2" } else { "fv" }
-}
+    fn on_json(
+        &self,
+        column: &QualifiedColumn<'_>,
+        _: &Rest,
+        lookup: &Lookup<'_>,
+        bindings: &mut Bindings,
+    ) -> Result<String, Refusal> {
+        Ok(JsonSource::new(column, self.is_modern).passes(lookup, bindings))
+    }
 
-/// `name` tells it from the table's other indexes. A schema goes before the index, not the table.
-fn create_index(table: &[String], name: &[&str], key: &str) -> Option<String> {
-    let (table, schema) = table.split_last()?;
-    let schema: String = schema.iter().map(|part| terms::identifier(part) + ".").collect();
-    let name = index_name(&[&[table.as_str()], name].concat());
-    Some(format!(
-        "CREATE INDEX IF NOT EXISTS {schema}{name} ON {} ({key})",
-        terms::identifier(table)
-    ))
+    fn index(&self, table: &[String], lookup: &Lookup<'_>, _: Placeholders) -> Option<Index> {
+        match lookup.place {
+            Place::Column(column) => columns::index(table, column, lookup.test.check()),
+            Place::Rest(rest) => json_column::index(table, &rest.name, lookup, self.is_modern),
+        }
+    }
 }

@@ -1,16 +1,16 @@
 //! A table with one row per field and one per value, in [`filterc::ordered`] encoding.
 
-use std::collections::HashSet;
 use std::convert::Infallible;
 
-use filterc::plan::{Check, Node, Test};
-use filterc::{Canonical, Filter, ordered};
+use filterc::plan::{Check, Node, Test, Tree};
+use filterc::{Canonical, DocumentError, Error, Filter, ordered};
+use filterc_backend::sql::{Bindings, Condition, Param, Placeholders};
+use filterc_backend::{Compiler, Query, Setup};
 use serde::Serialize;
+use serde_json::{Value, json};
 
-use super::{alias_besides, literal, one_of};
-use crate::parameters::Bindings;
-use crate::terms::{all, any, column, identifier, skeleton};
-use crate::{Condition, Dialect, Param, Placeholders};
+use super::spelling::{SIGNS, alias_besides, identifier, one_of};
+use crate::terms::{all, any, join, name_parts, quoted, skeleton};
 
 /// The format's version is in this column's name, so SQL for another version fails loudly.
 const VALUE: &str = "value_v1";
@@ -30,7 +30,7 @@ const SEVERAL: u8 = 2;
 pub struct SideTable {
     name: String,
     id_column: String,
-    table: Option<String>,
+    qualifier: Vec<String>,
     first_parameter: usize,
     few_candidates: bool,
 }
@@ -54,7 +54,7 @@ impl SideTable {
         Self {
             name: name.into(),
             id_column: "id".into(),
-            table: None,
+            qualifier: Vec::new(),
             first_parameter: 1,
             few_candidates: false,
         }
@@ -69,7 +69,7 @@ impl SideTable {
     /// Qualifies the key column with a table name or alias.
     #[must_use]
     pub fn table(self, alias: impl Into<String>) -> Self {
-        Self { table: Some(alias.into()), ..self }
+        Self { qualifier: name_parts(&alias.into()), ..self }
     }
 
     /// Numbers placeholders from here instead of from `?1`.
@@ -87,7 +87,8 @@ impl SideTable {
 
     /// The statements that create the table and its index, unless they exist.
     pub fn create_sql(&self) -> [String; 2] {
-        let (table, index) = (identifier(&self.name), identifier(&format!("{}_by_doc", self.name)));
+        let table = identifier(&self.name);
+        let index = identifier(&format!("{}_by_doc", self.name));
         let columns = format!(
             "field TEXT NOT NULL, kind INTEGER NOT NULL, {VALUE} BLOB NOT NULL, doc INTEGER NOT NULL"
         );
@@ -132,93 +133,102 @@ impl SideTable {
     /// Compiles a filter to a condition on your table's key column. All parameters are text.
     pub fn compile(&self, filter: &Filter) -> Condition<Param> {
         let plan = filter.plan();
-        let mut bindings =
-            Bindings::new(Dialect::Sqlite, Placeholders::Numbered, self.first_parameter);
         // An equality usually leaves few rows, so what else must hold is tested on those alone.
-        let mut equalities = HashSet::new();
-        if let Node::And(parts) = plan.root() {
-            for part in parts {
-                if let Node::Is(test) = part
-                    && let Check::OneOf(_) = test.check()
-                {
-                    equalities.insert(std::ptr::from_ref(test));
-                }
-            }
-        }
-        let leaf = |test: &Test, holds| {
-            let follows = !equalities.is_empty() && !equalities.contains(&std::ptr::from_ref(test));
-            Ok(self.test(test, holds, follows || self.few_candidates, &mut bindings))
+        let is_equality =
+            |node: &Node| matches!(node, Node::Is(test) if matches!(test.check(), Check::OneOf(_)));
+        let parts = match plan.root() {
+            Node::And(parts) => parts,
+            whole => std::slice::from_ref(whole),
         };
-        let Ok(sql) = skeleton::<Infallible>(&plan, leaf);
-        bindings.finish(&sql)
+        let has_equality = parts.iter().any(is_equality);
+        let mut bindings = Bindings::new(Placeholders::Numbered);
+        let terms = Tree::all(parts.iter().map(|part| {
+            let row_by_row = self.few_candidates || (has_equality && !is_equality(part));
+            let term = |test: &Test, holds| {
+                let field = format!("field = {}", quoted(test.field(), '\''));
+                let wanted = wanted_rows(test.check(), &field, &mut bindings);
+                Tree::literal(self.has_rows(&wanted, row_by_row), holds)
+            };
+            part.fold(term, Tree::all, Tree::any)
+        }));
+        let Ok(sql) = skeleton::<_, Infallible>(&terms, join, |term, _| Ok(term.clone()));
+        bindings.finish(&sql, self.first_parameter, SIGNS)
     }
 
-    fn test(&self, test: &Test, holds: bool, probe: bool, bindings: &mut Bindings) -> String {
-        let unhex = |hex: &str| format!("unhex({hex})");
-        let text = |bytes: Vec<u8>| Param::Text(hex::encode(bytes));
-        let valued = format!("kind IN ({SOLE}, {SEVERAL})");
-        // A document passes if, for one of these lists, it has a row for every condition in it.
-        let alternatives = match test.check() {
-            Check::Exists => vec![vec![format!("kind = {PRESENT}")]],
-            Check::OneOf(values) => {
-                let encoded =
-                    values.iter().map(|value| text(ordered::encode(value.as_ref()))).collect();
-                vec![vec![format!("{valued} AND {VALUE} {}", one_of(bindings, encoded, unhex))]]
-            }
-            Check::Range(range) => {
-                let mut bind = |bytes| unhex(&bindings.bind(text(bytes)));
-                let between =
-                    |start: &str, end: &str| format!("{VALUE} >= {start} AND {VALUE} < {end}");
-                let interval = ordered::interval(range);
-                let (start, end) = (bind(interval.start), bind(interval.end));
-                if range.comparisons().count() == 1 {
-                    vec![vec![format!("{valued} AND {}", between(&start, &end))]]
-                } else {
-                    let whole = ordered::all_of(range.scalar_type());
-                    let [first, last] =
-                        [whole.start, whole.end].map(|edge| format!("x'{}'", hex::encode(edge)));
-                    let several =
-                        |start, end| format!("kind = {SEVERAL} AND {}", between(start, end));
-                    vec![
-                        vec![several(&start, &last), several(&first, &end)],
-                        vec![format!("kind = {SOLE} AND {}", between(&start, &end))],
-                    ]
-                }
-            }
-        };
-
-        let (side, id) = (identifier(&self.name), column(self.table.as_deref(), &self.id_column));
-        let field = literal(test.field());
-        let not = if holds { "" } else { "NOT " };
+    /// That for one of these lists, the document has a row for every condition in it.
+    fn has_rows(&self, alternatives: &[Vec<String>], row_by_row: bool) -> String {
+        let side = identifier(&self.name);
+        let id: Vec<_> =
+            self.qualifier.iter().chain([&self.id_column]).map(|name| identifier(name)).collect();
+        let id = id.join(".");
         // Unqualified, a key column with one of our names would be ours inside the subquery.
-        let is_hidden = ["doc", "field", "kind", VALUE]
-            .iter()
-            .any(|name| name.eq_ignore_ascii_case(&self.id_column));
-        if probe && (self.table.is_some() || !is_hidden) {
-            let row = alias_besides(self.table.as_deref());
-            let exists = |rows| {
-                format!(
-                    "EXISTS (SELECT 1 FROM {side} AS {row} WHERE doc = {id} AND field = {field} AND {rows})"
-                )
+        let is_hidden = self.qualifier.is_empty()
+            && ["doc", "field", "kind", VALUE]
+                .iter()
+                .any(|name| name.eq_ignore_ascii_case(&self.id_column));
+        if row_by_row && !is_hidden {
+            let alias = alias_besides(self.qualifier.last().map(String::as_str));
+            let exists = |row| {
+                format!("EXISTS (SELECT 1 FROM {side} AS {alias} WHERE doc = {id} AND {row})")
             };
-            format!(
-                "{not}{}",
-                any(alternatives
-                    .iter()
-                    .map(|each| all(each.iter().map(exists).collect()))
-                    .collect())
-            )
-        } else {
-            // SQLite joins compound selects from the left, and the intersection comes first.
-            let select =
-                |rows: &String| format!("SELECT doc FROM {side} WHERE field = {field} AND {rows}");
-            let intersect = |each: &Vec<String>| {
-                each.iter().map(&select).collect::<Vec<_>>().join(" INTERSECT ")
-            };
-            format!(
-                "{id} {not}IN ({})",
-                alternatives.iter().map(intersect).collect::<Vec<_>>().join(" UNION ALL ")
-            )
+            return any(alternatives
+                .iter()
+                .map(|rows| all(rows.iter().map(exists).collect()))
+                .collect());
         }
+        // SQLite joins compound selects from the left, and the intersection comes first.
+        let select = |row: &String| format!("SELECT doc FROM {side} WHERE {row}");
+        let intersect =
+            |rows: &Vec<String>| rows.iter().map(select).collect::<Vec<_>>().join(" INTERSECT ");
+        let documents = alternatives.iter().map(intersect).collect::<Vec<_>>().join(" UNION ALL ");
+        format!("({id} IN ({documents}) AND {id} IS NOT NULL)")
+    }
+}
+
+/// The argument of [`SideTable::has_rows`] for a check on the rows that meet `field`.
+fn wanted_rows(check: &Check, field: &str, bindings: &mut Bindings) -> Vec<Vec<String>> {
+    let unhex = |hex: &str| format!("unhex({hex})");
+    let text = |bytes: Vec<u8>| Param::Text(hex::encode(bytes));
+    let valued = format!("{field} AND kind IN ({SOLE}, {SEVERAL})");
+    let range = match check {
+        Check::Exists => return vec![vec![format!("{field} AND kind = {PRESENT}")]],
+        Check::OneOf(values) => {
+            let encoded =
+                values.iter().map(|value| text(ordered::encode(value.as_ref()))).collect();
+            return vec![vec![format!(
+                "{valued} AND {VALUE} {}",
+                one_of(bindings, encoded, unhex)
+            )]];
+        }
+        Check::Range(range) => range,
+    };
+    let interval = ordered::interval(range);
+    let start = unhex(&bindings.bind(text(interval.start)));
+    let end = unhex(&bindings.bind(text(interval.end)));
+    let between = |start: &str, end: &str| format!("{VALUE} >= {start} AND {VALUE} < {end}");
+    if range.comparisons().count() == 1 {
+        return vec![vec![format!("{valued} AND {}", between(&start, &end))]];
+    }
+    let whole = ordered::all_of(range.scalar_type());
+    let [first, last] = [whole.start, whole.end].map(|edge| format!("x'{}'", hex::encode(edge)));
+    let of_kind =
+        |kind, start, end| format!("{field} AND kind = {kind} AND {}", between(start, end));
+    vec![
+        vec![of_kind(SEVERAL, &start, &last), of_kind(SEVERAL, &first, &end)],
+        vec![of_kind(SOLE, &start, &end)],
+    ]
+}
+
+impl Compiler for SideTable {
+    fn query(&self, filter: &Filter) -> Result<Query, Error> {
+        Ok(Query::Sql(self.compile(filter)))
+    }
+
+    fn setup(&self, _: &str, _: &Filter) -> Setup {
+        Setup::statements(self.create_sql())
+    }
+
+    fn derive(&self, document: &Canonical) -> Result<Option<Value>, DocumentError> {
+        Ok(Some(json!({"version": 1, "rows": Self::rows(document)})))
     }
 }

@@ -3,7 +3,17 @@
 from ._errors import Diagnostic, DocumentError, FilterError, Fix
 from ._explanation import Clause, Counts, Explanation
 from ._filter import Filter
-from ._targets import Condition, DuckDB, Postgres, Qdrant, QdrantNative, Sqlite, Target, targets
+from ._targets import (
+    Condition,
+    DuckDB,
+    Postgres,
+    Qdrant,
+    QdrantNative,
+    Setup,
+    Sqlite,
+    Target,
+    targets,
+)
 from ._tool import Tool, infer_schema
 
 __all__ = [
@@ -20,6 +30,7 @@ __all__ = [
     "Postgres",
     "Qdrant",
     "QdrantNative",
+    "Setup",
     "Sqlite",
     "Target",
     "Tool",

@@ -14,7 +14,7 @@ from ._json import document_json, filter_json, filter_text, options_json
 
 
 class Filter:
-    """A valid, immutable filter. `a & b` matches what both match, and `str` gives the text form."""
+    """A valid, immutable filter. Combine with `&`, `|` and `~`. `str` gives the text form."""
 
     def __init__(self, source: Mapping[str, object] | str) -> None:
         """Reads a mapping, which may hold other filters, or a string of JSON or the text form.
@@ -74,6 +74,14 @@ class Filter:
         if not isinstance(other, Filter):
             return NotImplemented
         return wrap(call(self._native.join, other._native))
+
+    def __or__(self, other: Filter) -> Filter:
+        if not isinstance(other, Filter):
+            return NotImplemented
+        return Filter({"$or": [self, other]})
+
+    def __invert__(self) -> Filter:
+        return Filter({"$not": self})
 
     def __bool__(self) -> NoReturn:
         # Otherwise `tenant and requested` would quietly be `requested` alone.

@@ -1,8 +1,8 @@
-"""The compilers. With a schema they emit simpler queries, exact on documents that obey it."""
+"""The compilers."""
 
 import json
-from collections.abc import Mapping
-from typing import Any, Literal, NamedTuple
+from collections.abc import Iterator, Mapping
+from typing import Any, NamedTuple
 
 from . import _native
 from ._errors import call
@@ -10,15 +10,39 @@ from ._filter import Filter, unwrap
 from ._json import document_json, options_json
 
 Param = str | int | float
-Placeholders = Literal["numbered", "dollar", "percent", "question", "named", "pyformat"]
 
 
-class Condition(NamedTuple):
-    """One term for a WHERE clause, and the values to bind. Negate the filter, not the SQL."""
+class Condition(dict[str, Any]):
+    """One term for a WHERE clause, and the values to bind. It is true or false, never null.
 
-    sql: str
-    params: Any
-    """A list, or for the placeholders `named` and `pyformat` a dictionary."""
+    It is the dictionary that `filterc compile` prints, and unpacks as `sql, params`.
+    """
+
+    def __init__(self, sql: str, params: Any) -> None:
+        super().__init__(sql=sql, params=params)
+        self.sql = sql
+        # A list, or for the placeholders `named` and `pyformat` a dictionary.
+        self.params = params
+
+    def __iter__(self) -> Iterator[Any]:
+        return iter((self.sql, self.params))
+
+    def __missing__(self, position: Any) -> Any:
+        if not isinstance(position, int):
+            raise KeyError(position)
+        return tuple(self)[position]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Condition, tuple(self)
+
+
+class Setup(NamedTuple):
+    """What makes a store answer a filter from indexes."""
+
+    steps: list[Any]
+    """SQL statements, or the bodies of requests. Each can be run again without harm."""
+    caveat: str | None
+    """What to know before running them, or the query."""
 
 
 def targets() -> list[dict[str, Any]]:
@@ -30,22 +54,42 @@ def targets() -> list[dict[str, Any]]:
 class Target:
     """Any target by its name. The options are the command's flags, with `_` for `-`."""
 
-    def __init__(self, name: str, options: Mapping[str, object] | None = None) -> None:
-        self._native = call(_native.Target, name, options_json(**(options or {})))
+    def __init__(
+        self, name: str, options: Mapping[str, object] | None = None, **keywords: object
+    ) -> None:
+        self.__setstate__((name, options_json(**(options or {}), **keywords)))
+
+    def __getstate__(self) -> tuple[str, str]:
+        return self._state
+
+    def __setstate__(self, state: tuple[str, str]) -> None:
+        self._state = state
+        self._native = call(_native.Target, *state)
 
     def compile(self, filter: Filter) -> Any:
         """What `filterc compile` prints, parsed. Raises `FilterError` with `not_expressible`."""
-        return json.loads(call(self._native.compile, unwrap(filter)))
+        query = json.loads(call(self._native.compile, unwrap(filter)))
+        is_condition = isinstance(query, dict) and query.keys() == {"sql", "params"}
+        return Condition(**query) if is_condition else query
 
-    def indexes(self, filter: Filter, table: str = "documents") -> list[Any]:
-        """The statements on `table`, or the requests, that make indexes for the filter."""
-        steps: list[Any] = json.loads(call(self._native.indexes, unwrap(filter), table))
-        return steps
+    def fragments(self, filter: Filter) -> list[Param]:
+        """SQL text at the even positions and values to bind between them, for a query builder."""
+        pieces: list[Param] = json.loads(call(self._native.fragments, unwrap(filter)))
+        return pieces
 
-    def encode(self, document: Mapping[str, object]) -> dict[str, Any]:
+    def setup(self, filter: Filter, table: str = "documents") -> Setup:
+        """The statements on `table`, or the requests, that make indexes, and their caveat."""
+        return Setup(**json.loads(call(self._native.setup, unwrap(filter), table)))
+
+    def indexes(self, filter: Any, table: Any = "documents") -> list[Any]:
+        """The steps of `setup`. The table may also come first."""
+        if isinstance(table, Filter):
+            filter, table = table, filter
+        return self.setup(filter, table).steps
+
+    def encode(self, document: Mapping[str, object]) -> Any:
         """The derived data or, if there is none, the document to store. Raises `DocumentError`."""
-        encoded: dict[str, Any] = json.loads(call(self._native.encode, document_json(document)))
-        return encoded
+        return json.loads(call(self._native.encode, document_json(document)))
 
     def record(self, document: Mapping[str, object]) -> Any:
         """All that is written for a document, as `filterc encode` prints it."""
@@ -56,129 +100,44 @@ class Target:
         return json.loads(call(self._native.unencoded))
 
 
-class _SqlTarget:
-    def __init__(self, name: str, **options: object) -> None:
-        self._target = Target(name, options)
+class _SqlTarget(Target):
+    _name: str
 
-    def compile(self, filter: Filter) -> Condition:
-        """The condition that selects the matching rows. Raises `FilterError` for a field that the
-        `columns` have no place for."""
-        return Condition(**self._target.compile(filter))
-
-    def fragments(self, filter: Filter) -> list[Param]:
-        """SQL text at the even positions and values to bind between them, for a query builder."""
-        pieces: list[Param] = json.loads(call(self._target._native.fragments, unwrap(filter)))
-        return pieces
-
-    def indexes(self, table: str, filter: Filter) -> list[str]:
-        """The CREATE INDEX statements on `table` that can serve the filter."""
-        return self._target.indexes(filter, table)
+    def __init__(self, column: str | None = None, **options: object) -> None:
+        super().__init__(self._name, options, column=column)
 
     def encode(self, document: Mapping[str, object]) -> str:
         """The JSON text to store in the column. Raises `DocumentError`."""
-        return call(self._target._native.encode, document_json(document))
+        return call(self._native.encode, document_json(document))
 
 
 class Sqlite(_SqlTarget):
     """Compiles for a JSON column, `metadata` by default, or for a table's typed `columns`."""
 
-    def __init__(
-        self,
-        column: str | None = None,
-        *,
-        columns: Mapping[str, object] | str | None = None,
-        table: str | None = None,
-        placeholders: Placeholders = "numbered",
-        first_parameter: int = 1,
-        schema: Mapping[str, object] | None = None,
-        modern: bool = False,
-    ) -> None:
-        super().__init__(
-            "sqlite",
-            column=column,
-            columns=columns,
-            table=table,
-            placeholders=placeholders,
-            first_parameter=first_parameter,
-            schema=schema,
-            modern=modern,
-        )
+    _name = "sqlite"
 
 
-class _TableTarget(_SqlTarget):
-    _name: str
-
-    def __init__(
-        self,
-        column: str | None = None,
-        *,
-        columns: Mapping[str, object] | str | None = None,
-        table: str | None = None,
-        placeholders: Placeholders = "dollar",
-        first_parameter: int = 1,
-        schema: Mapping[str, object] | None = None,
-    ) -> None:
-        super().__init__(
-            self._name,
-            column=column,
-            columns=columns,
-            table=table,
-            placeholders=placeholders,
-            first_parameter=first_parameter,
-            schema=schema,
-        )
-
-
-class Postgres(_TableTarget):
+class Postgres(_SqlTarget):
     """Compiles for a jsonb column, `metadata` by default, or for a table's typed `columns`."""
 
     _name = "postgres"
 
 
-class DuckDB(_TableTarget):
+class DuckDB(_SqlTarget):
     """Compiles for a JSON or text column, `metadata` by default, or for typed `columns`."""
 
     _name = "duckdb"
 
 
-class _QdrantTarget:
-    def __init__(self, name: str, **options: object) -> None:
-        self._target = Target(name, options)
+class Qdrant(Target):
+    """Runs the whole language on the derived payload that `encode` gives."""
 
-    def compile(self, filter: Filter) -> dict[str, Any]:
-        """The filter as Qdrant's REST JSON. Raises `FilterError` with `not_expressible`."""
-        query: dict[str, Any] = self._target.compile(filter)
-        return query
-
-    def indexes(self, filter: Filter) -> list[dict[str, Any]]:
-        """The payload indexes that serve the filter, each with `field_name` and `field_schema`."""
-        return self._target.indexes(filter)
+    def __init__(self, **options: object) -> None:
+        super().__init__("qdrant", options)
 
 
-class Qdrant(_QdrantTarget):
-    """Runs the whole language on a derived payload. Encode and compile with the same setting."""
-
-    def __init__(
-        self, *, max_bound_bytes: int | None = None, schema: Mapping[str, object] | None = None
-    ) -> None:
-        super().__init__("qdrant", max_bound_bytes=max_bound_bytes, schema=schema)
-
-    def encode(self, document: Mapping[str, object]) -> dict[str, Any]:
-        """The derived data, to merge into the top level of your payload. Raises `DocumentError`."""
-        return self._target.encode(document)
-
-    def unencoded(self) -> dict[str, Any]:
-        """A Qdrant filter for points without the derived data. Its count should be zero."""
-        query: dict[str, Any] = self._target.unencoded()
-        return query
-
-
-class QdrantNative(_QdrantTarget):
+class QdrantNative(Target):
     """Runs what Qdrant can do exactly on an unchanged collection, and refuses the rest."""
 
-    def __init__(self, schema: Mapping[str, object], *, payload_key: str | None = None) -> None:
-        super().__init__("qdrant-native", schema=schema, payload_key=payload_key)
-
-    def encode(self, document: Mapping[str, object]) -> dict[str, Any]:
-        """The metadata to store, checked against the schema. Raises `DocumentError`."""
-        return self._target.encode(document)
+    def __init__(self, schema: Mapping[str, object], **options: object) -> None:
+        super().__init__("qdrant-native", options, schema=schema)

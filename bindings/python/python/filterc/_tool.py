@@ -25,7 +25,14 @@ class Tool:
     """The filter argument for one collection, by the rules of one provider."""
 
     def __init__(self, schema: Mapping[str, object] | str, flavor: Flavor = "plain") -> None:
-        self._native = call(_native.Tool, options_json(schema=schema, flavor=flavor))
+        self.__setstate__(options_json(schema=schema, flavor=flavor))
+
+    def __getstate__(self) -> str:
+        return self._options
+
+    def __setstate__(self, options: str) -> None:
+        self._options = options
+        self._native = call(_native.Tool, options)
 
     def json_schema(self) -> dict[str, Any]:
         """An object's schema, to stand as a tool's parameters or as one of them."""

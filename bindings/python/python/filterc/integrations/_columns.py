@@ -29,7 +29,7 @@ def entry(declared: types.TypeEngine[Any], dialect: str, timestamp_format: str) 
         case types.Enum() if is_postgres and stored.native_enum:
             return {"type": "enum", "labels": list(stored.enums)}
         case types.String():
-            return {"type": "text"}
+            return {"type": "text", "citext": stored.__visit_name__ == "CITEXT"}
         case types.Boolean():
             return {"type": "boolean"}
         case types.Integer():
@@ -50,8 +50,10 @@ def entry(declared: types.TypeEngine[Any], dialect: str, timestamp_format: str) 
 
 def items(stored: types.TypeEngine[Any]) -> Entry:
     match stored:
-        case types.Text() | types.Enum() | types.BigInteger() | types.CHAR():
+        case types.Text() | types.Enum() | types.BigInteger():
             return {}
+        case types.CHAR():
+            return {"items": "char"}
         case types.String():
             return {"items": "varchar"}
         case types.SmallInteger():

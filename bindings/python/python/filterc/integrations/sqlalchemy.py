@@ -97,12 +97,6 @@ class _Where(FunctionElement[bool]):
             )
         return self.compiled_for[dialect]
 
-    def _negate(self) -> "_Where":
-        """The SQL is null for some rows that do not pass, which NOT would lose."""
-        negated = self._clone()
-        negated.wanted, negated.compiled_for = Filter({"$not": self.wanted}), {}
-        return negated
-
 
 @compiles(_Where)
 def _compile(clause: _Where, compiler: SQLCompiler, **options: Any) -> str:

@@ -1,0 +1,31 @@
+use filterc::{Canonical, DocumentError, Error, Filter};
+use serde_json::Value;
+
+use crate::{Query, Setup};
+
+/// A compiler for one layout of the data in one engine.
+pub trait Compiler: Send + Sync {
+    /// The query for exactly the documents that pass, or else `not_expressible`.
+    fn query(&self, filter: &Filter) -> Result<Query, Error>;
+
+    /// What makes the store answer the filter from indexes. Only SQL has a use for `table`.
+    fn setup(&self, _table: &str, _filter: &Filter) -> Setup {
+        Setup::default()
+    }
+
+    /// The derived data as an object, unless the target stores documents as they are. Fails for a
+    /// document that the engine would alter.
+    fn derive(&self, _document: &Canonical) -> Result<Option<Value>, DocumentError> {
+        Ok(None)
+    }
+
+    /// The document's own fields, in the form that the engine's client takes.
+    fn own_fields(&self, document: &Canonical) -> Value {
+        document.as_value().clone()
+    }
+
+    /// A query for the records that lack the derived data.
+    fn find_unencoded(&self) -> Option<Query> {
+        None
+    }
+}

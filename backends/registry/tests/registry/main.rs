@@ -1,0 +1,5 @@
+//! What holds for every target, without its engine.
+#![allow(clippy::unwrap_used)]
+
+mod pinned;
+mod targets;
