@@ -25,6 +25,7 @@ class Qdrant:
         self.folder = tempfile.TemporaryDirectory()
         config = edge.EdgeConfig(edge.EdgeVectorParams(1, edge.Distance.Dot), on_disk_payload=False)
         self.shard = edge.EdgeShard.create(self.folder.name, config)
+        self.is_native = target == "qdrant-native"
         self.count = 0
         self.indexed: set[str] = set()
 
@@ -38,12 +39,23 @@ class Qdrant:
         self.shard.update(edge.UpdateOperation.delete_points_by_filter(edge.Filter()))
         self.shard.update(edge.UpdateOperation.upsert_points(points))
         self.count = len(points)
+        if self.is_native:
+            # Qdrant may change the 16th digit of a number when it stores it.
+            records, _ = self.shard.scroll(edge.ScrollRequest(limit=self.count + 1))
+            self.altered = [
+                name
+                for record in records
+                for name, stored in (record.payload or {})["metadata"].items()
+                if stored != request["rows"][int(record.id)]["document"][name]
+            ]
 
     def query(self, setup: list[Any], query: Any) -> list[int]:
         for index in setup[:MAX_INDEXES]:
             key = index["field_name"]
             if key not in self.indexed:
-                kind = index_kind(index["field_schema"])
+                # Owners often give text a `uuid` index, which ignores how a UUID is spelled.
+                is_uuid = index["field_schema"] == "keyword" and self.is_native and self.count % 2
+                kind = index_kind("uuid" if is_uuid else index["field_schema"])
                 self.shard.update(edge.UpdateOperation.create_field_index(key, kind))
                 self.indexed.add(key)
         request = edge.ScrollRequest(filter=group(query), limit=self.count + 1, with_payload=False)
@@ -81,6 +93,10 @@ def condition(rest: dict[str, Any]) -> Any:
             return edge.FieldCondition(key, range=edge.RangeDateTime(**bounds))
         case {"key": key, "range": bounds}:
             return edge.FieldCondition(key, range=edge.RangeFloat(**bounds))
+        case {"key": key, "values_count": counts}:
+            return edge.FieldCondition(key, values_count=edge.ValuesCount(**counts))
+        case {"is_null": {"key": key}}:
+            return edge.IsNullCondition(key)
         case {"is_empty": {"key": key}}:
             return edge.IsEmptyCondition(key)
         case _:

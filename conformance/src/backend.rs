@@ -2,6 +2,8 @@ use std::fmt;
 
 use serde_json::Value;
 
+use crate::dirty::DirtyCollection;
+
 /// A store under test.
 pub trait Backend {
     /// The name for reports.
@@ -13,6 +15,17 @@ pub trait Backend {
     /// The zero-based, ascending indexes of the loaded documents that pass the filter. The filter
     /// is JSON text and may be invalid, which calls for [`Failure::Refused`].
     fn matches(&mut self, filter: &str) -> Result<Vec<usize>, Failure>;
+
+    /// Replaces all documents with these, of which some are not as declared. A backend that takes
+    /// no schema and derives no data needs nothing but [`load`](Self::load).
+    fn load_dirty(&mut self, collection: &DirtyCollection) -> Result<(), Failure> {
+        self.load(&collection.documents)
+    }
+
+    /// If the backend compiles to SQL, the documents that `WHERE NOT condition` selects.
+    fn matches_under_not(&mut self, _filter: &str) -> Result<Option<Vec<usize>>, Failure> {
+        Ok(None)
+    }
 }
 
 /// Why a backend gave no answer.

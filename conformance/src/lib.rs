@@ -34,6 +34,7 @@
 
 pub mod adapter;
 mod backend;
+pub mod dirty;
 pub mod engines;
 #[doc(hidden)]
 pub mod generate;

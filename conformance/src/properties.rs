@@ -11,8 +11,10 @@ use filterc::{Canonical, Code, Diagnostic, Error, Filter, ScalarRef, limits, ord
 use filterc_memory::JsonMatcher;
 use serde_json::{Value, json};
 
-use crate::engines::{Engine, Settings, is_complete};
+use crate::dirty::{BlindSpots, DirtyScenario};
+use crate::engines::{Engine, Settings, blind_spots, is_complete};
 use crate::generate::{Family, Scenario};
+use crate::runner::check_dirty;
 use crate::{Backend, json_text, reference};
 
 /// The JSON parser takes exactly the texts that `serde_json` takes, and reads them alike.
@@ -202,11 +204,13 @@ pub fn engine(bytes: &[u8]) {
     OPEN.lock().unwrap().get_or_insert_with(open).check(bytes);
 }
 
-/// Compares one engine with the reference interpreter, with and without a schema and indexes.
+/// Compares one engine with the reference interpreter, with and without a schema and indexes, on
+/// dirty data too, and with SQL also under `NOT`.
 pub struct Differential {
     engines: Vec<Engine>,
     /// Filters that the engine answered.
     pub checks: usize,
+    blind_spots: BlindSpots,
 }
 
 impl Differential {
@@ -219,14 +223,23 @@ impl Differential {
         Self {
             engines: [(false, false), (true, false), (false, true), (true, true)].map(open).into(),
             checks: 0,
+            blind_spots: blind_spots(engine),
         }
     }
 
     /// The first byte picks the settings, and the rest makes the scenario.
     pub fn check(&mut self, bytes: &[u8]) {
         let Some((settings, rest)) = bytes.split_first() else { return };
-        let Some(Scenario { documents, filters }) = Scenario::from_bytes(rest) else { return };
         let engine = &mut self.engines[usize::from(settings % 4)];
+        if settings / 4 % 4 == 3 {
+            let Some(scenario) = DirtyScenario::from_bytes(rest) else { return };
+            let may_refuse = !is_complete(&engine.name());
+            let report = check_dirty(engine, &scenario, may_refuse, &self.blind_spots);
+            report.failure.inspect(|failure| panic!("settings {settings}: {failure}"));
+            self.checks += report.passed;
+            return;
+        }
+        let Some(Scenario { documents, filters }) = Scenario::from_bytes(rest) else { return };
         engine.load(&documents).unwrap();
         for filter in &filters {
             match engine.matches(&json_text(filter)) {
@@ -240,6 +253,10 @@ impl Differential {
                         settings % 4,
                         json!(documents)
                     );
+                    if let Some(negated) = engine.matches_under_not(&json_text(filter)).unwrap() {
+                        let expected = reference::select(&json!({"$not": filter}), &documents);
+                        assert_eq!(negated, expected, "NOT {filter} on {}", json!(documents));
+                    }
                     self.checks += 1;
                 }
             }

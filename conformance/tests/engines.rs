@@ -5,7 +5,9 @@
 #[path = "conformance/repository.rs"]
 mod repository;
 
-use filterc_conformance::Runner;
+use filterc_conformance::{Runner, Suite};
+use std::collections::BTreeSet;
+
 use filterc_conformance::engines::{self, Engine, Settings};
 use filterc_conformance::generate::SCENARIO_BYTES;
 use filterc_conformance::properties::Differential;
@@ -14,10 +16,11 @@ use libtest_mimic::{Arguments, Trial};
 
 type Test = fn(&str, &Settings);
 
-const TESTS: [(&str, Test); 4] = [
+const TESTS: [(&str, Test); 5] = [
     ("passes_every_case", passes_every_case),
     ("passes_with_a_schema_and_indexes", passes_with_a_schema_and_indexes),
     ("agrees_on_generated_cases", agrees_on_generated_cases),
+    ("fails_closed_on_dirty_data", fails_closed_on_dirty_data),
     ("agrees_on_the_fuzzers_seeds", agrees_on_the_fuzzers_seeds),
 ];
 
@@ -117,6 +120,32 @@ fn agrees_on_generated_cases(name: &str, settings: &Settings) {
         }
     }
     panic!("it refuses nearly everything");
+}
+
+/// Half of the generated filters run on indexes. Each blind spot that is listed must be one.
+fn fails_closed_on_dirty_data(name: &str, settings: &Settings) {
+    let wanted: usize =
+        std::env::var("FILTERC_CHECKS").map_or(300, |checks| checks.parse().unwrap());
+    let blind_spots = engines::blind_spots(name);
+    let mut unmet: BTreeSet<_> = blind_spots.lines().collect();
+    for (seed, indexes) in [(1, false), (2, true)] {
+        let mut settings = settings.clone();
+        settings.indexes = indexes;
+        let mut engine =
+            Engine::open(name, &settings).unwrap_or_else(|failure| panic!("{failure}"));
+        let mut runner = Runner::with_suite(Suite::builtin().retain(|_| false))
+            .dirty(wanted / 2, seed)
+            .blind_spots(blind_spots.clone());
+        if !engines::is_complete(name) {
+            runner = runner.may_refuse();
+        }
+        let report = runner.run(&mut engine).dirty;
+        println!("{name}: {} passed, {} refused", report.passed, report.refused);
+        report.failure.inspect(|failure| panic!("{failure}"));
+        assert!(report.passed > 100, "it refuses nearly everything");
+        unmet.retain(|line| !report.blind_spots_met.contains(line));
+    }
+    assert!(unmet.is_empty(), "{name} is not blind there: {unmet:?}");
 }
 
 fn agrees_on_the_fuzzers_seeds(name: &str, settings: &Settings) {

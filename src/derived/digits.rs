@@ -6,7 +6,7 @@
 
 use std::ops::Range;
 
-use crate::plan::{Comparison, Tree};
+use crate::plan::{self, Comparison, Tree};
 use crate::{Number, ScalarRef, ordered};
 
 /// Small enough that JavaScript and any JSON reader keep a digit.
@@ -62,6 +62,13 @@ pub fn meets<T>(
     let by_first_half = meets(comparison.strict(), places.start..middle, compare, tied);
     let by_second_half = meets(comparison, middle..places.end, compare, tied);
     Tree::any([by_first_half, Tree::all((places.start..middle).map(tied).chain([by_second_half]))])
+}
+
+/// At most how many tests [`meets`] makes for a range, without making them.
+pub fn count_tests(range: &plan::Range) -> usize {
+    let digits =
+        range.comparisons().map(|(_, bound)| 2 + bound.as_str().map_or(0, str::len) / CHUNK_BYTES);
+    digits.map(|digits| digits + digits * (digits.ilog2() as usize + 1) / 2).sum()
 }
 
 /// The first 42 bits of the ordered encoding, then the other 38 unless they are zero.

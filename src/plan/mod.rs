@@ -110,6 +110,14 @@ impl Plan {
         self.not_expressible(test, refusal.reason, refusal.remedy)
     }
 
+    /// Whether a record that shows no fields would pass, although others do not. A derived layout
+    /// must then keep out the records that were written without their derived data.
+    pub fn needs_marker(&self) -> bool {
+        let all = |parts: Vec<bool>| !parts.contains(&false);
+        let any = |parts: Vec<bool>| parts.contains(&true);
+        self.root != Node::Constant(true) && self.fold(|_, holds| !holds, all, any)
+    }
+
     /// Every test in order, each with whether it must hold or must not.
     pub fn literals(&self) -> impl Iterator<Item = (&Test, bool)> {
         let mut literals = Vec::new();

@@ -79,10 +79,10 @@ fn split(document: &Canonical) -> (Map<String, Value>, Map<String, Value>) {
 impl Compiler for Derived {
     fn query(&self, filter: &Filter) -> Result<Query, Error> {
         let plan = filter.plan();
-        predicate::query(
-            &plan,
-            plan.translate(|test, holds| Ok(passes(test).negated_unless(holds)))?,
-        )
+        let tree = predicate::compile(&plan, |test, holds| Ok(passes(test).negated_unless(holds)))?;
+        let is_encoded =
+            plan.needs_marker().then(|| predicate(ENCODED_KEY, Operator::Equals, true));
+        predicate::query(&plan, Tree::all([tree].into_iter().chain(is_encoded)))
     }
 
     fn setup(&self, _: &str, _: &Filter) -> Setup {

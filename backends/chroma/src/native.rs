@@ -1,94 +1,98 @@
 //! A `where` on a collection that nobody rewrites, given what its fields hold.
 
 use std::cmp::Ordering;
-use std::ops::Bound::Included;
 
-use filterc::columns::{ColumnType, Set, Values, narrow};
+use filterc::columns::{ColumnType, Values, narrow};
 use filterc::plan::{Check, Comparison, Range, Refusal, Specialized, Test, Tree};
 use filterc::schema::{Field, Schema, TimestampFormat, ValueType};
-use filterc::{Canonical, DocumentError, Error, Filter, Number, Scalar, ScalarRef};
+use filterc::{Canonical, DocumentError, Error, Filter, Number, Scalar, ScalarType};
 use filterc_backend::{Compiler, Query, Setup};
 use serde_json::{Map, Value, json};
 
 use crate::predicate::{self, Operator, Where, predicate};
 use crate::storable::{is_key, is_short_float, storable};
 
-/// A range that Chroma cannot test becomes a list of its values, if it has no more than these.
+/// A range of dates becomes a list of its days, if it has no more than these.
 const MAX_LISTED: i64 = 4_000;
 const MICROS_PER_DAY: i64 = 86_400_000_000;
 const DERIVED: &str = "use `chroma`";
 const ROUNDED: Refusal =
     Refusal::new("Chroma would round this number", "keep to 15 digits, or use `chroma`");
+const NO_KEY_TEST: Refusal = Refusal::new("Chroma has no test for a missing key", DERIVED);
 const CAVEAT: &str =
     "Chroma's `upsert` keeps a field that the new version lacks, and filters still find it.";
 
 pub struct Native(pub Schema);
 
 impl Native {
-    /// The `where` for the test itself. It can be negated if the test need not hold.
-    fn test(&self, test: &Test, holds: bool) -> Result<Where, Refusal> {
+    fn literal(&self, test: &Test, holds: bool) -> Result<Where, Refusal> {
         let key = test.field();
         let untyped = Refusal::new("the schema gives it no type", "declare one, or use `chroma`");
         let Specialized { field, check } = test.specialize(&self.0).ok_or(untyped)?;
         if !is_key(key) {
             return Err(Refusal::new("Chroma keeps this name for itself", DERIVED));
         }
+        let is_rounded =
+            |number: Number| !number.is_short() || (field.may_be_list() && !is_short_float(number));
+        if check.iter().flat_map(Check::operands).filter_map(Scalar::as_number).any(is_rounded) {
+            return Err(ROUNDED);
+        }
+        if !holds {
+            // A record that breaks the schema may hold any operand, and in a list. Other negations
+            // would need a test for a missing key, to tell such a record from one without the field.
+            return match test.check() {
+                Check::OneOf(values) => Ok(one_of(key, values, true).negated()),
+                Check::Range(_) => Err(Refusal::new("Chroma cannot negate a range", DERIVED)),
+                Check::Exists => Err(NO_KEY_TEST),
+            };
+        }
         match &check {
             None => Ok(Tree::Constant(false)),
-            Some(Check::Exists) => exists(key, field, holds),
-            Some(Check::OneOf(values)) => one_of(key, field, values),
-            Some(Check::Range(_)) if field.may_be_list() => {
-                Err(Refusal::new("Chroma's ranges do not look into a list", DERIVED))
-            }
-            Some(check @ Check::Range(range)) => within(key, field, check, range, holds),
+            Some(Check::Exists) => exists(key, field),
+            Some(Check::OneOf(values)) => Ok(one_of(key, values, field.may_be_list())),
+            Some(check @ Check::Range(range)) => within(key, field, check, range),
         }
     }
 }
 
-fn exists(key: &str, field: &Field, holds: bool) -> Result<Where, Refusal> {
+fn exists(key: &str, field: &Field) -> Result<Where, Refusal> {
+    if field.may_be_null() {
+        return Err(Refusal::new("Chroma cannot store null or []", DERIVED));
+    }
     match field.value_type() {
-        _ if field.may_be_null() => Err(Refusal::new("Chroma cannot store null or []", DERIVED)),
-        ValueType::Boolean => one_of(key, field, &[false, true].map(Scalar::Bool)),
-        ValueType::Integer | ValueType::Number if holds && !field.may_be_list() => Ok(Tree::any(
-            [Comparison::AtLeast, Comparison::Below]
-                .map(|side| predicate(key, Operator::Compares(side), 0)),
-        )),
-        _ => Err(Refusal::new("Chroma has no test for a missing key", DERIVED)),
+        ValueType::Boolean => {
+            Ok(one_of(key, &[false, true].map(Scalar::Bool), field.may_be_list()))
+        }
+        ValueType::Integer | ValueType::Number if !field.may_be_list() => {
+            let sides = [Comparison::AtLeast, Comparison::Below];
+            Ok(Tree::any(sides.map(|side| predicate(key, Operator::Compares(side), 0))))
+        }
+        _ => Err(NO_KEY_TEST),
     }
 }
 
-fn one_of(key: &str, field: &Field, values: &[Scalar]) -> Result<Where, Refusal> {
-    let mut plain = Vec::new();
+fn one_of(key: &str, values: &[Scalar], may_be_list: bool) -> Where {
+    let is_float =
+        |value: &Scalar| value.as_number().is_some_and(|number| number.as_i64().is_none());
     let mut parts = Vec::new();
-    for value in values.iter().map(Scalar::as_ref) {
-        let mut as_items = vec![Value::from(value)];
-        match value {
-            ScalarRef::Number(number) if !number.is_short() => return Err(ROUNDED),
-            ScalarRef::Number(number) if field.may_be_list() && !is_short_float(number) => {
-                return Err(ROUNDED);
-            }
-            ScalarRef::Number(number) if number.as_i64().is_none() => {
-                parts.push(compared(key, Operator::Equals, number));
-            }
-            ScalarRef::Number(number) => {
-                plain.push(Value::from(value));
-                // In a list, 1 and 1.0 differ.
-                as_items.push(json!(number.to_f64()));
-            }
-            _ => plain.push(Value::from(value)),
+    // A `$in` takes one type.
+    for same_type in values.chunk_by(|a, b| a.scalar_type() == b.scalar_type()) {
+        let (floats, plain): (Vec<_>, Vec<_>) = same_type.iter().partition(|value| is_float(value));
+        match plain[..] {
+            [] => {}
+            [only] => parts.push(predicate(key, Operator::Equals, json!(only))),
+            _ => parts.push(predicate(key, Operator::In, json!(plain))),
         }
-        if field.may_be_list() {
-            parts.extend(as_items.into_iter().map(|item| predicate(key, Operator::Contains, item)));
-        }
+        let floats = floats.into_iter().filter_map(Scalar::as_number);
+        parts.extend(floats.map(|float| compared(key, Operator::Equals, float)));
     }
-    match <[Value; 1]>::try_from(plain) {
-        Ok([only]) => parts.insert(0, predicate(key, Operator::Equals, only)),
-        Err(several) if !several.is_empty() => {
-            parts.insert(0, predicate(key, Operator::In, several))
-        }
-        Err(_) => {}
+    for value in values.iter().filter(|_| may_be_list) {
+        parts.push(predicate(key, Operator::Contains, json!(value)));
+        // In a list, 1 and 1.0 differ.
+        let integer = value.as_number().filter(|number| number.as_i64().is_some());
+        parts.extend(integer.map(|integer| predicate(key, Operator::Contains, integer.to_f64())));
     }
-    Ok(Tree::any(parts))
+    Tree::any(parts)
 }
 
 /// Against stored integers Chroma cuts an operand's fraction off. That misjudges one integer.
@@ -113,63 +117,30 @@ fn compared(key: &str, operator: Operator, number: Number) -> Where {
     }
 }
 
-fn within(
-    key: &str,
-    field: &Field,
-    check: &Check,
-    range: &Range,
-    holds: bool,
-) -> Result<Where, Refusal> {
-    match field.value_type() {
-        ValueType::Integer | ValueType::Number if holds => {
-            let side = |(sign, bound): (Comparison, &Scalar)| match bound {
-                Scalar::Number(n) if n.is_short() => {
-                    Ok(compared(key, Operator::Compares(sign), *n))
-                }
-                _ => Err(ROUNDED),
-            };
-            range.comparisons().map(side).collect::<Result<Vec<_>, _>>().map(Tree::all)
-        }
-        ValueType::Integer | ValueType::Number => {
-            let listed = listed(check, field.value_type());
-            one_of(
-                key,
-                field,
-                &listed.ok_or(Refusal::new("Chroma cannot negate a range", DERIVED))?,
-            )
-        }
-        declared => {
-            let refusal = Refusal::new(
-                "Chroma cannot order strings",
-                "give a date two bounds, or use `chroma`",
-            );
-            one_of(key, field, &listed(check, declared).ok_or(refusal)?)
-        }
+fn within(key: &str, field: &Field, check: &Check, range: &Range) -> Result<Where, Refusal> {
+    if field.may_be_list() {
+        return Err(Refusal::new("Chroma's ranges do not look into a list", DERIVED));
     }
+    if range.scalar_type() == ScalarType::Number {
+        let side = |(comparison, bound): (_, &Scalar)| {
+            Some(compared(key, Operator::Compares(comparison), bound.as_number()?))
+        };
+        return Ok(Tree::all(range.comparisons().filter_map(side)));
+    }
+    let refusal =
+        Refusal::new("Chroma cannot order strings", "give a date two bounds, or use `chroma`");
+    let is_date = field.value_type() == ValueType::Timestamp(TimestampFormat::DATE);
+    Ok(one_of(key, &is_date.then(|| days(check)).flatten().ok_or(refusal)?, false))
 }
 
-/// Every integer or date in a range, if they are few.
-fn listed(check: &Check, declared: ValueType) -> Option<Vec<Scalar>> {
-    let column_type = match declared {
-        ValueType::Integer => ColumnType::Int64,
-        ValueType::Timestamp(TimestampFormat::DATE) => ColumnType::Date,
-        _ => return None,
+/// Every date in a range, if they are few.
+fn days(check: &Check) -> Option<Vec<Scalar>> {
+    let Some(Values::Instant(periods)) = narrow(check, ColumnType::Date).values() else {
+        return Some(Vec::new());
     };
-    let few =
-        |first: i64, last: i64| (last.checked_sub(first)? < MAX_LISTED).then_some(first..=last);
-    match narrow(check, column_type).values() {
-        None => Some(Vec::new()),
-        Some(Values::Integer(Set::Between(Included(first), Included(last)))) => {
-            Some(few(first, last)?.map(|integer| Scalar::Number(integer.into())).collect())
-        }
-        Some(Values::Instant(periods)) => {
-            let period = periods.first()?;
-            let days = few(period.start / MICROS_PER_DAY, period.end / MICROS_PER_DAY - 1)?;
-            let date = |day| Scalar::String(TimestampFormat::DATE.format(day * MICROS_PER_DAY));
-            Some(days.map(date).collect())
-        }
-        _ => None,
-    }
+    let days = periods[0].start / MICROS_PER_DAY..periods[0].end / MICROS_PER_DAY;
+    let date = |day| Scalar::String(TimestampFormat::DATE.format(day * MICROS_PER_DAY));
+    (days.end - days.start <= MAX_LISTED).then(|| days.map(date).collect())
 }
 
 fn stored(document: &Canonical) -> Result<Map<String, Value>, DocumentError> {
@@ -182,8 +153,7 @@ fn stored(document: &Canonical) -> Result<Map<String, Value>, DocumentError> {
 impl Compiler for Native {
     fn query(&self, filter: &Filter) -> Result<Query, Error> {
         let plan = filter.plan();
-        let leaf = |test: &Test, holds| Ok(self.test(test, holds)?.negated_unless(holds));
-        predicate::query(&plan, plan.translate(leaf)?)
+        predicate::query(&plan, predicate::compile(&plan, |test, holds| self.literal(test, holds))?)
     }
 
     fn setup(&self, _: &str, _: &Filter) -> Setup {

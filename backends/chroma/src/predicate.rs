@@ -1,8 +1,8 @@
 //! A `where` in the few shapes that Chroma takes, within the limits of the SQLite beneath it.
 
 use filterc::Error;
-use filterc::plan::{Comparison, Plan, Tree};
-use filterc_backend::{Query, join_in_groups};
+use filterc::plan::{Comparison, Plan, Refusal, Test, Tree};
+use filterc_backend::{Query, check_size, join_in_groups, named_operand_bytes};
 use serde_json::{Value, json};
 
 /// SQLite parses a chain into a tree as deep as it is long.
@@ -47,8 +47,43 @@ pub struct Predicate {
     operand: Value,
 }
 
+impl Predicate {
+    fn variables(&self) -> usize {
+        let values =
+            self.operand.as_array().map_or(std::slice::from_ref(&self.operand), Vec::as_slice);
+        // A number is looked for among the integers and among the floats.
+        let copies = if values.iter().any(Value::is_number) { 2 } else { 1 };
+        copies * (1 + values.len())
+    }
+}
+
 pub fn predicate(key: &str, operator: Operator, operand: impl Into<Value>) -> Where {
     Tree::Is(Predicate { key: key.to_owned(), operator, operand: operand.into() })
+}
+
+fn check_variables(plan: &Plan, variables: usize) -> Result<(), Error> {
+    if variables > MAX_VARIABLES {
+        let reason = format!("Chroma would bind over {MAX_VARIABLES} keys and values");
+        return Err(plan.too_large(&reason, "split it into several searches"));
+    }
+    Ok(())
+}
+
+/// Translates test by test, and stops as soon as there is more than Chroma takes.
+pub fn compile(
+    plan: &Plan,
+    literal: impl Fn(&Test, bool) -> Result<Where, Refusal>,
+) -> Result<Where, Error> {
+    check_size(plan, |test| 2 * named_operand_bytes(test))?;
+    check_variables(plan, plan.tests().map(|test| test.check().operands().len()).sum())?;
+    let mut variables = 0;
+    let counted = |test, holds| {
+        let tree = literal(test, holds).map_err(|refusal| plan.refuse(test, refusal))?;
+        tree.fold(|predicate, _| variables += predicate.variables(), drop, drop);
+        check_variables(plan, variables)?;
+        Ok(tree)
+    };
+    plan.try_fold(counted, Tree::all, Tree::any)
 }
 
 /// Chroma has no constants. True is no `where` at all.
@@ -62,10 +97,7 @@ pub fn query(plan: &Plan, tree: Where) -> Result<Query, Error> {
         other => other,
     };
     let written = tree.fold(write, |parts| chain("$and", parts), |parts| chain("$or", parts));
-    if written.variables > MAX_VARIABLES {
-        let reason = format!("Chroma would bind over {MAX_VARIABLES} keys and values");
-        return Err(plan.too_large(&reason, "split it into several searches"));
-    } else if written.nesting > MAX_NESTING || written.height > MAX_HEIGHT {
+    if written.nesting > MAX_NESTING || written.height > MAX_HEIGHT {
         return Err(plan.too_large("it nests deeper than Chroma reads", "flatten it"));
     }
     Ok(Query::json(&written.json))
@@ -73,7 +105,6 @@ pub fn query(plan: &Plan, tree: Where) -> Result<Query, Error> {
 
 struct Written {
     json: Value,
-    variables: usize,
     nesting: usize,
     height: usize,
 }
@@ -81,11 +112,7 @@ struct Written {
 fn write(Predicate { key, operator, operand }: &Predicate, holds: bool) -> Written {
     let [name, negated] = operator.names();
     let name = if holds { name } else { negated };
-    let values = operand.as_array().map_or(std::slice::from_ref(operand), Vec::as_slice);
-    // A number is looked for among the integers and among the floats.
-    let copies = if values.iter().any(Value::is_number) { 2 } else { 1 };
-    let variables = copies * (1 + values.len());
-    Written { json: json!({key: {name: operand}}), variables, nesting: 0, height: 0 }
+    Written { json: json!({key: {name: operand}}), nesting: 0, height: 0 }
 }
 
 fn chain(operator: &str, parts: Vec<Written>) -> Written {
@@ -94,7 +121,6 @@ fn chain(operator: &str, parts: Vec<Written>) -> Written {
             return parts.remove(0);
         }
         Written {
-            variables: parts.iter().map(|part| part.variables).sum(),
             nesting: 1 + parts.iter().map(|part| part.nesting).max().unwrap_or(0),
             height: parts.len() + parts.iter().map(|part| part.height).max().unwrap_or(0),
             json: Value::from_iter([(

@@ -4,6 +4,9 @@ use serde_json::Value;
 use crate::{Query, Setup};
 
 /// A compiler for one layout of the data in one engine.
+///
+/// Its queries fail closed. They are exact on records that are as declared, and may leave out one
+/// that breaks the schema or lacks its derived data. They never return one that the filter excludes.
 pub trait Compiler: Send + Sync {
     /// The query for exactly the documents that pass, or else `not_expressible`.
     fn query(&self, filter: &Filter) -> Result<Query, Error>;
@@ -27,5 +30,11 @@ pub trait Compiler: Send + Sync {
     /// A query for the records that lack the derived data.
     fn find_unencoded(&self) -> Option<Query> {
         None
+    }
+
+    /// A query for the records that [`query`](Self::query) may leave out although they pass, if
+    /// there can be any and the engine can find them.
+    fn find_misfits(&self, _filter: &Filter) -> Option<Query> {
+        self.find_unencoded()
     }
 }

@@ -7,6 +7,7 @@ mod chains;
 mod compiler;
 pub mod options;
 mod output;
+mod size;
 mod spec;
 pub mod sql;
 
@@ -14,4 +15,5 @@ pub use chains::join_in_groups;
 pub use compiler::Compiler;
 pub use options::{OptionError, Options};
 pub use output::{Query, Setup, Step};
+pub use size::{check_size, named_operand_bytes};
 pub use spec::{Opened, Spec, Stores};

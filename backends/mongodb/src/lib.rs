@@ -1,12 +1,16 @@
 //! Compiles [`filterc`] filters for MongoDB's `find`, on documents as they are. Its rules for types
 //! and lists are ours, so only the spelling differs.
 
+mod bson;
+
 use std::collections::BTreeSet;
 
 use filterc::plan::{Check, Test};
 use filterc::{Canonical, DocumentError, Error, Filter, Scalar};
-use filterc_backend::options::{CheckedOptions, PAYLOAD_KEY, SCHEMA};
-use filterc_backend::{Compiler, Opened, Query, Setup, Spec, Stores};
+use filterc_backend::options::{CheckedOptions, OptionKind, OptionSpec, PAYLOAD_KEY, SCHEMA};
+use filterc_backend::{
+    Compiler, Opened, Query, Setup, Spec, Stores, check_size, named_operand_bytes,
+};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -17,16 +21,32 @@ pub const TARGET: Spec = Spec {
     about: "An unchanged MongoDB collection",
     complete: true,
     stores: Stores::AsIs,
-    options: &[SCHEMA, PAYLOAD_KEY],
+    options: &[SCHEMA, PAYLOAD_KEY, VECTOR_SEARCH],
     needs: &[],
     open,
 };
 
-const CAVEAT: &str = r#"If the collection has a default collation, query and index with {"locale": "simple"}: a filter cannot carry that."#;
+const VECTOR_SEARCH: OptionSpec = OptionSpec {
+    name: "vector_search",
+    kind: OptionKind::Switch,
+    help: "Write the filter of a $vectorSearch, which takes no $expr and no $type",
+};
+
+const CAVEAT: &str =
+    r#"If the collection has a default collation, query and index with {"locale": "simple"}."#;
+const PASS_COLLATION: &str = "filterc: pass collation {locale: 'simple'} with this query";
+
+/// Every collation but `simple` equates the two spellings of `ä`, and the query then fails with our
+/// words. Otherwise the planner works this out once and drops it.
+fn collation_guard() -> Value {
+    let is_bytewise = json!({"$ne": ["\u{e4}", "a\u{308}"]});
+    json!({"$expr": {"$toBool": {"$toInt": {"$cond": [is_bytewise, "1", PASS_COLLATION]}}}})
+}
 
 #[derive(Deserialize)]
 struct MongoDb {
     payload_key: Option<String>,
+    vector_search: bool,
 }
 
 fn open(options: &CheckedOptions) -> Opened {
@@ -50,6 +70,10 @@ impl MongoDb {
         let on_field = |operators: Value| json!({self.path(test): operators});
         let one_of = |values: &[Scalar]| match values {
             [only] => on_field(json!({"$eq": only})),
+            // Atlas would cut the fractions in a list.
+            [Scalar::Number(_), ..] if self.vector_search && values.iter().any(is_float) => {
+                any(values.iter().map(|value| on_field(json!({"$eq": value}))).collect())
+            }
             _ => on_field(json!({"$in": values})),
         };
         let passes = match test.check() {
@@ -63,8 +87,22 @@ impl MongoDb {
                 range.comparisons().map(|(sign, bound)| (sign.operator(), json!(bound))).collect(),
             ),
         };
-        if holds { passes } else { json!({"$nor": [passes]}) }
+        let mut excluded = if self.vector_search { Vec::new() } else { self.doubtful(test, holds) };
+        if !holds {
+            excluded.insert(0, passes);
+            return json!({"$nor": Value::Array(excluded)});
+        }
+        if excluded.is_empty() { passes } else { all(vec![passes, json!({"$nor": excluded})]) }
     }
+
+    fn doubtful(&self, test: &Test, holds: bool) -> Vec<Value> {
+        let on_field = |operators| json!({self.path(test): operators});
+        bson::doubtful_values(test, holds).into_iter().map(on_field).collect()
+    }
+}
+
+fn is_float(operand: &Scalar) -> bool {
+    operand.as_number().is_some_and(|number| number.as_i64().is_none())
 }
 
 fn all(mut parts: Vec<Value>) -> Value {
@@ -85,7 +123,24 @@ fn any(mut parts: Vec<Value>) -> Value {
 
 impl Compiler for MongoDb {
     fn query(&self, filter: &Filter) -> Result<Query, Error> {
-        Ok(Query::json(&filter.plan().fold(|test, holds| self.test(test, holds), all, any)))
+        let plan = filter.plan();
+        if self.vector_search {
+            let repeats_name = |test: &Test| test.check().operands().into_iter().any(is_float);
+            check_size(
+                &plan,
+                |test| if repeats_name(test) { 4 * named_operand_bytes(test) } else { 0 },
+            )?;
+        }
+        let query = plan.fold(|test, holds| self.test(test, holds), all, any);
+        let mut operands = plan.tests().flat_map(|test| test.check().operands());
+        let needs_guard = !self.vector_search && operands.any(|operand| operand.as_str().is_some());
+        Ok(Query::json(&if needs_guard { all(vec![query, collation_guard()]) } else { query }))
+    }
+
+    fn find_misfits(&self, filter: &Filter) -> Option<Query> {
+        let plan = filter.plan();
+        let doubtful: Vec<_> = plan.tests().flat_map(|test| self.doubtful(test, false)).collect();
+        (!doubtful.is_empty()).then(|| Query::json(&any(doubtful)))
     }
 
     fn setup(&self, _: &str, filter: &Filter) -> Setup {

@@ -33,56 +33,64 @@ pub fn terms(path: &str, values: &[Value]) -> Clause {
     }))
 }
 
+/// Unlike `term`, this passes the text through the field's analyser, if it has one.
+pub fn analysed(path: &str, text: &str) -> Clause {
+    Tree::Is(Leaf { query: json!({"match": {path: text}}), weight: 1 })
+}
+
 pub fn range(path: &str, bounds: Value) -> Clause {
     leaf(json!({"range": {path: bounds}}), bounds.as_object().into_iter().flat_map(Map::values))
 }
 
 pub fn query(plan: &Plan, clause: Clause, limit: usize) -> Result<Query, Error> {
-    let mut writer = Writer { clauses: 0 };
-    let query = writer.write(clause);
-    if writer.clauses > limit {
-        let reason = format!("it takes {} clauses, and OpenSearch allows {limit}", writer.clauses);
+    let clauses = count(&clause);
+    if clauses > limit {
+        let reason = format!("it takes {clauses} clauses, and OpenSearch allows {limit}");
         let remedy = "raise indices.query.bool.max_clause_count and `max_clauses` (--max-clauses)";
         return Err(plan.too_large(&reason, remedy));
     }
-    Ok(Query::json(&query))
+    Ok(Query::json(&write(clause)))
 }
 
-struct Writer {
-    clauses: usize,
+fn count(clause: &Clause) -> usize {
+    // The engine adds a `match_all` to subtract from, unless a conjunction has another clause.
+    match clause {
+        Tree::Constant(_) => 0,
+        Tree::Is(leaf) => leaf.weight,
+        Tree::Not(leaf) => leaf.weight + 1,
+        Tree::Or(parts) => parts.iter().map(count).sum(),
+        Tree::And(parts) => {
+            let negated = parts.iter().filter(|part| matches!(part, Tree::Not(_))).count();
+            parts.iter().map(count).sum::<usize>() - negated + usize::from(negated == parts.len())
+        }
+    }
 }
 
-impl Writer {
-    fn write(&mut self, clause: Clause) -> Value {
-        match clause {
-            Tree::Is(Leaf { query, weight }) => {
-                self.clauses += weight;
-                query
-            }
-            negated @ Tree::Not(_) => self.all(vec![negated]),
-            Tree::Constant(true) => json!({"match_all": {}}),
-            Tree::Constant(false) => json!({"match_none": {}}),
-            Tree::And(parts) => self.all(parts),
-            Tree::Or(parts) => {
-                let should: Value = parts.into_iter().map(|part| self.write(part)).collect();
-                json!({"bool": {"minimum_should_match": 1, "should": should}})
-            }
+pub fn write(clause: Clause) -> Value {
+    let parts = match clause {
+        Tree::Is(leaf) => return leaf.query,
+        Tree::Constant(true) => return json!({"match_all": {}}),
+        Tree::Constant(false) => return json!({"match_none": {}}),
+        Tree::Or(parts) => {
+            let should = Value::from_iter(parts.into_iter().map(write));
+            return boolean([("minimum_should_match", 1.into()), ("should", should)]);
+        }
+        Tree::And(parts) => parts,
+        negated @ Tree::Not(_) => vec![negated],
+    };
+    let mut filter = Vec::new();
+    let mut must_not = Vec::new();
+    for part in parts {
+        match part {
+            Tree::Not(leaf) => must_not.push(leaf.query),
+            other => filter.push(write(other)),
         }
     }
+    let lists = [("filter", filter), ("must_not", must_not)].into_iter();
+    boolean(lists.filter(|(_, list)| !list.is_empty()).map(|(name, list)| (name, list.into())))
+}
 
-    fn all(&mut self, parts: Vec<Clause>) -> Value {
-        let mut filter = Vec::new();
-        let mut must_not = Vec::new();
-        for part in parts {
-            match part {
-                Tree::Not(leaf) => must_not.push(self.write(Tree::Is(leaf))),
-                other => filter.push(self.write(other)),
-            }
-        }
-        // The engine adds a `match_all` to subtract from.
-        self.clauses += usize::from(filter.is_empty());
-        let lists = [("filter", filter), ("must_not", must_not)].into_iter();
-        let lists = lists.filter(|(_, list)| !list.is_empty());
-        json!({"bool": Map::from_iter(lists.map(|(name, list)| (name.into(), list.into())))})
-    }
+/// `json!` would copy the clauses at every level.
+fn boolean(entries: impl IntoIterator<Item = (&'static str, Value)>) -> Value {
+    Value::from_iter([("bool", Value::from_iter(entries))])
 }

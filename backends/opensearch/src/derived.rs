@@ -7,7 +7,7 @@ use filterc::plan::{Check, Plan, Test, Tree};
 use filterc::schema::Schema;
 use filterc::{Canonical, DocumentError, Error, Filter, ordered};
 use filterc_backend::options::file;
-use filterc_backend::{Compiler, Query, Setup};
+use filterc_backend::{Compiler, Query, Setup, check_size, named_operand_bytes};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -37,12 +37,22 @@ enum Ranges {
 
 impl Derived {
     fn compile(&self, plan: &Plan, ranges: Ranges) -> Result<Query, Error> {
+        // Each term stands in hexadecimal, for two roles. A range has up to 28 of them.
+        check_size(plan, |test| match (test.check(), ranges) {
+            (Check::Range(_), Ranges::Fast) => 32 * named_operand_bytes(test),
+            (Check::Range(_), Ranges::Few) => 8 * named_operand_bytes(test),
+            _ => 4 * named_operand_bytes(test),
+        })?;
         let tree =
-            plan.translate(|test, holds| Ok(self.test(test, ranges).negated_unless(holds)))?;
-        clause::query(plan, tree, self.max_clauses)
+            plan.translate(|test, holds| Ok(self.test(test, holds, ranges).negated_unless(holds)))?;
+        let guard = match tree {
+            Tree::Constant(_) => Tree::Constant(true),
+            _ => Tree::all([is_keyword()].into_iter().chain(plan.needs_marker().then(has_marker))),
+        };
+        clause::query(plan, Tree::all([tree, guard]), self.max_clauses)
     }
 
-    fn test(&self, test: &Test, ranges: Ranges) -> Clause {
+    fn test(&self, test: &Test, holds: bool, ranges: Ranges) -> Clause {
         let field = test.field();
         let range = match test.check() {
             Check::Exists => return one_of([terms::presence(field)]),
@@ -61,12 +71,22 @@ impl Derived {
             Tree::any(parts.into_iter().filter(|part| !part.is_empty()).map(between))
         };
         let sole = within(Role::Sole, ordered::interval(range));
-        if self.schema.field(field).is_some_and(|declared| !declared.may_be_list()) {
+        // Overlooking a list that breaks the schema would let it pass a negation.
+        if holds && self.schema.field(field).is_some_and(|declared| !declared.may_be_list()) {
             return sole;
         }
         let several = terms::sides(range).into_iter().map(|side| within(Role::Several, side));
         Tree::any([sole, Tree::all(several)])
     }
+}
+
+fn has_marker() -> Clause {
+    clause::terms(FIELD, &[MARKER.into()])
+}
+
+/// Without our mapping the field is text, which cuts long terms apart. Its analyser also ignores case.
+fn is_keyword() -> Clause {
+    clause::analysed(FIELD, &MARKER.to_uppercase()).negated()
 }
 
 fn one_of(terms: impl IntoIterator<Item = Vec<u8>>) -> Clause {
@@ -97,6 +117,6 @@ impl Compiler for Derived {
     }
 
     fn find_unencoded(&self) -> Option<Query> {
-        Some(Query::json(&json!({"bool": {"must_not": [{"term": {FIELD: MARKER}}]}})))
+        Some(Query::json(&clause::write(Tree::all([has_marker(), is_keyword()]).negated())))
     }
 }

@@ -9,7 +9,7 @@ use filterc::plan::{Check, Refusal, Specialized, Test, Tree};
 use filterc::schema::{Field, Schema, TimestampFormat, ValueType};
 use filterc::{Canonical, DocumentError, Error, Filter, Scalar, ScalarRef};
 use filterc_backend::options::file;
-use filterc_backend::{Compiler, Query, Setup};
+use filterc_backend::{Compiler, Query, Setup, check_size, named_operand_bytes};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
@@ -41,21 +41,47 @@ impl Native {
         self.payload_key.as_ref().map_or_else(|| field.to_owned(), |key| format!("{key}.{field}"))
     }
 
-    fn test(&self, test: &Test) -> Result<Clause, Refusal> {
+    fn literal(&self, test: &Test, holds: bool) -> Result<Clause, Refusal> {
         let untyped =
             Refusal::new("the schema gives it no type", "declare one, or use `opensearch`");
         let Specialized { field: declared, check } =
             test.specialize(&self.schema).ok_or(untyped)?;
-        let Some(check) = check else { return Ok(Tree::Constant(false)) };
         let path = self.path(test.field());
-        if check == Check::Exists {
-            return self.exists(&path, declared);
-        }
+        let passes = match &check {
+            None => Tree::Constant(false),
+            Some(Check::Exists) => self.exists(&path, declared)?,
+            // One `range` wants one item of a list to meet both bounds. Overlooking a list that
+            // breaks the schema would let it pass a negation.
+            Some(check) => {
+                let indexed = self.mapping.indexed(&path)?;
+                let sides = check.sides(declared.may_be_list() || !holds);
+                let sides = sides.iter().map(|side| passes(&indexed, declared.value_type(), side));
+                Tree::all(sides.collect::<Result<Vec<_>, _>>()?)
+            }
+        };
+        Ok(if holds {
+            passes
+        } else {
+            Tree::any([passes, self.misfits_that_may_pass(test, declared)?]).negated()
+        })
+    }
+
+    /// The records that break the schema in a way that the index still shows.
+    fn misfits_that_may_pass(&self, test: &Test, declared: &Field) -> Result<Clause, Refusal> {
+        let path = self.path(test.field());
         let indexed = self.mapping.indexed(&path)?;
-        // One `range` wants one item of a list to meet both bounds.
-        let sides = check.sides(declared.may_be_list());
-        let sides = sides.iter().map(|side| passes(&indexed, declared.value_type(), side));
-        sides.collect::<Result<Vec<_>, _>>().map(Tree::all)
+        let (wider_type, was_dropped) = match indexed.mapped_type {
+            MappedType::Keyword { .. } => (ValueType::String, Tree::Constant(false)),
+            // With the index setting `ignore_malformed`, the engine notes what it could not read.
+            MappedType::Double => (ValueType::Number, clause::terms("_ignored", &[path.into()])),
+            _ => (declared.value_type(), clause::terms("_ignored", &[path.into()])),
+        };
+        let Check::OneOf(values) = test.check() else { return Ok(was_dropped) };
+        let is_stray = |value: &&Scalar| {
+            wider_type.admits(value.as_ref()) && !declared.value_type().admits(value.as_ref())
+        };
+        let strays: Vec<_> = values.iter().filter(is_stray).map(|value| json!(value)).collect();
+        Ok(Tree::any([clause::terms(&indexed.path, &strays), was_dropped]))
     }
 
     fn exists(&self, path: &str, declared: &Field) -> Result<Clause, Refusal> {
@@ -195,7 +221,14 @@ fn keeps(mapped_type: MappedType, value: ScalarRef<'_>) -> bool {
 impl Compiler for Native {
     fn query(&self, filter: &Filter) -> Result<Query, Error> {
         let plan = filter.plan();
-        let tree = plan.translate(|test, holds| Ok(self.test(test)?.negated_unless(holds)))?;
+        // Each time on a mapped date is a clause of its own, with the name in it.
+        let is_date = |test: &Test| {
+            self.mapping
+                .indexed(&self.path(test.field()))
+                .is_ok_and(|field| field.mapped_type == MappedType::Date)
+        };
+        check_size(&plan, |test| if is_date(test) { 32 * named_operand_bytes(test) } else { 0 })?;
+        let tree = plan.translate(|test, holds| self.literal(test, holds))?;
         clause::query(&plan, tree, self.max_clauses)
     }
 

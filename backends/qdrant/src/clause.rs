@@ -27,6 +27,7 @@ pub(crate) enum Clause {
     Field(Arc<str>, Predicate),
     /// The key is missing, null or `[]`.
     IsEmpty(Arc<str>),
+    IsNull(Arc<str>),
 }
 
 /// What some value under a key must satisfy.
@@ -37,6 +38,8 @@ pub(crate) enum Predicate {
     Range(Bounds<Number>),
     /// In microseconds since 1970.
     Instants(Bounds<i64>),
+    /// There is a list of two or more.
+    Several,
 }
 
 /// At most one lower and one upper bound.

@@ -2,7 +2,9 @@
 
 use filterc::plan::Comparison::{Above, AtLeast, AtMost, Below};
 use qdrant_client::qdrant::r#match::MatchValue;
-use qdrant_client::qdrant::{Condition, DatetimeRange, Filter, Range, RepeatedStrings, Timestamp};
+use qdrant_client::qdrant::{
+    Condition, DatetimeRange, Filter, Range, RepeatedStrings, Timestamp, ValuesCount,
+};
 
 use crate::clause::{Bounds, Clause, Group, Predicate, QdrantFilter};
 
@@ -22,6 +24,10 @@ fn condition(clause: Clause) -> Condition {
     match clause {
         Clause::Group(inner) => group(*inner).into(),
         Clause::IsEmpty(key) => Condition::is_empty(&*key),
+        Clause::IsNull(key) => Condition::is_null(&*key),
+        Clause::Field(key, Predicate::Several) => {
+            Condition::values_count(&*key, ValuesCount { gt: Some(1), ..ValuesCount::default() })
+        }
         // Spelled out, because the client turns a plain string with a space into a text match.
         Clause::Field(key, Predicate::Keywords(strings)) => {
             Condition::matches(&*key, MatchValue::Keywords(RepeatedStrings { strings }))

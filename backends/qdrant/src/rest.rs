@@ -77,6 +77,7 @@ impl Serialize for Clause {
             Self::IsEmpty(key) => {
                 return json!({"is_empty": {"key": &**key}}).serialize(serializer);
             }
+            Self::IsNull(key) => return json!({"is_null": {"key": &**key}}).serialize(serializer),
             Self::Field(key, predicate) => (&**key, predicate),
         };
         let mut map = serializer.serialize_map(Some(2))?;
@@ -86,6 +87,7 @@ impl Serialize for Clause {
                 [only] => map.serialize_entry("match", &json!({"value": only})),
                 _ => map.serialize_entry("match", &json!({"any": keywords})),
             },
+            Predicate::Several => map.serialize_entry("values_count", &json!({"gt": 1})),
             Predicate::Bool(value) => map.serialize_entry("match", &json!({"value": value})),
             Predicate::Range(bounds) => {
                 map.serialize_entry("range", &range(bounds, |number| *number))

@@ -7,6 +7,7 @@ use filterc_backend::{Compiler, Opened, Query, Setup, Spec, Stores};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
+use crate::native::ExistingIndexes;
 use crate::{Derived, Native};
 
 /// The target `qdrant`.
@@ -28,7 +29,7 @@ pub const NATIVE: Spec = Spec {
     about: "An unchanged Qdrant collection",
     complete: false,
     stores: Stores::AsIs,
-    options: &[SCHEMA, PAYLOAD_KEY],
+    options: &[SCHEMA, PAYLOAD_KEY, COLLECTION_INFO],
     needs: &[SCHEMA.name],
     open: native,
 };
@@ -43,6 +44,12 @@ const MAX_BOUND_BYTES: OptionSpec = OptionSpec {
     help: "The longest string that a range may have as a bound",
 };
 
+const COLLECTION_INFO: OptionSpec = OptionSpec {
+    name: "collection_info",
+    kind: OptionKind::File,
+    help: "The collection's payload indexes, as GET /collections/NAME returns them",
+};
+
 #[derive(Default, Deserialize)]
 #[serde(default)]
 struct Options {
@@ -50,6 +57,8 @@ struct Options {
     schema: Schema,
     max_bound_bytes: usize,
     payload_key: Option<String>,
+    #[serde(deserialize_with = "file")]
+    collection_info: ExistingIndexes,
 }
 
 fn derived(given: &CheckedOptions) -> Opened {
@@ -60,6 +69,7 @@ fn derived(given: &CheckedOptions) -> Opened {
 fn native(given: &CheckedOptions) -> Opened {
     let options: Options = given.read()?;
     let mut layout = Native::new(options.schema);
+    layout.existing = options.collection_info;
     if let Some(key) = options.payload_key {
         layout = layout.under(key);
     }
@@ -91,5 +101,9 @@ impl Compiler for Native {
 
     fn setup(&self, _: &str, filter: &Filter) -> Setup {
         Setup::requests(&self.indexes(filter.fields()))
+    }
+
+    fn find_misfits(&self, filter: &Filter) -> Option<Query> {
+        self.misfits(filter).map(|misfits| Query::json(&misfits))
     }
 }

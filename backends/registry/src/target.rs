@@ -77,6 +77,12 @@ impl Target {
     pub fn unencoded(&self) -> Option<Query> {
         self.compiler.find_unencoded()
     }
+
+    /// A query for the records that the compiled filter may leave out because they are not as
+    /// declared. `None` if it leaves out none, or the engine cannot find them.
+    pub fn misfits(&self, filter: &Filter) -> Option<Query> {
+        self.compiler.find_misfits(filter)
+    }
 }
 
 impl fmt::Debug for Target {

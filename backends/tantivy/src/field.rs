@@ -42,13 +42,20 @@ impl FilterField {
 
     /// The values that [`write`](Self::write) adds.
     pub fn terms(metadata: &Canonical) -> Vec<Vec<u8>> {
-        terms::of_document(metadata)
+        let terms = terms::of_document(metadata);
+        // No filter can name this field. It tells `{}` from a document that was written without us.
+        if terms.is_empty() { vec![terms::presence("")] } else { terms }
     }
 
     /// A query for the matching documents. It scores them 0, so as a `Must` clause it leaves the
     /// scores of other clauses as they are.
     pub fn compile(self, filter: &Filter) -> Box<dyn Query> {
         Box::new(FilterQuery::new(self.0, Selection::new(filter)))
+    }
+
+    /// A query for the documents that were written without the field. Filters leave those out.
+    pub fn unencoded(self) -> Box<dyn Query> {
+        Box::new(FilterQuery::new(self.0, Selection::Not(Box::new(Selection::Encoded))))
     }
 
     /// `query` narrowed to the documents that pass the filter, with its scores unchanged.

@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
+use filterc::derived::terms;
+use filterc::plan::Test;
 use tantivy::postings::TermInfo;
 use tantivy::query::{ConstScorer, EnableScoring, Explanation, Query, Scorer, Weight};
 use tantivy::schema::{Field, IndexRecordOption};
 use tantivy::{DocId, DocSet, InvertedIndexReader, Result, Score, SegmentReader, TantivyError};
 
 use crate::doc_bits::DocBits;
-use crate::selection::Selection;
+use crate::selection::{Selection, terms_of};
 
 #[derive(Clone, Debug)]
 pub(crate) struct FilterQuery {
@@ -32,8 +34,8 @@ impl Weight for FilterQuery {
     fn scorer(&self, reader: &SegmentReader, _boost: Score) -> Result<Box<dyn Scorer>> {
         let segment =
             Segment { index: reader.inverted_index(self.field)?, max_doc: reader.max_doc() };
-        let bits = if let Selection::Terms(terms) = &*self.selection {
-            let found = segment.find(terms)?;
+        let bits = if let Selection::Terms(test) = &*self.selection {
+            let found = segment.find(test)?;
             // One posting list can be skipped through, which a selective text query makes use of.
             if let [only] = found.as_slice() {
                 let postings =
@@ -74,8 +76,9 @@ impl Segment {
             Selection::Any(parts) => {
                 parts.iter().try_fold(none, |any, part| Ok(any.or(&self.select(part)?)))
             }
+            Selection::Encoded => self.encoded(),
             Selection::Not(part) => Ok(self.select(part)?.inverted()),
-            Selection::Terms(terms) => self.union(&self.find(terms)?),
+            Selection::Terms(test) => self.union(&self.find(test)?),
             Selection::TermRanges(ranges) => {
                 let mut found = Vec::new();
                 for range in ranges {
@@ -90,8 +93,26 @@ impl Segment {
         }
     }
 
-    fn find(&self, terms: &[Vec<u8>]) -> Result<Vec<TermInfo>> {
-        let found = terms.iter().filter_map(|term| self.index.terms().get(term).transpose());
+    /// Goes from field to field. Usually one of them is in every document.
+    fn encoded(&self) -> Result<DocBits> {
+        let dictionary = self.index.terms();
+        let mut present = Vec::new();
+        let mut next_field = Vec::new();
+        loop {
+            let mut later = dictionary.range().ge(&next_field).into_stream()?;
+            let Some((term, _)) = later.next() else { return self.union(&present) };
+            let name = term.split(|byte| *byte == 0).next().unwrap_or_default();
+            let presence = dictionary.get(terms::presence(&String::from_utf8_lossy(name)))?;
+            if presence.as_ref().is_some_and(|found| found.doc_freq == self.max_doc) {
+                return Ok(DocBits::none(self.max_doc).inverted());
+            }
+            present.extend(presence);
+            next_field = [name, &[1]].concat();
+        }
+    }
+
+    fn find(&self, test: &Test) -> Result<Vec<TermInfo>> {
+        let found = terms_of(test).filter_map(|term| self.index.terms().get(term).transpose());
         Ok(found.collect::<std::io::Result<_>>()?)
     }
 

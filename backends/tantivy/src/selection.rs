@@ -12,10 +12,19 @@ pub(crate) enum Selection {
     All(Vec<Selection>),
     Any(Vec<Selection>),
     Not(Box<Selection>),
-    /// Documents with one of these terms.
-    Terms(Vec<Vec<u8>>),
+    /// Documents with any term, which all have that were written with the field.
+    Encoded,
+    /// Documents that pass a test for presence or equality.
+    Terms(Test),
     /// Documents with a term in one of these ranges.
     TermRanges(Vec<Range<Vec<u8>>>),
+}
+
+/// One at a time, since each repeats the field's name.
+pub(crate) fn terms_of(test: &Test) -> impl Iterator<Item = Vec<u8>> {
+    let presence = (*test.check() == Check::Exists).then(|| terms::presence(test.field()));
+    let operands = test.check().operands().into_iter();
+    operands.flat_map(|value| terms::equal_to(test.field(), value.as_ref())).chain(presence)
 }
 
 impl Selection {
@@ -23,16 +32,15 @@ impl Selection {
         let leaf = |test: &Test, holds| {
             if holds { Self::test(test) } else { Self::Not(Box::new(Self::test(test))) }
         };
-        filter.plan().fold(leaf, Self::All, Self::Any)
+        let plan = filter.plan();
+        let selection = plan.fold(leaf, Self::All, Self::Any);
+        if plan.needs_marker() { Self::All(vec![selection, Self::Encoded]) } else { selection }
     }
 
     fn test(test: &Test) -> Self {
         let field = test.field();
         match test.check() {
-            Check::Exists => Self::Terms(vec![terms::presence(field)]),
-            Check::OneOf(values) => Self::Terms(
-                values.iter().flat_map(|value| terms::equal_to(field, value.as_ref())).collect(),
-            ),
+            Check::Exists | Check::OneOf(_) => Self::Terms(test.clone()),
             Check::Range(range) => {
                 let scalar_type = range.scalar_type();
                 let within =
@@ -53,8 +61,9 @@ impl Selection {
             Self::All(parts) => json!({"all": each(parts)}),
             Self::Any(parts) => json!({"any": each(parts)}),
             Self::Not(part) => json!({"not": part.to_json()}),
-            Self::Terms(terms) => {
-                json!({"terms": terms.iter().map(hex::encode).collect::<Value>()})
+            Self::Encoded => json!({"encoded": true}),
+            Self::Terms(test) => {
+                json!({"terms": terms_of(test).map(hex::encode).collect::<Value>()})
             }
             Self::TermRanges(ranges) => {
                 let pair = |range: &Range<Vec<u8>>| {

@@ -1,7 +1,8 @@
 use base64::prelude::{BASE64_STANDARD, Engine};
+use filterc::plan::{Check, Test};
 use filterc::{Canonical, DocumentError, Error, Filter};
 use filterc_backend::options::SCHEMA;
-use filterc_backend::{Compiler, Query, Spec, Stores};
+use filterc_backend::{Compiler, Query, Spec, Stores, check_size, named_operand_bytes};
 use serde_json::{Value, json};
 
 use crate::{FilterField, query_tree};
@@ -22,6 +23,9 @@ struct Tantivy;
 
 impl Compiler for Tantivy {
     fn query(&self, filter: &Filter) -> Result<Query, Error> {
+        // Each term stands in hexadecimal, for two roles. A range has up to 28 of them.
+        let copies = |test: &Test| if matches!(test.check(), Check::Range(_)) { 32 } else { 4 };
+        check_size(&filter.plan(), |test| copies(test) * named_operand_bytes(test))?;
         Ok(Query::json(&query_tree(filter)))
     }
 

@@ -109,6 +109,11 @@ impl Target {
     pub fn unencoded(&self) -> Result<String> {
         self.0.unencoded().map_err(throw)
     }
+
+    #[napi(catch_unwind)]
+    pub fn misfits(&self, filter: &Filter) -> Result<String> {
+        self.0.misfits(&filter.0).map_err(throw)
+    }
 }
 
 #[napi(catch_unwind)]

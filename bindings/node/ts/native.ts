@@ -19,6 +19,7 @@ export interface NativeTarget {
   encode(document: string): string;
   record(document: string): string;
   unencoded(): string;
+  misfits(filter: NativeFilter): string;
 }
 
 export interface NativeTool {

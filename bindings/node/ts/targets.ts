@@ -64,6 +64,8 @@ export interface QdrantNativeOptions {
   schema: object;
   /** The payload key that the metadata lies under, such as LangChain's `metadata`. */
   payloadKey?: string | undefined;
+  /** The answer to `GET /collections/NAME`. A test that one of its indexes would spoil is refused. */
+  collectionInfo?: object | undefined;
 }
 
 /** A target as `filterc targets --json` describes it. */
@@ -155,6 +157,11 @@ export class Target<Query = Json, Step = string | Json, Encoded = Json> {
   /** A query for the records that lack the derived data. Its count should be zero. */
   unencoded(): Query {
     return readJson(call(() => this.native.unencoded()));
+  }
+
+  /** A query for the records that the filter may leave out because they are not as declared. */
+  misfits(filter: Filter): Query | null {
+    return readJson(call(() => this.native.misfits(Filter.unwrap(filter))));
   }
 }
 

@@ -101,6 +101,10 @@ impl Target {
     fn unencoded(&self) -> PyResult<String> {
         self.0.unencoded().map_err(raise)
     }
+
+    fn misfits(&self, filter: &Filter) -> PyResult<String> {
+        self.0.misfits(&filter.0).map_err(raise)
+    }
 }
 
 #[pyclass(frozen, module = "filterc._native")]

@@ -152,7 +152,7 @@ def test_a_named_class_is_its_target_with_the_same_options():
     sql, params = condition = plain.compile(filter)
     assert json.loads(json.dumps(condition)) == dict(condition) == {"sql": sql, "params": params}
     assert (condition.sql, condition["sql"], condition[0]) == (sql, sql, sql)
-    with pytest.raises(TypeError):
+    with pytest.raises(ValueError, match="no option `colum`"):
         Target("postgres", colum="m")
 
 

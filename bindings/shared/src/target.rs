@@ -58,6 +58,11 @@ impl Target {
         let refusal = || Failure::in_argument("this target has no query for unencoded records");
         print(self.0.unencoded().ok_or_else(refusal)?)
     }
+
+    /// Gives the query for records that the compiled filter may leave out, or null.
+    pub fn misfits(&self, filter: &Filter) -> Result<String, Failure> {
+        print(self.0.misfits(filter.core()))
+    }
 }
 
 fn sorted(mut record: Value) -> String {

@@ -3,6 +3,7 @@ use std::time::{Duration, SystemTime};
 
 use clap::ValueEnum;
 use filterc_conformance::adapter::Adapter;
+use filterc_conformance::dirty::BlindSpots;
 use filterc_conformance::engines::{self, Engine};
 use filterc_conformance::{Backend, KnownFailures, Level, Report, Runner, Suite, report};
 
@@ -57,6 +58,14 @@ pub struct Arguments {
     /// Also run N generated filters, and shrink the first that fails
     #[arg(long, value_name = "N", default_value_t = 0)]
     random: usize,
+    /// Also run on records that break the schema or lack their derived data, and SQL under NOT
+    ///
+    /// A fixed set of filters, and as many generated ones as --random says.
+    #[arg(long, conflicts_with = "mcp")]
+    dirty: bool,
+    /// Where the backend cannot tell such records from sound ones [default: those of our engines]
+    #[arg(long, value_name = "FILE", requires = "dirty")]
+    blind_spots: Option<PathBuf>,
     /// The seed for --random [default: a new one, which is printed]
     #[arg(long, value_name = "S")]
     seed: Option<u64>,
@@ -87,6 +96,7 @@ pub fn run(arguments: &Arguments) -> Result {
     let files = [
         arguments.cases.as_deref(),
         arguments.known_failures.as_deref(),
+        arguments.blind_spots.as_deref(),
         arguments.flags.schema_file(),
     ];
     input::check_one_stdin(None, files.into_iter().flatten())?;
@@ -124,8 +134,19 @@ pub fn run(arguments: &Arguments) -> Result {
     if arguments.may_refuse {
         runner = runner.may_refuse();
     }
-    let reports: Vec<_> =
-        backends(arguments)?.into_iter().map(|mut backend| runner.run(&mut *backend)).collect();
+    if arguments.dirty {
+        runner = runner.dirty(arguments.random, seed);
+    }
+    let read_blind_spots = |path: &PathBuf| {
+        BlindSpots::parse(&input::text(path)?).map_err(|error| Stop::in_file(path, error))
+    };
+    let given_blind_spots = arguments.blind_spots.as_ref().map(read_blind_spots).transpose()?;
+    let mut reports = Vec::new();
+    for mut backend in backends(arguments)? {
+        let blind_spots =
+            given_blind_spots.clone().unwrap_or_else(|| engines::blind_spots(&backend.name()));
+        reports.push(runner.clone().blind_spots(blind_spots).run(&mut *backend));
+    }
     match write(arguments, &reports) {
         Ok(()) | Err(Stop::ClosedPipe) if !reports.iter().all(Report::passed) => Err(Stop::Failed),
         written => written,

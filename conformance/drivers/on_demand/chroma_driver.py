@@ -28,7 +28,8 @@ class Chroma:
         rows = request["rows"]
         # Every other derived load is written over the last, whose keys `upsert` leaves behind.
         self.loads += 1
-        kept = 0 if self.is_native or self.loads % 2 == 0 else len(rows)
+        is_afresh = self.is_native or self.loads % 2 == 0 or any("unencoded" in r for r in rows)
+        kept = 0 if is_afresh else len(rows)
         # First by id, or their lists would reappear in the next records.
         if surplus := list(map(str, range(kept, self.collection.count()))):
             self.collection.delete(ids=surplus)
@@ -36,7 +37,7 @@ class Chroma:
             # Deleted vectors stay in the index, and slow it down.
             self.client.delete_collection("documents")
             self.collection = self.client.create_collection("documents", embedding_function=None)
-        records = [row.get("record", row.get("derived", row["document"])) for row in rows]
+        records = [row.get("record", row.get("derived", row["document"])) or None for row in rows]
         if self.is_native:
             records[::2] = map(with_floats, records[::2])
         for start in range(0, len(records), BATCH):

@@ -66,6 +66,9 @@ def index_for(arrow_type: Any, choice: int) -> Any:
 def column(entry: dict[str, Any], cells: list[Any], choice: int) -> Any:
     if not entry.get("array"):
         return values(entry, cells, choice)
+    if entry["type"] in TYPES:
+        # These are no values, so they must change no answer.
+        cells = [cell and [*cell, ["NaN", "inf", "-inf"][at % 3]] for at, cell in enumerate(cells)]
     items = values(entry, [item for cell in cells for item in cell or []], choice)
     offsets = pa.array(numpy.cumsum([0] + [len(cell or []) for cell in cells]), pa.int32())
     missing = pa.array([cell is None for cell in cells], pa.bool_())
@@ -84,13 +87,16 @@ def values(entry: dict[str, Any], cells: list[Any], choice: int) -> Any:
             is_small = choice % 2 and all(abs(int(cell)) < 128 for cell in given)
             return each(int, pa.int8() if is_small else pa.int64())
         case "float32" | "float64":
-            return each(float, TYPES[entry["type"]])
+            return each(lambda cell: float(cell) or [0.0, -0.0][choice % 2], TYPES[entry["type"]])
         case "date":
             return each(lambda cell: count(cell, "D"), pa.int32()).cast(pa.date32())
         case "timestamp":
             first, last = NANOSECOND_YEARS
             units = ["us"] + ["ns"] * all(first < cell < last for cell in given)
             units += ["s", "ms"] * ("." not in entry["format"] and "infinity" not in given)
+            # A unit may also be coarser than the format, if the values are that round.
+            if ".ssssss" in entry["format"] and all(cell.endswith("000Z") for cell in given):
+                units += ["ms"] * 3
             unit = units[choice % len(units)]
             counts = each(lambda cell: count(cell, unit), pa.int64())
             return counts.cast(pa.timestamp(unit, ZONES[choice % 3]))

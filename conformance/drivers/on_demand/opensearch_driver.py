@@ -30,9 +30,10 @@ class Index:
 
     def store(self, request: dict[str, Any]) -> None:
         rows = request["rows"]
+        self.misfits = {id for id, row in enumerate(rows) if row.get("misfit")}
         if not self.is_native:
             self.start_load()
-            self.write([row["derived"] for row in rows])
+            self.write([row.get("derived", {}) for row in rows])
             return
         fields = {
             name: field
@@ -49,7 +50,8 @@ class Index:
             except ValueError:
                 # The first value has fixed a type that a later one does not have.
                 pass
-        mapped = {name: mapping_of(name, field, documents) for name, field in fields.items()}
+        sound = [document for id, document in enumerate(documents) if id not in self.misfits]
+        mapped = {name: mapping_of(name, field, sound) for name, field in fields.items()}
         self.store_under_key(documents, mapped)
 
     def store_under_key(self, documents: list[Any], mapped: dict[str, Any]) -> None:
@@ -75,14 +77,16 @@ class Index:
 
     def write(self, documents: list[Any]) -> None:
         actions = [{"delete": {"_id": id}} for id in range(len(documents), self.count)]
+        # A rejected misfit must not leave the last load's document in its place.
+        actions += [{"delete": {"_id": id}} for id in self.misfits]
         for id, document in enumerate(documents):
             actions += [{"index": {"_id": id}}, document]
         self.count = len(documents)
         if actions:
             reply = self.client.bulk(index=self.name, body=actions, refresh=True)
-            for item in reply["items"]:
-                if "error" in item.get("index", {}):
-                    raise ValueError(item["index"]["error"])
+            for item in (each["index"] for each in reply["items"] if "index" in each):
+                if "error" in item and not (self.is_native and int(item["_id"]) in self.misfits):
+                    raise ValueError(item["error"])
 
     def query(self, setup: list[Any], query: Any) -> list[int]:
         for mapping in setup:

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use super::PROTOCOL;
 use super::peer::{MATCHES, OK, Peer, Reply};
+use crate::dirty::DirtyCollection;
 use crate::{Backend, Failure, json_text};
 
 const GREETING: Reply<Value> = Reply {
@@ -15,6 +16,7 @@ const GREETING: Reply<Value> = Reply {
 #[derive(Debug)]
 pub struct Adapter {
     name: String,
+    has_sql: bool,
     peer: Peer,
 }
 
@@ -23,7 +25,11 @@ impl Adapter {
     pub fn start(command: &str, timeout: Duration) -> Result<Self, Failure> {
         let hello = json_text(&json!({"op": "hello", "protocol": PROTOCOL}));
         let (peer, greeting) = Peer::start("adapter", command, timeout, (hello, GREETING))?;
-        Ok(Self { name: greeting["name"].as_str().unwrap_or_default().to_owned(), peer })
+        Ok(Self {
+            name: greeting["name"].as_str().unwrap_or_default().to_owned(),
+            has_sql: greeting["sql"] == true,
+            peer,
+        })
     }
 }
 
@@ -38,5 +44,16 @@ impl Backend for Adapter {
 
     fn matches(&mut self, filter: &str) -> Result<Vec<usize>, Failure> {
         self.peer.request(json_text(&json!({"op": "match", "filter": filter})), &MATCHES)
+    }
+
+    fn load_dirty(&mut self, collection: &DirtyCollection) -> Result<(), Failure> {
+        let DirtyCollection { schema, documents, .. } = collection;
+        let request = json!({"op": "load", "documents": documents, "schema": schema, "unencoded": collection.unencoded()});
+        self.peer.request(json_text(&request), &OK)
+    }
+
+    fn matches_under_not(&mut self, filter: &str) -> Result<Option<Vec<usize>>, Failure> {
+        let request = json_text(&json!({"op": "match", "filter": filter, "under_not": true}));
+        self.has_sql.then(|| self.peer.request(request, &MATCHES)).transpose()
     }
 }

@@ -26,6 +26,12 @@ pub struct Row {
     /// What `filterc encode` prints, if that is not the document.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub record: Option<Value>,
+    /// Whether it breaks the schema. The engine may then reject it. Such rows follow the sound ones.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub misfit: bool,
+    /// Whether it is to be written without the derived data.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub unencoded: bool,
 }
 
 /// Runs a target's queries on its engine.
@@ -40,6 +46,11 @@ pub trait Harness: Send {
 
     /// Replaces all rows, and the table's typed columns.
     fn store(&mut self, rows: Vec<Row>, columns: Option<&Columns>) -> Result<(), Failure>;
+
+    /// The fields that the engine changed when it stored the rows. They lose their declaration.
+    fn altered(&self) -> &[String] {
+        &[]
+    }
 
     /// Runs the query, on the indexes that `setup` makes if it has any.
     fn query(&mut self, setup: &[Step], query: &Query) -> Result<Vec<usize>, Failure>;

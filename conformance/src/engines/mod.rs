@@ -25,6 +25,7 @@ use filterc::{Canonical, Filter};
 use filterc_targets::{Spec, find};
 use serde_json::Value;
 
+use crate::dirty::{BlindSpots, DirtyCollection};
 use crate::{Backend, Failure};
 use compiled::Compiled;
 use driver::Driver;
@@ -46,6 +47,18 @@ pub fn names() -> impl Iterator<Item = &'static str> {
 /// Whether the engine must answer every valid filter.
 pub fn is_complete(name: &str) -> bool {
     find(name).is_none_or(|spec| spec.complete)
+}
+
+/// Where the engine cannot tell a record that is not as declared from one that is.
+pub fn blind_spots(name: &str) -> BlindSpots {
+    let list = match name {
+        "opensearch-native" => include_str!("../../blind_spots/opensearch-native.txt"),
+        "qdrant-native" => include_str!("../../blind_spots/qdrant-native.txt"),
+        "sqlite-indexed" => include_str!("../../blind_spots/sqlite-indexed.txt"),
+        _ => "",
+    };
+    // A list that does not parse excuses nothing.
+    BlindSpots::parse(list).unwrap_or_default()
 }
 
 /// Whether the engine can run with [`Settings::typed_columns`]. One that needs them always does.
@@ -134,13 +147,24 @@ impl Backend for Engine {
     }
 
     fn load(&mut self, documents: &[Value]) -> Result<(), Failure> {
-        self.store(documents.iter().cloned().map(Canonical::new).collect::<Result<_, _>>()?)
+        self.store(canonical(documents)?)
     }
 
     fn matches(&mut self, filter: &str) -> Result<Vec<usize>, Failure> {
-        self.select(&Filter::from_json(filter)?).map_err(|error| match error {
-            EngineError::Filter(error) => error.into(),
-            EngineError::Engine(failure) => failure,
-        })
+        Ok(self.select(&Filter::from_json(filter)?)?)
     }
+
+    fn load_dirty(&mut self, collection: &DirtyCollection) -> Result<(), Failure> {
+        self.store.load_dirty(canonical(&collection.documents)?, collection)
+    }
+
+    fn matches_under_not(&mut self, filter: &str) -> Result<Option<Vec<usize>>, Failure> {
+        let mut found = self.store.select_under_not(&Filter::from_json(filter)?)?;
+        found.iter_mut().for_each(|found| found.sort_unstable());
+        Ok(found)
+    }
+}
+
+fn canonical(documents: &[Value]) -> Result<Vec<Canonical>, Failure> {
+    Ok(documents.iter().cloned().map(Canonical::new).collect::<Result<_, _>>()?)
 }

@@ -36,6 +36,18 @@ impl Scenario {
         Self::arbitrary(&mut Unstructured::new(bytes)).ok()
     }
 
+    /// One whose documents a schema can describe.
+    pub fn tidy_from_bytes(bytes: &[u8]) -> Option<Self> {
+        Self::new(&mut Unstructured::new(bytes), true).ok()
+    }
+
+    fn new(u: &mut Unstructured<'_>, tidy: bool) -> Result<Self> {
+        let columns = repeat(u, 1..=3, |u| Column::new(u, tidy))?;
+        let documents = repeat(u, 4..=12, |u| document(u, &columns))?;
+        let filters = repeat(u, FILTERS..=FILTERS, |u| filter(u, &columns, 3))?;
+        Ok(Self { documents, filters })
+    }
+
     /// Endless scenarios; the same seed gives the same ones.
     pub fn stream(seed: u64) -> impl Iterator<Item = Self> {
         let mut random = fastrand::Rng::with_seed(seed);
@@ -51,10 +63,7 @@ impl Scenario {
 impl<'a> Arbitrary<'a> for Scenario {
     fn arbitrary(u: &mut Unstructured<'a>) -> Result<Self> {
         let tidy = u.ratio(1, 3)?;
-        let columns = repeat(u, 1..=3, |u| Column::new(u, tidy))?;
-        let documents = repeat(u, 4..=12, |u| document(u, &columns))?;
-        let filters = repeat(u, FILTERS..=FILTERS, |u| filter(u, &columns, 3))?;
-        Ok(Self { documents, filters })
+        Self::new(u, tidy)
     }
 }
 

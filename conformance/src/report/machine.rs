@@ -16,6 +16,8 @@ pub fn json(reports: &[Report]) -> String {
             "passed": report.passed(),
             "generated_passed": report.random_passed,
             "generated_refused": report.random_refused,
+            "dirty_passed": report.dirty.passed,
+            "dirty_refused": report.dirty.refused,
             "results": report.all_results().map(result).collect::<Value>(),
         })
     };

@@ -3,6 +3,8 @@
 mod machine;
 mod text;
 
+use std::collections::BTreeSet;
+
 use crate::{Case, Expected, Failure};
 pub use machine::{json, junit};
 pub use text::matrix;
@@ -21,6 +23,22 @@ pub struct Report {
     pub random_refused: usize,
     /// The first generated filter that failed, shrunk.
     pub random_failure: Option<CaseResult>,
+    /// What a [dirty run](crate::Runner::dirty) found.
+    pub dirty: DirtyReport,
+}
+
+/// The results on records that are not as declared.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct DirtyReport {
+    /// How many filters passed.
+    pub passed: usize,
+    /// How many were refused, where the run allows that.
+    pub refused: usize,
+    /// The first that failed, which ends the run.
+    pub failure: Option<CaseResult>,
+    /// The lines of the blind spots that were needed.
+    pub blind_spots_met: BTreeSet<String>,
 }
 
 /// A case with what the backend made of it.
@@ -112,10 +130,12 @@ impl Report {
             .filter(|result| matches!(result.case.expected, Expected::Matches(_)));
         let (refused, answered): (Vec<_>, Vec<_>) =
             valid.partition(|result| matches!(result.outcome, Outcome::NotExpressible(_)));
-        refused.len() > 9 * answered.len() || self.random_refused > 9 * self.random_passed + CHANCE
+        refused.len() > 9 * answered.len()
+            || self.random_refused > 9 * self.random_passed + CHANCE
+            || self.dirty.refused > 9 * self.dirty.passed + CHANCE
     }
 
     fn all_results(&self) -> impl Iterator<Item = &CaseResult> {
-        self.results.iter().chain(&self.random_failure)
+        self.results.iter().chain(&self.random_failure).chain(&self.dirty.failure)
     }
 }

@@ -147,6 +147,14 @@ impl Report {
         } else if passed > 0 {
             line += &format!("; {passed} generated filters passed");
         }
+        if self.dirty.failure.is_some() {
+            line += "; failed on dirty data";
+        } else if self.dirty.passed > 0 {
+            line += &format!("; {} filters passed on dirty data", self.dirty.passed);
+            if self.dirty.refused > 0 {
+                line += &format!(", {} not expressible", self.dirty.refused);
+            }
+        }
         if self.refuses_too_much() {
             line += &format!("; {REFUSES_TOO_MUCH}");
         }

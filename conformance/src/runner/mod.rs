@@ -1,5 +1,6 @@
 //! Runs cases against a backend and judges the answers.
 
+mod dirty;
 mod known_failures;
 mod session;
 mod shrink;
@@ -8,11 +9,24 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use crate::dirty::{BlindSpots, DirtyScenario};
 use crate::generate::Scenario;
-use crate::report::{CaseResult, Outcome, Report};
+use crate::report::{CaseResult, DirtyReport, Outcome, Report};
 use crate::{Backend, Suite};
 pub use known_failures::KnownFailures;
 use session::{Session, generated_case};
+
+/// One dirty scenario, for the fuzzers.
+pub(crate) fn check_dirty(
+    backend: &mut dyn Backend,
+    scenario: &DirtyScenario,
+    may_refuse: bool,
+    blind_spots: &BlindSpots,
+) -> DirtyReport {
+    let mut report = DirtyReport::default();
+    dirty::run(&mut Session::new(backend, may_refuse), scenario, blind_spots, &mut report);
+    report
+}
 
 /// What to run. By default, every built-in case and no generated ones.
 #[derive(Clone, Debug)]
@@ -22,6 +36,14 @@ pub struct Runner {
     random: usize,
     seed: u64,
     may_refuse: bool,
+    dirty: Option<DirtyRun>,
+    blind_spots: BlindSpots,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct DirtyRun {
+    generated: usize,
+    seed: u64,
 }
 
 impl Default for Runner {
@@ -44,6 +66,8 @@ impl Runner {
             random: 0,
             seed: 0,
             may_refuse: false,
+            dirty: None,
+            blind_spots: BlindSpots::default(),
         }
     }
 
@@ -66,6 +90,20 @@ impl Runner {
         Self { may_refuse: true, ..self }
     }
 
+    /// Also runs filters on [dirty](crate::dirty) collections: a fixed set, and so many generated
+    /// ones. An excluded record that comes back fails the run, and so does a sound one that is lost.
+    /// SQL also runs under `NOT`.
+    #[must_use]
+    pub fn dirty(self, generated: usize, seed: u64) -> Self {
+        Self { dirty: Some(DirtyRun { generated, seed }), ..self }
+    }
+
+    /// Lets a dirty run get excluded records where the engine cannot tell.
+    #[must_use]
+    pub fn blind_spots(self, blind_spots: BlindSpots) -> Self {
+        Self { blind_spots, ..self }
+    }
+
     /// Runs the cases.
     pub fn run(&self, backend: &mut dyn Backend) -> Report {
         let mut report = Report {
@@ -74,6 +112,7 @@ impl Runner {
             random_passed: 0,
             random_refused: 0,
             random_failure: None,
+            dirty: DirtyReport::default(),
         };
         let mut session = Session::new(backend, self.may_refuse);
         for case in self.suite.cases() {
@@ -101,6 +140,26 @@ impl Runner {
                         Some(shrink::minimal(&mut session, filter, case, outcome));
                     break;
                 }
+            }
+        }
+        if let Some(run) = self.dirty {
+            report.dirty = self.run_dirty(&mut session, run);
+        }
+        report
+    }
+
+    fn run_dirty(&self, session: &mut Session<'_>, run: DirtyRun) -> DirtyReport {
+        let generated =
+            DirtyScenario::stream(run.seed).scan(run.generated, |left, mut scenario| {
+                scenario.filters.truncate(*left);
+                *left -= scenario.filters.len();
+                (!scenario.filters.is_empty()).then_some(scenario)
+            });
+        let mut report = DirtyReport::default();
+        for scenario in DirtyScenario::fixed().chain(generated) {
+            dirty::run(session, &scenario, &self.blind_spots, &mut report);
+            if report.failure.is_some() {
+                break;
             }
         }
         report

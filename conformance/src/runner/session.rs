@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use crate::dirty::DirtyCollection;
 use crate::report::Outcome;
 use crate::{Backend, Case, Expected, Failure, Level, json_text, reference};
 
@@ -60,7 +61,12 @@ impl<'a> Session<'a> {
         }
     }
 
-    fn unanswered(&self, failure: Failure) -> Outcome {
+    pub fn load_dirty(&mut self, collection: &DirtyCollection) -> Result<(), Failure> {
+        self.loaded = None;
+        self.call(|backend| backend.load_dirty(collection))
+    }
+
+    pub fn unanswered(&self, failure: Failure) -> Outcome {
         if self.may_refuse && failure.is_not_expressible() {
             Outcome::NotExpressible(failure.to_string())
         } else {
@@ -68,7 +74,7 @@ impl<'a> Session<'a> {
         }
     }
 
-    fn call<T>(
+    pub fn call<T>(
         &mut self,
         request: impl FnOnce(&mut dyn Backend) -> Result<T, Failure>,
     ) -> Result<T, Failure> {

@@ -55,6 +55,16 @@ impl<P> Condition<P> {
         })
     }
 
+    /// The same SQL under `NOT`.
+    #[must_use]
+    pub fn negated(mut self) -> Self {
+        self.sql.insert_str(0, "NOT ");
+        if let Some((start, _)) = self.stretches.first_mut() {
+            start.insert_str(0, "NOT ");
+        }
+        self
+    }
+
     /// The same, with each value converted.
     pub fn map<Q>(self, convert: impl FnMut(P) -> Q) -> Condition<Q> {
         let Self { sql, params, names, stretches } = self;

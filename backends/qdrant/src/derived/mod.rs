@@ -14,10 +14,11 @@ mod order;
 
 use std::sync::Arc;
 
-use filterc::derived::tokens;
+use filterc::derived::{digits, tokens};
 use filterc::plan::{Check, Plan, Test, Tree};
 use filterc::schema::Schema;
 use filterc::{Canonical, DocumentError, Error, Filter, limits};
+use filterc_backend::{check_size, named_operand_bytes};
 use serde_json::{Map, Value, json};
 
 use crate::clause::{Condition, Predicate, on_key};
@@ -58,7 +59,7 @@ impl Derived {
         Self { max_bound_bytes: bytes.min(limits::BOUND_BYTES), ..self }
     }
 
-    /// Emits simpler filters, exact on points that obey the schema. It does not change the payload.
+    /// Emits simpler filters, which may leave out points that break the schema. It does not change the payload.
     #[must_use]
     pub fn schema(self, schema: Schema) -> Self {
         Self { schema, ..self }
@@ -112,17 +113,28 @@ impl Derived {
     /// Compiles a filter. Fails with `not_expressible` if a range bound is too long.
     pub fn compile(&self, filter: &Filter) -> Result<QdrantFilter, Error> {
         let plan = filter.plan();
-        let leaf = |test, holds| Ok(self.test(&plan, test)?.negated_unless(holds));
-        plan.try_fold(leaf, Tree::all, Tree::any).map(QdrantFilter::new)
+        check_size(&plan, query_bytes)?;
+        let leaf =
+            |test, holds| Ok::<_, Error>(self.test(&plan, test, holds)?.negated_unless(holds));
+        let condition = plan.try_fold(leaf, Tree::all, Tree::any)?;
+        let needs_marker = plan.needs_marker()
+            || plan.literals().any(|(test, holds)| may_admit_prefix(test, holds));
+        Ok(QdrantFilter::new(Tree::all(
+            [condition].into_iter().chain(needs_marker.then(|| self.is_encoded())),
+        )))
     }
 
     /// A filter for the points that lack the derived payload in this version and setting. Compiled
-    /// filters misjudge those, so its count should be zero.
+    /// filters leave those out, so its count should be zero.
     pub fn unencoded(&self) -> QdrantFilter {
-        QdrantFilter(any_token(vec![tokens::marker(self.max_bound_bytes)]).negated().into())
+        QdrantFilter(self.is_encoded().negated().into())
     }
 
-    fn test(&self, plan: &Plan, test: &Test) -> Result<Condition, Error> {
+    fn is_encoded(&self) -> Condition {
+        any_token(vec![tokens::marker(self.max_bound_bytes)])
+    }
+
+    fn test(&self, plan: &Plan, test: &Test, holds: bool) -> Result<Condition, Error> {
         let field = test.field();
         match test.check() {
             Check::Exists => Ok(any_token(vec![tokens::presence(field)])),
@@ -142,11 +154,32 @@ impl Derived {
                     );
                     return Err(plan.not_expressible(test, &reason, &remedy));
                 }
-                let may_be_list =
-                    self.schema.field(field).is_none_or(|declared| declared.may_be_list());
+                // Overlooking a list that breaks the schema would let it pass a negation.
+                let may_be_list = !holds
+                    || self.schema.field(field).is_none_or(|declared| declared.may_be_list());
                 Ok(order::compile(&Arc::from(order_key(field)), range, may_be_list))
             }
         }
+    }
+}
+
+/// A point that was written with a smaller setting has only the start of its text, which lies below
+/// a bound that the whole may lie above.
+fn may_admit_prefix(test: &Test, holds: bool) -> bool {
+    let Check::Range(range) = test.check() else { return false };
+    range
+        .comparisons()
+        .any(|(comparison, bound)| bound.as_str().is_some() && comparison.is_lower() != holds)
+}
+
+fn query_bytes(test: &Test) -> usize {
+    const CONDITION_BYTES: usize = 100;
+    match test.check() {
+        // Once for a single value, and once for several.
+        Check::Range(range) => {
+            2 * digits::count_tests(range) * (CONDITION_BYTES + order_name(test.field()).len())
+        }
+        _ => named_operand_bytes(test),
     }
 }
 

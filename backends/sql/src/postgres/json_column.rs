@@ -87,9 +87,9 @@ fn patterns(lookup: &Lookup<'_>, values: &[Scalar]) -> Vec<String> {
 fn long_list(field: &JsonField, values: &[Scalar], bindings: &mut Bindings) -> String {
     let json = &field.json;
     let wanted = bind_any(bindings, json_texts(values));
-    let candidates = any(vec![format!("{json} = {wanted}"), field.among_lists(ScalarType::Number)]);
+    let candidates = field.candidates(ScalarType::Number, vec![vec![format!("{json} = {wanted}")]]);
     let in_list = format!("EXISTS (SELECT FROM {} WHERE fv.item = {wanted})", field.items());
-    format!("({candidates} AND COALESCE({json} <= 'true' OR {in_list}, false))")
+    format!("({candidates} AND COALESCE({} OR {in_list}, false))", field.is_no_list)
 }
 
 fn within(field: &JsonField, range: &Range, bindings: &mut Bindings) -> String {
@@ -98,15 +98,17 @@ fn within(field: &JsonField, range: &Range, bindings: &mut Bindings) -> String {
     let value = field.ordered(scalar_type);
     let mut single: Vec<_> =
         bounds(range, bindings).iter().map(|bound| format!("{value} {bound}")).collect();
-    let is_single = if scalar_type == ScalarType::String {
-        // Other values have a text too, and a string may look like a list.
-        let is_string = format!("jsonb_typeof({json}) = 'string'");
-        all(vec![is_string, any(vec![format!("{text} < '['"), all(single.clone())])])
-    } else {
+    let is_single = if scalar_type == ScalarType::Number {
         // In jsonb's order, numbers lie between strings and booleans.
         single.extend((range.lower() == Bound::Unbounded).then(|| format!("{json} > '-1e400'")));
         single.extend((range.upper() == Bound::Unbounded).then(|| format!("{json} < 'false'")));
-        format!("{json} < 'false'")
+        field.is_no_list.clone()
+    } else if holds_only_strings(range) {
+        format!("ascii({text}) <> ascii('[')")
+    } else {
+        // Other values have a text too, and a string may look like a list.
+        let is_string = format!("jsonb_typeof({json}) = 'string'");
+        all(vec![is_string, any(vec![format!("{text} < '['"), all(single.clone())])])
     };
     let in_list = range.comparisons().map(|(sign, bound)| {
         let path = bind(bindings, format!("strict $[*] ? (@ {sign} {bound})"));
@@ -117,8 +119,20 @@ fn within(field: &JsonField, range: &Range, bindings: &mut Bindings) -> String {
         }
     });
     let in_list = all(in_list.collect());
-    let candidates = any(vec![all(single), field.among_lists(scalar_type)]);
+    let candidates = field.candidates(scalar_type, vec![single]);
     format!("({candidates} AND COALESCE({is_single} OR {in_list}, false))")
+}
+
+/// Whether both bounds start alike, and as the text of no other JSON value does: `2024-`, say.
+fn holds_only_strings(range: &Range) -> bool {
+    let bounds: Vec<_> = range.comparisons().filter_map(|(_, bound)| bound.as_str()).collect();
+    let [lower, upper] = bounds[..] else { return false };
+    let shared: String =
+        lower.chars().zip(upper.chars()).map_while(|(a, b)| (a == b).then_some(a)).collect();
+    let digits = shared.strip_prefix('-').unwrap_or(&shared);
+    let may_be_number = digits.chars().all(|c| c.is_ascii_digit() || c == '.');
+    let may_be_boolean = ["true", "false"].iter().any(|word| word.starts_with(&shared));
+    !(may_be_number || may_be_boolean || shared.starts_with(['[', '{']))
 }
 
 /// One `jsonb` value, or `ANY` of several.

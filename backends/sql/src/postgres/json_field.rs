@@ -6,6 +6,7 @@ use filterc::{Scalar, ScalarType};
 use filterc_backend::sql::Bindings;
 
 use super::spelling::{bind, literal};
+use crate::terms::{all, any};
 
 pub struct JsonField {
     /// The whole object.
@@ -14,6 +15,8 @@ pub struct JsonField {
     pub json: String,
     /// The field as text. The C collation orders by bytes, whatever the database's own.
     pub text: String,
+    /// That it has no first item, which is the cheapest way to tell a single value from a list.
+    pub is_no_list: String,
 }
 
 impl JsonField {
@@ -22,7 +25,8 @@ impl JsonField {
             if declared.is_jsonb { column.to_owned() } else { format!("({column}::jsonb)") };
         let json = format!("({column} -> {})", literal(name));
         let text = format!("({column} ->> {}) COLLATE \"C\"", literal(name));
-        Self { column, json, text }
+        let is_no_list = format!("({column} #> ARRAY[{}, '0']) IS NULL", literal(name));
+        Self { column, json, text, is_no_list }
     }
 
     /// The expression that orders values of this type, and that their btree has.
@@ -30,14 +34,18 @@ impl JsonField {
         if scalar_type == ScalarType::String { &self.text } else { &self.json }
     }
 
-    /// The stretch of that order in which the non-empty lists lie.
-    pub fn among_lists(&self, scalar_type: ScalarType) -> String {
-        let Self { json, text, .. } = self;
-        if scalar_type == ScalarType::String {
-            format!("({text} >= '[' AND {text} < chr(92))")
+    /// The rows that meet all terms of an arm, and the non-empty lists. It is never null, and the
+    /// btree answers it without a look at the rows.
+    pub fn candidates(&self, scalar_type: ScalarType, mut arms: Vec<Vec<String>>) -> String {
+        let value = self.ordered(scalar_type);
+        let [first_list, past_lists] = if scalar_type == ScalarType::String {
+            ["'['", "chr(92)"]
         } else {
-            format!("({json} >= '[null]' AND {json} < '{{}}')")
-        }
+            ["'[null]'", "'{}'"]
+        };
+        arms.push(vec![format!("{value} >= {first_list}"), format!("{value} < {past_lists}")]);
+        let arm = |terms: Vec<String>| all([terms, vec![format!("{value} IS NOT NULL")]].concat());
+        any(arms.into_iter().map(arm).collect())
     }
 
     /// A list's items as the rows `fv (item)`. `jsonb_array_elements` would raise on a single value.

@@ -10,7 +10,6 @@ use filterc_backend::sql::Bindings;
 
 use super::json_field::{JsonField, bounds};
 use crate::dialect::Lookup;
-use crate::terms::any;
 
 /// Fewer are as quick one by one.
 const LEAST: usize = 8;
@@ -72,9 +71,9 @@ pub fn in_any(field: &JsonField, ranges: &[&Range], bindings: &mut Bindings) -> 
     let bounds: Vec<Vec<_>> = ranges.iter().map(|range| bounds(range, bindings)).collect();
     let stretches = bounds.chunks(bounds.len().div_ceil(MAX_STRETCHES));
     let stretch = |some: &[Vec<String>]| {
-        format!("({value} {} AND {value} {})", some[0][0], some[some.len() - 1][1])
+        vec![format!("{value} {}", some[0][0]), format!("{value} {}", some[some.len() - 1][1])]
     };
-    let candidates = any(stretches.map(stretch).chain([field.among_lists(scalar_type)]).collect());
+    let candidates = field.candidates(scalar_type, stretches.map(stretch).collect());
 
     let extreme = |order| {
         format!(

@@ -125,6 +125,10 @@ impl SideTable {
                 rows.extend(encoded.map(|value| SideRow { field, kind, value }));
             }
         }
+        if rows.is_empty() {
+            // No filter can name this field. It tells `{}` from a document that was never indexed.
+            rows.push(SideRow { field: "", kind: PRESENT, value: String::new() });
+        }
         // Very long strings are cut, and may be equal then.
         rows.dedup();
         rows
@@ -151,8 +155,19 @@ impl SideTable {
             };
             part.fold(term, Tree::all, Tree::any)
         }));
+        let is_indexed = plan.needs_marker().then(|| Tree::Is(self.is_indexed()));
+        let terms = Tree::all([terms].into_iter().chain(is_indexed));
         let Ok(sql) = skeleton::<_, Infallible>(&terms, join, |term, _| Ok(term.clone()));
         bindings.finish(&sql, self.first_parameter, SIGNS)
+    }
+
+    /// A condition for the rows of your table that the side table lacks. Filters leave those out.
+    pub fn unencoded(&self) -> Condition<Param> {
+        Bindings::new(Placeholders::Numbered).finish(&self.is_indexed(), 1, SIGNS).negated()
+    }
+
+    fn is_indexed(&self) -> String {
+        self.has_rows(&[vec!["1 = 1".to_owned()]], true)
     }
 
     /// That for one of these lists, the document has a row for every condition in it.
@@ -230,5 +245,9 @@ impl Compiler for SideTable {
 
     fn derive(&self, document: &Canonical) -> Result<Option<Value>, DocumentError> {
         Ok(Some(json!({"version": 1, "rows": Self::rows(document)})))
+    }
+
+    fn find_unencoded(&self) -> Option<Query> {
+        Some(Query::Sql(self.unencoded()))
     }
 }

@@ -99,6 +99,10 @@ class Target:
         """A query for the records that lack the derived data. Its count should be zero."""
         return json.loads(call(self._native.unencoded))
 
+    def misfits(self, filter: Filter) -> Any:
+        """A query for the records that the filter may leave out as not as declared, or None."""
+        return json.loads(call(self._native.misfits, unwrap(filter)))
+
 
 class _SqlTarget(Target):
     _name: str
