@@ -1,26 +1,18 @@
-use std::sync::Arc;
-use std::time::Duration;
-
 use filterc::columns::{Column, ColumnType, Items, Rest};
 use filterc::schema::TimestampFormat;
 use filterc_conformance::Failure;
-use postgres::config::SslMode;
 use postgres::types::{Kind, Type};
-use postgres::{Client, Config, NoTls};
-use rustls_platform_verifier::BuilderVerifierExt;
-use tokio_postgres_rustls::MakeRustlsConnect;
 
 use super::Found;
-use crate::exit::{Result, Stop};
+use crate::exit::Result;
 use crate::output;
 
-const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
 /// The name as it is, or else as SQL reads it.
 const RESOLVE: &str = "SELECT (CASE WHEN to_regclass(quote_ident($1)) IS NULL THEN $1 \
                        ELSE quote_ident($1) END)::regclass::text";
 
 pub fn read(url: &str, table: &str, format: TimestampFormat) -> Result<Vec<Found>> {
-    let mut client = connect(url)?;
+    let mut client = filterc_postgres_connect::connect(url).map_err(Failure::crashed)?;
     let name: String = client
         .query_one(RESOLVE, &[&table])
         .and_then(|row| row.try_get(0))
@@ -31,23 +23,6 @@ pub fn read(url: &str, table: &str, format: TimestampFormat) -> Result<Vec<Found
         .iter()
         .map(|column| classify(column.name(), column.type_(), format))
         .collect())
-}
-
-fn connect(url: &str) -> Result<Client> {
-    let mut config: Config = url.parse().map_err(Failure::crashed)?;
-    if config.get_connect_timeout().is_none() {
-        config.connect_timeout(CONNECT_TIMEOUT);
-    }
-    if config.get_ssl_mode() != SslMode::Require {
-        return Ok(config.connect(NoTls).map_err(Failure::crashed)?);
-    }
-    let provider = Arc::new(rustls::crypto::aws_lc_rs::default_provider());
-    let verifying = rustls::ClientConfig::builder_with_provider(provider)
-        .with_safe_default_protocol_versions()
-        .and_then(BuilderVerifierExt::with_platform_verifier)
-        .map_err(|error| Stop::Input(format!("cannot set up TLS: {error}")))?;
-    let tls = MakeRustlsConnect::new(verifying.with_no_client_auth());
-    Ok(config.connect(tls).map_err(Failure::crashed)?)
 }
 
 fn classify(name: &str, sql_type: &Type, format: TimestampFormat) -> Found {

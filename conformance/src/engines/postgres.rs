@@ -1,11 +1,9 @@
-use std::time::Duration;
-
 use filterc::columns::{Column, ColumnType, Columns, Items};
 use filterc_sql::{Condition, Param};
 use filterc_targets::{Query, Spec, Step};
 use postgres::error::SqlState;
 use postgres::types::{ToSql, Type};
-use postgres::{Client, Config, Error, NoTls};
+use postgres::{Client, Error};
 use serde_json::Value;
 
 use super::compiled::Compiled;
@@ -19,17 +17,13 @@ const MAX_INDEXES: usize = 4;
 struct Session(Client);
 
 pub fn open(spec: &'static Spec, settings: &Settings) -> Result<Box<dyn Store>, Failure> {
-    let client = connect(settings.postgres_url.as_deref().unwrap_or_default());
-    let harness = Session(client.map_err(Failure::crashed)?);
+    let url = settings.postgres_url.as_deref().unwrap_or_default();
+    let client = filterc_postgres_connect::connect(url).map_err(Failure::crashed)?;
+    let harness = Session(prepare(client).map_err(Failure::crashed)?);
     Compiled::open(spec, harness, settings)
 }
 
-fn connect(url: &str) -> Result<Client, Error> {
-    let mut config: Config = url.parse()?;
-    if config.get_connect_timeout().is_none() {
-        config.connect_timeout(Duration::from_secs(10));
-    }
-    let mut client = config.connect(NoTls)?;
+fn prepare(mut client: Client) -> Result<Client, Error> {
     client.batch_execute(&format!("CREATE TEMPORARY TABLE {TABLE} (id bigint, metadata jsonb)"))?;
     client.batch_execute("SET TimeZone = 'Pacific/Chatham'; SET DateStyle = 'German, DMY'")?;
     Ok(client)

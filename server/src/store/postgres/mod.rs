@@ -3,7 +3,6 @@
 //! All state is in the database. A view is a read-only snapshot, so it works on a replica, and a
 //! commit is one transaction, so every document is whole.
 
-mod connect;
 mod full_text;
 mod lexemes;
 mod migrations;
@@ -12,18 +11,17 @@ mod rows;
 mod session;
 mod similarity;
 mod sql;
-mod tls;
 mod view;
 mod writer;
 
 use anyhow::{Context, Result, ensure};
+use filterc_postgres_connect::{Connector, is_url};
 
 use super::pool::{Lease, Pool};
 use super::{Notes, Store, Turn, View, Writer};
 use crate::access::Identity;
 use crate::keywords;
 use crate::model::{Collection, Document, Entry};
-use connect::Connector;
 use rows::Tables;
 use session::Session;
 use sql::Connection;
@@ -43,7 +41,7 @@ pub struct Postgres {
 
 impl Postgres {
     pub fn is_at(url: &str) -> Result<bool> {
-        let version = || migrations::version(&Connector::new(url)?.connect()?);
+        let version = || migrations::version(&Connection::open(&connector(url)?)?);
         Ok(version().context(CANNOT_OPEN)? > 0)
     }
 
@@ -57,8 +55,8 @@ impl Postgres {
     }
 
     fn connect(url: &str, may_create: bool) -> Result<Self> {
-        let connector = Connector::new(url)?;
-        let connection = connector.connect()?;
+        let connector = connector(url)?;
+        let connection = Connection::open(&connector)?;
         if migrations::version(&connection)? == 0 {
             ensure!(
                 may_create,
@@ -91,7 +89,7 @@ impl Postgres {
                 Err(_) => connection.close(),
             }
         }
-        let connection = self.pool.adopt(self.connector.connect()?);
+        let connection = self.pool.adopt(Connection::open(&self.connector)?);
         connection.begin_reading()?;
         Ok(connection)
     }
@@ -113,6 +111,11 @@ impl Postgres {
         }
         Ok(missing)
     }
+}
+
+fn connector(url: &str) -> Result<Connector> {
+    ensure!(is_url(url), "a store's URL has the form postgres://USER:PASSWORD@HOST:PORT/DATABASE");
+    Connector::new(url, "filterc-server")
 }
 
 /// A plain `DROP` would wait for a backup, and all searches would wait behind it.

@@ -3,8 +3,8 @@
 use std::ops::Deref;
 
 use anyhow::{Result, ensure};
+use filterc_postgres_connect::Connector;
 
-use super::connect::Connector;
 use super::sql::Connection;
 use crate::store::pool::Pooled;
 
@@ -12,9 +12,9 @@ pub struct Session(Connection);
 
 impl Session {
     pub fn new(connector: &Connector) -> Result<Self> {
-        let connection = connector.connect()?;
+        let connection = Connection::open(connector)?;
         ensure!(
-            keeps_its_backend(&connection, &connector.connect()?)?,
+            keeps_its_backend(&connection, &Connection::open(connector)?)?,
             "this URL leads through a pooler in transaction mode, where locks do not hold; to write, connect directly or in session mode"
         );
         ensure!(

@@ -3,9 +3,11 @@
 use std::cell::{Cell, OnceCell};
 use std::time::Duration;
 
-use anyhow::{Error, Result, anyhow};
+use anyhow::{Context, Error, Result, anyhow};
+use filterc_postgres_connect::{self as connect, Connector};
 use futures_util::TryStreamExt;
 use tokio::runtime::Runtime;
+use tokio::time::timeout;
 use tokio_postgres::types::{FromSqlOwned, ToSql, Type};
 use tokio_postgres::{Client, Row};
 
@@ -50,14 +52,24 @@ pub struct Connection {
 }
 
 impl Connection {
-    pub fn new(client: Client, runtime: Runtime) -> Self {
-        Self {
+    pub fn open(connector: &Connector) -> Result<Self> {
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+        // The driver's limit covers only the socket, which a frozen database still opens.
+        let connecting = async { timeout(connector.time_limit(), connector.connect()).await };
+        let (client, socket) =
+            runtime.block_on(connecting).context(Unavailable)?.map_err(|error| match error {
+                connect::Error::Tls(cause) => failure(cause).context(connect::TLS_ADVICE),
+                connect::Error::Driver(cause) => failure(cause),
+                connect::Error::Url(cause) => cause,
+            })?;
+        runtime.spawn(socket);
+        Ok(Self {
             client,
             runtime,
             time_limit: Cell::default(),
             is_silent: Cell::default(),
             search_path: OnceCell::new(),
-        }
+        })
     }
 
     /// Whether it has failed to answer in time.
@@ -67,13 +79,12 @@ impl Connection {
 
     fn wait<T>(&self, answer: impl Future<Output = Result<T>>) -> Result<T> {
         let limit = self.time_limit.get().unwrap_or(Duration::MAX);
-        self.runtime.block_on(async { tokio::time::timeout(limit, answer).await }).unwrap_or_else(
-            |_| {
-                self.is_silent.set(true);
-                Err(anyhow!("it did not answer in {} seconds", limit.as_secs())
-                    .context(Unavailable))
-            },
-        )
+        let Ok(answer) = self.runtime.block_on(async { timeout(limit, answer).await }) else {
+            self.is_silent.set(true);
+            let cause = anyhow!("it did not answer in {} seconds", limit.as_secs());
+            return Err(cause.context(Unavailable));
+        };
+        answer
     }
 
     /// The setting by which pgvector is found, in whichever schema the provider has put it.
@@ -164,7 +175,7 @@ impl Pooled for Connection {
 }
 
 /// Marks what may pass by itself, and drops the database's details, which can quote rows.
-pub fn failure(error: tokio_postgres::Error) -> Error {
+fn failure(error: tokio_postgres::Error) -> Error {
     let Some(reported) = error.as_db_error() else {
         let is_io =
             std::error::Error::source(&error).is_some_and(|cause| cause.is::<std::io::Error>());

@@ -6,7 +6,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, bail, ensure};
 use rustls::client::WebPkiServerVerifier;
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use rustls::crypto::{WebPkiSupportedAlgorithms, aws_lc_rs};
@@ -33,45 +33,41 @@ pub enum Check {
     Nothing,
 }
 
+impl Check {
+    pub fn named(name: Option<&str>) -> Result<Self> {
+        match name {
+            None | Some("full") => Ok(Self::Full),
+            Some("authority") => Ok(Self::Authority),
+            Some("none") => Ok(Self::Nothing),
+            Some(_) => bail!("sslcheck must be full, authority or none"),
+        }
+    }
+}
+
 /// `roots` is a file of authorities to trust instead of the system's.
 pub fn connector(roots: Option<&str>, check: Check) -> Result<MakeRustlsConnect> {
     let provider = Arc::new(aws_lc_rs::default_provider());
-    let (usual, roots): (Option<Arc<dyn ServerCertVerifier>>, _) = match roots
-        .filter(|path| *path != "system")
-    {
-        _ if check == Check::Nothing => (None, Vec::new()),
-        None => {
-            ensure!(
-                check == Check::Full,
-                "sslcheck=authority needs sslrootcert=FILE, since anyone can get a public certificate"
-            );
-            (
-                Some(Arc::new(rustls_platform_verifier::Verifier::new(Arc::clone(&provider))?)),
-                Vec::new(),
-            )
+    let algorithms = provider.signature_verification_algorithms;
+    let mut verifier = Verifier { usual: None, roots: Vec::new(), check, algorithms };
+    match (check, roots.filter(|path| *path != "system")) {
+        (Check::Nothing, _) => {}
+        (Check::Authority, None) => bail!(
+            "sslcheck=authority needs sslrootcert=FILE, since anyone can get a public certificate"
+        ),
+        (Check::Full, None) => {
+            let system = rustls_platform_verifier::Verifier::new(provider.clone())?;
+            verifier.usual = Some(Arc::new(system));
         }
-        Some(path) => {
-            let roots =
+        (_, Some(path)) => {
+            verifier.roots =
                 authorities(path).with_context(|| format!("cannot read sslrootcert {path}"))?;
             let mut store = RootCertStore::empty();
-            ensure!(
-                store.add_parsable_certificates(roots.clone()).0 > 0,
-                "sslrootcert {path} holds no certificate in PEM format"
-            );
-            (
-                Some(
-                    WebPkiServerVerifier::builder_with_provider(
-                        store.into(),
-                        Arc::clone(&provider),
-                    )
-                    .build()?,
-                ),
-                roots,
-            )
+            let (added, _) = store.add_parsable_certificates(verifier.roots.clone());
+            ensure!(added > 0, "sslrootcert {path} holds no certificate in PEM format");
+            let own = WebPkiServerVerifier::builder_with_provider(store.into(), provider.clone());
+            verifier.usual = Some(own.build()?);
         }
-    };
-    let verifier =
-        Verifier { usual, roots, check, algorithms: provider.signature_verification_algorithms };
+    }
     let builder =
         ClientConfig::builder_with_provider(provider).with_safe_default_protocol_versions()?;
     let mut config = builder
@@ -84,7 +80,10 @@ pub fn connector(roots: Option<&str>, check: Check) -> Result<MakeRustlsConnect>
 }
 
 fn authorities(path: &str) -> Result<Vec<CertificateDer<'static>>> {
-    let text = crate::decode::read_exactly(path.as_ref())?;
+    ensure!(std::fs::metadata(path)?.is_file(), "it is no regular file");
+    let bytes = std::fs::read(path)?;
+    // An editor may have saved it with a byte order mark, or as UTF-16.
+    let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
     Ok(CertificateDer::pem_slice_iter(text.as_bytes()).collect::<Result<_, _>>()?)
 }
 
@@ -129,12 +128,10 @@ fn has_name(certificate: &Certificate, host: &ServerName<'_>) -> bool {
             GeneralName::IpAddress(address) => is_address(address.as_bytes()),
             _ => false,
         }),
-        Ok(None) => own
-            .subject
-            .0
-            .iter()
-            .flat_map(|part| part.0.iter())
-            .any(|part| part.oid == COMMON_NAME && is_host(part.value.value())),
+        Ok(None) => {
+            let mut parts = own.subject.0.iter().flat_map(|part| part.0.iter());
+            parts.any(|part| part.oid == COMMON_NAME && is_host(part.value.value()))
+        }
         Err(_) => false,
     }
 }
@@ -147,23 +144,16 @@ impl Verifier {
         certificate: &Certificate,
         now: UnixTime,
     ) -> bool {
-        let (validity, now) =
-            (certificate.tbs_certificate.validity, Duration::from_secs(now.as_secs()));
-        let Ok(signed) = certificate.tbs_certificate.to_der() else { return false };
-        let is_version_1 = certificate.tbs_certificate.version == x509_cert::Version::V1;
+        let own = &certificate.tbs_certificate;
+        let validity =
+            own.validity.not_before.to_unix_duration()..=own.validity.not_after.to_unix_duration();
+        let Ok(signed) = own.to_der() else { return false };
+        let signature = certificate.signature.raw_bytes();
+        let is_version_1 = own.version == x509_cert::Version::V1;
         let vouches = |root: &CertificateDer<'_>| {
-            root == der
-                || is_version_1
-                    && has_signed(
-                        root,
-                        &signed,
-                        certificate.signature.raw_bytes(),
-                        self.algorithms.all,
-                    )
+            root == der || is_version_1 && has_signed(root, &signed, signature, self.algorithms.all)
         };
-        (validity.not_before.to_unix_duration()..=validity.not_after.to_unix_duration())
-            .contains(&now)
-            && self.roots.iter().any(vouches)
+        validity.contains(&Duration::from_secs(now.as_secs())) && self.roots.iter().any(vouches)
     }
 
     fn handshake(
@@ -172,13 +162,14 @@ impl Verifier {
         certificate: &[u8],
         signed: &DigitallySignedStruct,
     ) -> Result<HandshakeSignatureValid, Error> {
-        let algorithms =
-            self.algorithms.mapping.iter().find(|(scheme, _)| *scheme == signed.scheme);
-        match algorithms.is_some_and(|(_, algorithms)| {
-            has_signed(certificate, message, signed.signature(), algorithms)
-        }) {
-            true => Ok(HandshakeSignatureValid::assertion()),
-            false => Err(CertificateError::BadSignature.into()),
+        let scheme = self.algorithms.mapping.iter().find(|(scheme, _)| *scheme == signed.scheme);
+        match scheme {
+            Some((_, algorithms))
+                if has_signed(certificate, message, signed.signature(), algorithms) =>
+            {
+                Ok(HandshakeSignatureValid::assertion())
+            }
+            _ => Err(CertificateError::BadSignature.into()),
         }
     }
 }
@@ -192,11 +183,8 @@ impl ServerCertVerifier for Verifier {
         ocsp: &[u8],
         now: UnixTime,
     ) -> Result<ServerCertVerified, Error> {
-        let Some(Err(refusal)) = self
-            .usual
-            .as_ref()
-            .map(|usual| usual.verify_server_cert(der, intermediates, host, ocsp, now))
-        else {
+        let Some(usual) = &self.usual else { return Ok(ServerCertVerified::assertion()) };
+        let Err(refusal) = usual.verify_server_cert(der, intermediates, host, ocsp, now) else {
             return Ok(ServerCertVerified::assertion());
         };
         // The name is the last thing that rustls checks.
