@@ -5,7 +5,6 @@
 
 mod access;
 mod commands;
-mod decode;
 mod embedding;
 mod ingest;
 mod keywords;

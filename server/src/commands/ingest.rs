@@ -8,10 +8,10 @@ use serde_json::Value;
 use super::Named;
 use crate::access::Readers;
 use crate::embedding::{Embedder, Model, Prefixes};
-use crate::ingest::formats::Converter;
 use crate::ingest::{self, Embedding, Exclusions, Given, Options, Report};
 use crate::model::Collection;
 use crate::terminal;
+use filterc_documents::Converter;
 
 #[derive(Args)]
 pub struct Arguments {

@@ -18,13 +18,13 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, Parser, Subcommand};
 
 use crate::access::Identity;
-use crate::ingest::formats::Reader;
 use crate::model::Collection;
 use crate::sandbox::{self, Job};
 use crate::store::{Address, Store};
 use crate::tables::query::Query;
 use crate::terminal;
 use crate::transport::auth::api_keys;
+use filterc_documents::Reader;
 
 const EXAMPLES: &str = "Examples:
   filterc-server start examples/handbuch

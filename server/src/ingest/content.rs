@@ -5,10 +5,11 @@ use std::thread::{Scope, ScopedJoinHandle};
 
 use anyhow::{Context, Result};
 use filterc::Canonical;
+use filterc_documents::{Format, Reader};
 use unicode_normalization::UnicodeNormalization;
 
 use super::batch::Batch;
-use super::formats::{Extracted, Format, Reader};
+use super::extraction::{Extraction, extract};
 use super::share::{Input, Kind, Unread, Version, digest, read_file};
 use super::{Options, chunking};
 use crate::model::{Chunk, Content};
@@ -95,8 +96,8 @@ fn file(
         _ => return Ok(Read::ChangedMeanwhile),
     };
     let reader = Reader { format: format.clone(), include_hidden: options.include_hidden };
-    let parts =
-        reader.read(&bytes)?.and_then(|extracted| pages(source, version, format, extracted, bytes));
+    let parts = extract(reader, &bytes)?
+        .and_then(|extracted| pages(source, version, format, extracted, bytes));
     Ok(parts.map_or_else(rejected, Read::Parts))
 }
 
@@ -104,10 +105,10 @@ fn pages(
     source: &str,
     version: &Version,
     format: &Format,
-    extracted: Extracted,
+    extracted: Extraction,
     bytes: Vec<u8>,
 ) -> Result<Parts> {
-    let Extracted { pages, mut metadata, tables, warnings } = extracted;
+    let Extraction { pages, mut metadata, tables, warnings } = extracted;
     let name = Path::new(source).file_stem().unwrap_or_default();
     let name: String = name.to_string_lossy().nfc().collect();
     metadata.entry("title").or_insert(name.clone().into());

@@ -13,7 +13,7 @@ mod batch;
 mod chunking;
 mod content;
 mod copy;
-pub mod formats;
+mod extraction;
 mod load;
 mod memory;
 mod plan;
@@ -55,7 +55,7 @@ pub struct Options {
     pub force_prune: bool,
     pub max_file_bytes: u64,
     pub include_hidden: bool,
-    pub converters: Vec<formats::Converter>,
+    pub converters: Vec<filterc_documents::Converter>,
     /// The embedded store's folder, which may lie inside an ingested one.
     pub store_folder: Option<PathBuf>,
 }

@@ -3,11 +3,12 @@
 use std::io::Read;
 
 use anyhow::{Context, Result};
+use filterc_documents::{Column, Heading};
 use rusqlite::types::Value as Sql;
-use rusqlite::{Connection, MAIN_DB, Statement, params_from_iter};
+use rusqlite::{Connection, MAIN_DB, params_from_iter};
 use serde_json::Value;
 
-use super::{Heading, quoted};
+use super::{quoted, sql_type};
 
 /// The table's name in its image. Those that users see never start with an underscore.
 pub const NAME: &str = "_table";
@@ -15,39 +16,32 @@ pub const NAME: &str = "_table";
 pub const PIECE_BYTES: usize = 1 << 20;
 
 pub fn definition(name: &str, heading: &Heading) -> String {
-    let columns = heading.columns.iter();
-    let columns: Vec<_> =
-        columns.map(|column| format!("{} {}", quoted(&column.name), column.kind.sql())).collect();
+    let column = |column: &Column| format!("{} {}", quoted(&column.name), sql_type(column.kind));
+    let columns: Vec<_> = heading.columns.iter().map(column).collect();
     format!("CREATE TABLE {} ({})", quoted(name), columns.join(", "))
 }
 
-/// `fill` runs the statement once for each row.
-pub fn write(
-    heading: &Heading,
-    fill: impl FnOnce(&mut Statement<'_>) -> Result<()>,
-) -> Result<Vec<u8>> {
+pub fn write(heading: &Heading, rows: impl IntoIterator<Item = Vec<Value>>) -> Result<Vec<u8>> {
+    let cell = |value: Value| match value {
+        Value::String(text) => Sql::Text(text),
+        Value::Number(number) => number.as_i64().map_or(number.as_f64().into(), Sql::Integer),
+        _ => Sql::Null,
+    };
     let mut connection = Connection::open_in_memory()?;
     connection.execute_batch(&format!("BEGIN; {}", definition(NAME, heading)))?;
     let values = vec!["?"; heading.columns.len()].join(", ");
-    fill(&mut connection.prepare(&format!("INSERT INTO {NAME} VALUES ({values})"))?)?;
+    let mut insert = connection.prepare(&format!("INSERT INTO {NAME} VALUES ({values})"))?;
+    for row in rows {
+        insert.execute(params_from_iter(row.into_iter().map(cell)))?;
+    }
+    drop(insert);
     connection.execute_batch("COMMIT")?;
     Ok(connection.serialize(MAIN_DB)?.to_vec())
 }
 
 /// Stores of format 1 hold the rows as JSON, until their file is read again.
 pub fn from_json(heading: &Heading, rows: &str) -> Result<Vec<u8>> {
-    let cell = |value: Value| match value {
-        Value::String(text) => Sql::Text(text),
-        other => {
-            other.as_i64().map(Sql::Integer).or(other.as_f64().map(Sql::Real)).unwrap_or(Sql::Null)
-        }
-    };
-    write(heading, |insert| {
-        for row in serde_json::from_str::<Vec<Vec<Value>>>(rows)? {
-            insert.execute(params_from_iter(row.into_iter().map(cell)))?;
-        }
-        Ok(())
-    })
+    write(heading, serde_json::from_str::<Vec<_>>(rows)?)
 }
 
 /// Makes the next image of the input the database `schema`.

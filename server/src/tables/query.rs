@@ -4,6 +4,7 @@
 use std::io::Read;
 
 use anyhow::{Result, anyhow, ensure};
+use filterc_documents::Heading;
 use rusqlite::Connection;
 use rusqlite::config::DbConfig;
 use rusqlite::hooks::{AuthAction, AuthContext, Authorization};
@@ -12,7 +13,7 @@ use rusqlite::types::Value as Sql;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Heading, image, quoted};
+use super::{image, quoted};
 
 const MAX_VALUE_BYTES: i32 = 1 << 20;
 const MAX_ANSWER_BYTES: usize = 4 << 20;

@@ -2,13 +2,14 @@
 
 use std::fmt::Write as _;
 
+use filterc_documents::{Column, ColumnType};
 use serde_json::json;
 
 use super::{Answer, Call, one_line, refuse};
 use crate::model::Hit;
 use crate::store::View;
 use crate::tables::query::Query;
-use crate::tables::{self, Dataset, Kind, quoted};
+use crate::tables::{self, Dataset, quoted};
 use crate::{names, sandbox};
 
 const MAX_SQL_CHARS: usize = 100_000;
@@ -62,30 +63,19 @@ pub fn schema(call: &Call<'_>) -> Answer {
         })
     };
     let mut text = String::new();
-    for entry in all.iter().filter(is_wanted) {
-        call.gives(&entry.1.source);
+    for entry @ (_, Dataset { source, heading, .. }) in all.iter().filter(is_wanted) {
+        call.gives(source);
         let _ = writeln!(text, "{}", summary(entry));
-        for column in &entry.1.heading.columns {
-            let detail =
-                if column.kind == Kind::Date { Some("ISO date") } else { column.unit.as_deref() };
+        for Column { name, kind, unit, example } in &heading.columns {
+            let detail = if *kind == ColumnType::Date { Some("ISO date") } else { unit.as_deref() };
             let detail = detail.map(|detail| format!(" ({detail})")).unwrap_or_default();
-            let _ = writeln!(
-                text,
-                "  {}",
-                one_line(&format!(
-                    "{} {}{detail}, such as {}",
-                    quoted(&column.name),
-                    column.kind.sql(),
-                    column.example
-                ))
-            );
+            let sql_type = tables::sql_type(*kind);
+            let line = format!("{} {sql_type}{detail}, such as {example}", quoted(name));
+            let _ = writeln!(text, "  {}", one_line(&line));
         }
-        entry
-            .1
-            .heading
-            .notes
-            .iter()
-            .for_each(|note| text += &format!("  Note: {}\n", one_line(note)));
+        for note in &heading.notes {
+            let _ = writeln!(text, "  Note: {}", one_line(note));
+        }
         text.push('\n');
     }
     match text.trim_end() {

@@ -9,6 +9,7 @@ use std::rc::Rc;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use filterc::Canonical;
+use filterc_documents::NOT_UTF8;
 use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde::Deserialize;
 use serde::de::{DeserializeOwned, IgnoredAny};
@@ -18,7 +19,6 @@ use sha2::{Digest, Sha256};
 use super::Word;
 use super::sidecar::{check_metadata, never_null};
 use crate::access::Readers;
-use crate::decode;
 use crate::model::Chunk;
 
 /// Where the lines of one source lie, in order.
@@ -129,7 +129,7 @@ fn as_utf8(mut file: File) -> Result<File> {
 }
 
 fn text(number: usize, line: &[u8]) -> Result<&str> {
-    let text = str::from_utf8(line).map_err(|_| anyhow!("line {number}: {}", decode::NOT_UTF8))?;
+    let text = str::from_utf8(line).map_err(|_| anyhow!("line {number}: {}", NOT_UTF8))?;
     let text = text.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{1a}'));
     ensure!(
         !text.contains('\0'),

@@ -11,7 +11,6 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::{Given, digest, is_gone};
 use crate::access::Readers;
-use crate::decode;
 
 /// The second is what Notepad makes of the first.
 const SUFFIXES: [&str; 2] = [".meta.json", ".meta.json.txt"];
@@ -187,7 +186,7 @@ impl Sidecars {
 }
 
 fn read(path: &Path) -> Result<(Sidecar, String)> {
-    let text = decode::read_exactly(path)?;
+    let text = filterc_documents::read_unicode(path)?;
     ensure!(text.trim_start().starts_with('{'), "it is no JSON object");
     let sidecar: Sidecar = serde_json::from_str(&text)?;
     check_metadata(sidecar.metadata.keys())?;

@@ -10,9 +10,9 @@ use sha2::{Digest, Sha256};
 
 use super::ready_chunks::{self, Lines};
 use super::{Scope, Sidecars, Word, walk};
-use crate::ingest::formats::{self, Format};
 use crate::ingest::{Options, Report};
 use crate::terminal;
+use filterc_documents::{Format, utc};
 
 /// That of JSON Lines, which are stored as they are.
 const LINES_VERSION: u32 = 1;
@@ -264,5 +264,5 @@ pub fn read_file(path: &Path, max_bytes: u64) -> Result<(Vec<u8>, String), Unrea
     file.take(max_bytes).read_to_end(&mut bytes).map_err(passing)?;
     let modified = jiff::Timestamp::try_from(facts.modified().map_err(passing)?)
         .map_err(|_| lasting("its time of change is out of range".into()))?;
-    Ok((bytes, formats::utc(modified)))
+    Ok((bytes, utc(modified)))
 }

@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use super::{Scope, sidecar};
-use crate::ingest::formats::Format;
 use crate::ingest::{Options, Report};
+use filterc_documents::Format;
 
 /// Where file servers keep deleted files and old versions, out of reach of their readers.
 const BINS: [&str; 13] = [

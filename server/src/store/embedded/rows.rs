@@ -9,7 +9,8 @@ use serde::de::DeserializeOwned;
 
 use crate::access::Readers;
 use crate::model::{Chunk, Content, Document, Entry, Grant};
-use crate::tables::{Heading, Table, image};
+use crate::tables::{Table, image};
+use filterc_documents::Heading;
 
 pub fn all<T>(
     connection: &Connection,

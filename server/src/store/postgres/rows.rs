@@ -11,7 +11,8 @@ use super::sql::Connection;
 use crate::access::Readers;
 use crate::embedding::Model;
 use crate::model::{Chunk, ChunkId, Content, Document, Entry, Grant};
-use crate::tables::{Heading, Table, image};
+use crate::tables::{Table, image};
+use filterc_documents::Heading;
 
 pub const ENTRY: &str = "source, principals, own_readers, origin, fingerprint";
 

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
 use crate::access::Identity;
-use crate::{decode, log};
+use crate::log;
 
 #[derive(Serialize, Deserialize)]
 pub struct Key {
@@ -42,7 +42,7 @@ pub fn read(path: &Path) -> Result<Vec<Key>> {
     let parse = |(number, line): (usize, &str)| {
         serde_json::from_str(line).with_context(|| format!("line {number}"))
     };
-    let keys = decode::read_exactly(path).and_then(|text| {
+    let keys = filterc_documents::read_unicode(path).and_then(|text| {
         (1..).zip(text.lines()).filter(|(_, line)| !line.trim().is_empty()).map(parse).collect()
     });
     keys.with_context(|| format!("cannot read the API keys in {}", path.display()))

@@ -11,7 +11,7 @@ use serde_json::Value;
 use tokio::sync::Semaphore;
 
 use crate::locks::locked;
-use crate::{decode, embedding, log};
+use crate::{embedding, log};
 
 const REFRESH_EVERY: Duration = Duration::from_secs(600);
 /// Keys that cannot be confirmed may have been revoked, so they are not kept for ever.
@@ -98,7 +98,7 @@ fn fetch(jwks: &str) -> Result<Keys> {
                 ensure!(response.status().is_success(), "it answered {}", response.status());
                 response.body_mut().read_to_string()?
             }
-            None => decode::read_exactly(Path::new(jwks))?,
+            None => filterc_documents::read_unicode(Path::new(jwks))?,
         };
         // A shared secret in a public list would let anyone sign.
         let key = |entry: &Value| {

@@ -278,6 +278,21 @@ fn every_usual_way_to_hide_text_in_css_counts() {
 }
 
 #[test]
+fn css_is_parsed_and_weighed_as_in_a_browser() {
+    let page = r#"<style><!-- div p.a {display: none} p.a {display: block}
+        .b::before {content: "}"} .c {background: url("a;b/*"); display: /* x */ none}
+        a:hover, .d {display: none ! IMPORTANT} [title="a,b"] {display: none}
+        .e { b:first-child {display: none} i {display: none} } :where(#f) {display: none} p.f {display: block}
+        --></style>
+        <div><p class=a>Geheim</div><p class=a>Offen1<p class=c>Geheim<p class=d style="display: block">Geheim
+        <p title="a,b">Geheim<p class=e><b>Geheim</b><i>Geheim</i><p><i>Offen2</i><p id=f class=f>Offen3"#;
+    let deep = format!("<style>{}</style><p>Offen", "a{".repeat(100_000));
+    let (_, server, _site) = served(&[("a.html", page.into()), ("b.html", deep.into())], &[]);
+    shows(&server, "a.html", &["Offen1", "Offen2", "Offen3"], &["Geheim"]);
+    shows(&server, "b.html", &["Offen"], &[]);
+}
+
+#[test]
 fn a_chunk_has_the_header_of_its_table_and_the_footnotes_of_its_rules() {
     let rows: String =
         (1..=121).map(|n| format!("<tr><td>Stadt{n}x<td>{n}<td>Frühstück inklusive")).collect();

@@ -1,0 +1,225 @@
+//! Style sheets and `style` attributes, as `cssparser` reads them.
+
+use cssparser::{
+    AtRuleParser, CowRcStr, DeclarationParser, Delimiter, ParseError, Parser, ParserState,
+    QualifiedRuleParser, RuleBodyItemParser, RuleBodyParser, StyleSheetParser, ToCss, Token,
+    parse_important,
+};
+use scraper::selector::Simple;
+use selectors::parser::{ParseRelative, Selector, SelectorList, SelectorParseErrorKind};
+
+/// Whatever fails to parse is skipped, as in a browser.
+type Parsed<T> = Result<T, ParseError<SelectorParseErrorKind>>;
+
+/// Its name and value are in lower case.
+#[derive(Clone)]
+pub struct Declaration {
+    pub name: String,
+    pub value: String,
+    pub is_important: bool,
+}
+
+pub struct Rule {
+    pub selector: Selector<Simple>,
+    pub declarations: Vec<Declaration>,
+}
+
+/// Those that apply on a desktop's screen, in their order.
+pub fn rules(sheet: &str) -> Vec<Rule> {
+    let mut block = Block::default();
+    StyleSheetParser::new(&mut Parser::new(sheet), &mut block).for_each(drop);
+    block.rules
+}
+
+pub fn declarations(attribute: &str) -> Vec<Declaration> {
+    let mut block = Block::default();
+    RuleBodyParser::new(&mut Parser::new(attribute), &mut block).for_each(drop);
+    block.declarations
+}
+
+#[derive(Default)]
+struct Block {
+    /// `None` outside any rule.
+    selectors: Option<SelectorList<Simple>>,
+    /// Those that are in no rule yet.
+    declarations: Vec<Declaration>,
+    rules: Vec<Rule>,
+}
+
+impl Block {
+    fn end_rule(&mut self) {
+        if let Some(list) = &self.selectors
+            && !self.declarations.is_empty()
+        {
+            for selector in list.slice().iter().cloned() {
+                self.rules.push(Rule { selector, declarations: self.declarations.clone() });
+            }
+            self.declarations.clear();
+        }
+    }
+
+    fn nest(
+        &mut self,
+        selectors: Option<SelectorList<Simple>>,
+        input: &mut Parser<'_>,
+    ) -> Parsed<()> {
+        self.end_rule();
+        let mut inner = Self { selectors, ..Self::default() };
+        RuleBodyParser::new(input, &mut inner).for_each(drop);
+        inner.end_rule();
+        self.rules.append(&mut inner.rules);
+        Ok(())
+    }
+}
+
+impl<'i> DeclarationParser<'i> for Block {
+    type Declaration = ();
+    type Error = SelectorParseErrorKind;
+
+    fn parse_value(
+        &mut self,
+        name: CowRcStr<'i>,
+        input: &mut Parser<'i>,
+        _: &ParserState,
+    ) -> Parsed<()> {
+        let name = name.to_ascii_lowercase().replace("text-decoration-line", "text-decoration");
+        let value = input.parse_until_before(Delimiter::Bang, text)?;
+        let is_important = input.try_parse(parse_important).is_ok();
+        if PROPERTIES.contains(&&*name) || name.starts_with("--") {
+            self.declarations.push(Declaration { name, value, is_important });
+        }
+        Ok(())
+    }
+}
+
+impl<'i> QualifiedRuleParser<'i> for Block {
+    type Prelude = SelectorList<Simple>;
+    type QualifiedRule = ();
+    type Error = SelectorParseErrorKind;
+
+    /// A selector that we do not know, such as `a:hover`, matches nothing and spares the others.
+    fn parse_prelude(&mut self, input: &mut Parser<'i>) -> Parsed<Self::Prelude> {
+        let Some(outer) = &self.selectors else {
+            return SelectorList::parse_forgiving(&Nesting, input, ParseRelative::No);
+        };
+        let own = SelectorList::parse_forgiving(&Nesting, input, ParseRelative::ForNesting)?;
+        Ok(own.replace_parent_selector(outer))
+    }
+
+    fn parse_block(
+        &mut self,
+        list: Self::Prelude,
+        _: &ParserState,
+        input: &mut Parser<'i>,
+    ) -> Parsed<()> {
+        self.nest(Some(list), input)
+    }
+}
+
+impl<'i> AtRuleParser<'i> for Block {
+    type Prelude = ();
+    type AtRule = ();
+    type Error = SelectorParseErrorKind;
+
+    fn parse_prelude(&mut self, name: CowRcStr<'i>, input: &mut Parser<'i>) -> Parsed<()> {
+        let condition = text(input)?;
+        let applies = match &*name.to_ascii_lowercase() {
+            "media" => is_for_screen(&condition),
+            "supports" => !condition.contains("not"),
+            name => name == "layer",
+        };
+        applies.then_some(()).ok_or_else(ParseError::unexpected_token)
+    }
+
+    fn parse_block(&mut self, (): (), _: &ParserState, input: &mut Parser<'i>) -> Parsed<()> {
+        self.nest(self.selectors.clone(), input)
+    }
+}
+
+impl RuleBodyItemParser<'_, (), SelectorParseErrorKind> for Block {
+    fn parse_declarations(&self) -> bool {
+        true
+    }
+
+    fn parse_qualified(&self) -> bool {
+        true
+    }
+}
+
+/// The selectors that `scraper` matches, and `&`.
+struct Nesting;
+
+impl selectors::Parser<'_> for Nesting {
+    type Impl = Simple;
+    type Error = SelectorParseErrorKind;
+
+    fn parse_parent_selector(&self) -> bool {
+        true
+    }
+
+    fn parse_is_and_where(&self) -> bool {
+        true
+    }
+
+    fn parse_has(&self) -> bool {
+        true
+    }
+}
+
+/// The rest of the input, in lower case and without comments.
+fn text(input: &mut Parser<'_>) -> Parsed<String> {
+    let mut all = String::new();
+    while let Ok(token) = input.next_including_whitespace() {
+        all += &token.to_css_string();
+        match token {
+            Token::Function(_) | Token::ParenthesisBlock => {
+                all += &(input.parse_nested_block(text)? + ")")
+            }
+            // `a:hover { … }` is a rule, not a declaration.
+            Token::CurlyBracketBlock => return Err(ParseError::unexpected_token()),
+            _ => {}
+        }
+    }
+    Ok(all.trim().to_ascii_lowercase())
+}
+
+/// Whether a media query holds on a desktop's screen.
+pub fn is_for_screen(query: &str) -> bool {
+    let holds = |test: &str| match test.trim_matches(['(', ')', ' ']).split_once(':') {
+        Some((name, width)) if name.trim() == "min-width" => {
+            length(width).is_some_and(|width| width <= 1280.0)
+        }
+        Some(_) => false,
+        None => ["", "screen", "only screen", "all"].contains(&test.trim()),
+    };
+    let query = query.split_whitespace().collect::<Vec<_>>().join(" ");
+    query.to_ascii_lowercase().split(',').any(|tests| tests.split(" and ").all(holds))
+}
+
+pub fn length(value: &str) -> Option<f32> {
+    value.trim().trim_end_matches(|c: char| c.is_alphabetic() || c == '%').parse().ok()
+}
+
+/// Those that can change what a page says.
+const PROPERTIES: [&str; 20] = [
+    "display",
+    "visibility",
+    "mso-hide",
+    "opacity",
+    "animation",
+    "transition",
+    "overflow",
+    "overflow-y",
+    "height",
+    "max-height",
+    "width",
+    "max-width",
+    "left",
+    "top",
+    "text-indent",
+    "font",
+    "font-size",
+    "text-decoration",
+    "vertical-align",
+    "font-family",
+];

@@ -1,0 +1,107 @@
+//! How OpenDocument's styles make a piece of text look.
+
+use std::collections::HashMap;
+
+use anyhow::Result;
+use roxmltree::Node;
+
+use crate::marks::Position;
+use crate::symbols::{self, Font};
+use crate::xml::{self, attribute, name};
+use crate::{Losses, Package};
+
+const PROPERTIES: [&str; 6] = [
+    "display",
+    "text-position",
+    "font-name",
+    "font-family",
+    "text-line-through-style",
+    "text-line-through-type",
+];
+/// No style is based on more, unless in a circle.
+const MAX_INHERITANCE: usize = 20;
+
+/// By family and name: the parent, and the values of [`PROPERTIES`].
+#[derive(Default)]
+pub struct Styles {
+    by_family: HashMap<String, HashMap<String, Style>>,
+    /// The family of each declared font.
+    fonts: HashMap<String, String>,
+}
+
+struct Style {
+    parent: Option<String>,
+    values: [Option<String>; 6],
+}
+
+impl Styles {
+    /// The named ones. [`Self::learn`] adds those that the content brings.
+    pub fn named(package: &Package) -> Result<Self> {
+        let mut styles = Self::default();
+        if let Some(text) = package.optional("styles.xml")? {
+            xml::parse(&text)?.descendants().for_each(|node| styles.learn(node));
+        }
+        Ok(styles)
+    }
+
+    pub fn learn(&mut self, node: Node<'_, '_>) {
+        let own = |wanted| attribute(node, wanted).map(str::to_owned);
+        match name(node) {
+            "font-face" => self.fonts.extend(own("name").zip(own("font-family"))),
+            "style" => {
+                let value = |wanted| {
+                    node.children().find_map(|group| attribute(group, wanted)).map(str::to_owned)
+                };
+                let style =
+                    Style { parent: own("parent-style-name"), values: PROPERTIES.map(value) };
+                let family = self.by_family.entry(own("family").unwrap_or_default()).or_default();
+                family.insert(own("name").unwrap_or_default(), style);
+            }
+            _ => {}
+        }
+    }
+
+    /// Of one element's style.
+    pub fn own(&self, element: Node<'_, '_>, property: &str) -> Option<&str> {
+        let family = match name(element) {
+            "span" | "a" => "text",
+            "p" | "h" => "paragraph",
+            other => other,
+        };
+        let (styles, at) =
+            (self.by_family.get(family)?, PROPERTIES.iter().position(|own| *own == property)?);
+        let first = styles.get(attribute(element, "style-name")?);
+        let chain = std::iter::successors(first, |style| styles.get(style.parent.as_ref()?));
+        chain.take(MAX_INHERITANCE).find_map(|style| style.values[at].as_deref())
+    }
+
+    /// From the nearest style around it that has one. A note or a frame starts afresh.
+    fn inherited(&self, node: Node<'_, '_>, property: &str) -> Option<&str> {
+        let around = node
+            .ancestors()
+            .take_while(|outer| !["note", "text-box", "table-row"].contains(&name(*outer)));
+        around.filter(Node::is_element).find_map(|element| self.own(element, property))
+    }
+
+    pub fn is_hidden(&self, node: Node<'_, '_>) -> bool {
+        self.inherited(node, "display") == Some("none")
+    }
+
+    pub fn is_struck(&self, node: Node<'_, '_>) -> bool {
+        let line = self
+            .inherited(node, "text-line-through-type")
+            .or_else(|| self.inherited(node, "text-line-through-style"));
+        line.is_some_and(|line| line != "none")
+    }
+
+    /// A text node's signs, raised or lowered.
+    pub fn shown(&self, text: Node<'_, '_>, losses: &mut Losses) -> String {
+        let declared = self
+            .inherited(text, "font-name")
+            .map(|font| self.fonts.get(font).map_or(font, String::as_str));
+        let font = declared.or_else(|| self.inherited(text, "font-family")).and_then(Font::named);
+        let position =
+            self.inherited(text, "text-position").map(Position::named).unwrap_or_default();
+        position.write(&symbols::read(text.text().unwrap_or_default(), font, losses))
+    }
+}

@@ -1,0 +1,122 @@
+//! PPTX: a page for each slide, with its speaker notes labelled.
+
+use anydoc::model::{Block, Inline, inlines_to_plain_text};
+use anyhow::{Context, Result};
+use roxmltree::Node;
+
+use super::charts;
+use super::render::Renderer;
+use crate::marks::Position;
+use crate::symbols::{self, Font};
+use crate::xml::{self, Edits, attribute, child, name};
+use crate::{Extracted, Losses, Package, losses};
+
+/// `anydoc` runs all slides together, so each gets a first shape with this text.
+const START: &str = "\u{e000}";
+const DRAWING: &str = "http://schemas.openxmlformats.org/drawingml/2006/main";
+
+pub fn read(mut package: Package, losses: &mut Losses) -> Result<Extracted> {
+    let main = package.main_part("ppt/presentation.xml")?;
+    let (presentation, relations) = (package.part(&main)?, package.relations(&main)?);
+    let mut are_shown = Vec::new();
+    // The order of the slides is this list's, not that of their file names.
+    let presentation = xml::parse(&presentation)?;
+    let size = child(presentation.root_element(), "sldSz").and_then(|size| pair(size, "cx", "cy"));
+    let list = child(presentation.root_element(), "sldIdLst");
+    for slide in list.iter().flat_map(Node::children).filter(Node::is_element) {
+        let slide = relations.iter().find(|relation| Some(&*relation.id) == xml::relation(slide));
+        let path = &slide.context("it is broken: a slide is missing")?.path;
+        let mut is_shown = true;
+        package.mend(path, |node, edits| match name(node) {
+            "sld" => {
+                is_shown = !matches!(attribute(node, "show"), Some("0" | "false"))
+                    || !losses.hides("slides")
+            }
+            "spTree" => mark_start(node, edits),
+            _ if !is_shown => {}
+            _ => {
+                if is_off_slide(node, size) == Some(true) && losses.hides("shapes") {
+                    edits.remove(node)
+                } else {
+                    mend(node, edits, losses)
+                }
+            }
+        })?;
+        for notes in package.relations(path)?.iter().filter(|own| own.kind == "notesSlide") {
+            package.mend(&notes.path, |node, edits| mend(node, edits, losses))?;
+        }
+        are_shown.push(is_shown);
+    }
+    charts::mend(&mut package, losses)?;
+
+    let mut document = super::parse(&package.into_archive()?, anydoc::Format::Pptx, losses)?;
+    for block in &mut document.blocks {
+        match block {
+            Block::Heading { level, .. } => *level = 1,
+            Block::BlockQuote(notes) => {
+                notes.insert(0, Block::Paragraph(vec![Inline::plain("Speaker notes:")]));
+            }
+            _ => {}
+        }
+    }
+    let is_start = |block: &Block| matches!(block, Block::Paragraph(text) if inlines_to_plain_text(text) == START);
+    let slides: Vec<_> = document.blocks.split(is_start).skip(1).collect();
+    anyhow::ensure!(slides.len() == are_shown.len(), "it is broken: a slide cannot be read");
+    let shown = (1..).zip(slides).zip(are_shown).filter(|(_, is_shown)| *is_shown);
+    let texts = shown
+        .map(|((number, blocks), _)| (number, Renderer::new(&document, losses).markdown(blocks)));
+    Ok(Extracted::of_pages(texts.collect(), losses).titled())
+}
+
+fn pair(node: Node<'_, '_>, across: &str, down: &str) -> Option<[f64; 2]> {
+    Some([attribute(node, across)?.parse().ok()?, attribute(node, down)?.parse().ok()?])
+}
+
+/// The shapes in a group have their own coordinates, and go with it.
+fn is_off_slide(shape: Node<'_, '_>, size: Option<[f64; 2]>) -> Option<bool> {
+    shape.parent().filter(|parent| name(*parent) == "spTree" && name(shape) != "grpSpPr")?;
+    let place =
+        child(shape, "xfrm").or_else(|| shape.children().find_map(|own| child(own, "xfrm")))?;
+    let (start, extent) =
+        (pair(child(place, "off")?, "x", "y")?, pair(child(place, "ext")?, "cx", "cy")?);
+    let (size, is_turned) = (size?, attribute(place, "rot").is_some_and(|angle| angle != "0"));
+    Some((0..2).any(|axis| {
+        let reach = if is_turned { extent[0].hypot(extent[1]) } else { extent[axis] } / 2.0;
+        let middle = start[axis] + extent[axis] / 2.0;
+        middle + reach < 0.0 || middle - reach > size[axis]
+    }))
+}
+
+fn mark_start(shapes: Node<'_, '_>, edits: &mut Edits) {
+    let namespace = xml::escape(shapes.tag_name().namespace().unwrap_or_default());
+    let shape = format!(
+        "<sp xmlns=\"{namespace}\"><txBody><p xmlns=\"{DRAWING}\"><pPr><buNone/></pPr><r><t>{START}</t></r></p></txBody></sp>"
+    );
+    match shapes.first_child() {
+        Some(first) => edits.insert(first.range().start, shape),
+        None => edits.replace(shapes, format!("<spTree xmlns=\"{namespace}\">{shape}</spTree>")),
+    }
+}
+
+fn mend(node: Node<'_, '_>, edits: &mut Edits, losses: &mut Losses) {
+    match name(node) {
+        "cNvPr" if xml::is_true(attribute(node, "hidden")) && losses.hides("shapes") => {
+            node.ancestors().nth(2).into_iter().for_each(|shape| edits.remove(shape));
+        }
+        "r" => {
+            let (Some(look), Some(text)) = (child(node, "rPr"), child(node, "t")) else { return };
+            let font = |kind| Font::named(attribute(child(look, kind)?, "typeface")?);
+            let own = text.text().unwrap_or_default();
+            // The font for symbols applies only to their codes.
+            let mut signs = String::new();
+            for c in own.chars() {
+                let font = font("sym").filter(|_| symbols::is_private(c)).or_else(|| font("latin"));
+                signs += &symbols::read(c.encode_utf8(&mut [0; 4]), font, losses);
+            }
+            let position = Position::named(attribute(look, "baseline").unwrap_or("0"));
+            edits.retext(text, &position.write(&signs));
+        }
+        "oleObj" | "videoFile" | "audioFile" | "control" => losses.unread(losses::OBJECTS),
+        _ => {}
+    }
+}

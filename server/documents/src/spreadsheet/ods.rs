@@ -1,0 +1,151 @@
+//! ODS. No crate gives its merges, formats and hidden parts together.
+
+use anyhow::{Result, ensure};
+use roxmltree::Node;
+
+use super::{Sheet, number_format, struck};
+use crate::marks::Line;
+use crate::odf_styles::Styles;
+use crate::tables::{Cell, Unit};
+use crate::xml::{self, attribute, name};
+use crate::{Extracted, Losses, Package, losses};
+
+/// A few bytes can ask for a cell to be repeated billions of times.
+const MAX_CELLS: usize = 20_000_000;
+
+pub fn read(package: &Package, losses: &mut Losses) -> Result<Extracted> {
+    let (content, mut styles) = (package.part("content.xml")?, Styles::named(package)?);
+    let content = xml::parse(&content)?;
+    let mut sheets = Vec::new();
+    for node in content.descendants() {
+        match name(node) {
+            "table" if node.parent().is_some_and(|parent| name(parent) == "spreadsheet") => {
+                sheets.push(sheet(node, &styles, losses)?);
+            }
+            "object" | "object-ole" => losses.unread(losses::OBJECTS),
+            "frame" | "custom-shape" => losses.unread("pictures or shapes"),
+            _ => styles.learn(node),
+        }
+    }
+    super::tables(sheets, losses)
+}
+
+fn count(node: Node<'_, '_>, name: &str) -> usize {
+    attribute(node, name)
+        .and_then(|count| count.parse::<u32>().ok())
+        .map_or(1, |count| count.max(1) as usize)
+}
+
+fn sheet(table: Node<'_, '_>, styles: &Styles, losses: &mut Losses) -> Result<Sheet> {
+    let mut sheet = Sheet {
+        name: attribute(table, "name").unwrap_or_default().to_owned(),
+        is_hidden: styles.own(table, "display") == Some("false"),
+        ..Sheet::default()
+    };
+    let (mut columns, mut line, mut room) = (0, 1, MAX_CELLS);
+    for node in table.descendants() {
+        let is_hidden = || attribute(node, "visibility").is_some_and(|state| state != "visible");
+        match name(node) {
+            "table-column" => {
+                let next = columns + count(node, "number-columns-repeated");
+                sheet.hidden_columns.extend(is_hidden().then(|| columns..=next - 1));
+                columns = next;
+            }
+            "table-row" => {
+                let lines = line..line + count(node, "number-rows-repeated");
+                let cells = row(node, line, &mut sheet, styles, losses);
+                let size: usize = cells.iter().map(|(places, _)| places.len()).sum();
+                let needed = size.saturating_mul(lines.len());
+                ensure!(needed <= room, "it has more than {MAX_CELLS} cells");
+                room -= needed;
+                for line in lines.clone().take_while(|_| size > 0) {
+                    sheet.hidden_lines.extend(is_hidden().then_some(line));
+                    for (places, cell) in &cells {
+                        for column in places.clone() {
+                            sheet.set(line, column, cell.clone())?;
+                        }
+                    }
+                }
+                line = lines.end;
+            }
+            _ => {}
+        }
+    }
+    Ok(sheet)
+}
+
+/// The cells that hold something, each with the columns that it is repeated in.
+fn row(
+    row: Node<'_, '_>,
+    line: usize,
+    sheet: &mut Sheet,
+    styles: &Styles,
+    losses: &mut Losses,
+) -> Vec<(std::ops::Range<usize>, Cell)> {
+    let (mut cells, mut column) = (Vec::new(), 0);
+    for node in row.children().filter(Node::is_element) {
+        let places = column..column + count(node, "number-columns-repeated");
+        let (down, across) =
+            (count(node, "number-rows-spanned"), count(node, "number-columns-spanned"));
+        if down > 1 || across > 1 {
+            sheet.merges.push((line..=line + down - 1, column..=column + across - 1));
+        }
+        if let Some(formula) = attribute(node, "formula") {
+            sheet.note_formula(line, column, formula);
+        }
+        column = places.end;
+        if node.attributes().any(|own| own.name() == "value-type" && own.value() == "error") {
+            sheet.has_errors = true;
+        } else if name(node) == "table-cell" {
+            cells.push((places, cell(node, styles, losses)));
+        }
+    }
+    cells.retain(|(_, cell)| cell.is_filled());
+    cells
+}
+
+fn cell(node: Node<'_, '_>, styles: &Styles, losses: &mut Losses) -> Cell {
+    let mut line = Line::default();
+    let paragraphs = node.children().filter(|part| name(*part) == "p");
+    for part in paragraphs.flat_map(|paragraph| paragraph.descendants()) {
+        match name(part) {
+            "" if part.is_text() => line.push(&styles.shown(part, losses), styles.is_struck(part)),
+            "p" | "line-break" => line.push("\n", false),
+            "s" | "tab" => line.push(" ", false),
+            "a" => losses.unread("link targets"),
+            _ => {}
+        }
+    }
+    let (shown, own) = (line.finish(), |wanted| attribute(node, wanted));
+    let is_padded = shown.len() > 1 && shown.starts_with('0') && !shown.contains([',', '.']);
+    let number = own("value")
+        .and_then(|number| number.parse::<f64>().ok())
+        .filter(|number| number.is_finite())
+        .map(|number| if shown.starts_with(['-', '−']) && number > 0.0 { -number } else { number });
+    let value = match (own("value-type"), number) {
+        // Its format shows something else. A dash for zero hides nothing.
+        (Some(_), Some(number))
+            if !shown.contains(|c: char| c.is_ascii_digit())
+                && (number != 0.0
+                    || shown.contains(char::is_alphabetic) && !shown.contains(['-', '–']))
+                && xml::child(node, "p").is_some()
+                && losses.hides("cells") =>
+        {
+            Cell::from_text(&shown)
+        }
+        (Some("percentage"), Some(share)) => number_format::percent(share),
+        (Some("currency"), Some(amount)) => {
+            Cell::Number(amount, Unit::find(&shown).or(own("currency").and_then(Unit::find)))
+        }
+        (Some("float"), Some(number)) if !is_padded => Cell::Number(number, None),
+        (Some("date"), _) => Cell::from_text(
+            own("date-value").unwrap_or_default().replace('T', " ").trim_end_matches(" 00:00:00"),
+        ),
+        (Some("boolean"), _) => Cell::from_text(own("boolean-value").unwrap_or_default()),
+        _ => match own("time-value").and_then(|time| time.parse::<jiff::SignedDuration>().ok()) {
+            Some(time) => number_format::clock(time.as_secs_f64() / 86_400.0),
+            None => return Cell::from_text(&shown),
+        },
+    };
+    if styles.is_struck(node) { struck(value) } else { value }
+}
