@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::str::FromStr;
 
-use anyhow::{Error, Result, bail, ensure};
+use anyhow::{Context, Error, Result, ensure};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -39,12 +39,14 @@ pub enum Readers {
 const EVERYONE: &str = "everyone";
 
 impl Identity {
+    pub fn is_anonymous(&self) -> bool {
+        self.user.is_none() && self.groups.is_empty()
+    }
     /// Something is readable if one of these is among its [`Readers::principals`].
     pub fn principals(&self) -> Vec<String> {
         let user = self.user.iter().map(|user| format!("user:{user}"));
-        user.chain(self.groups.iter().map(|group| format!("group:{group}")))
-            .chain([EVERYONE.to_owned()])
-            .collect()
+        let groups = self.groups.iter().map(|group| format!("group:{group}"));
+        user.chain(groups).chain([EVERYONE.to_owned()]).collect()
     }
 }
 
@@ -85,13 +87,9 @@ impl Readers {
         let checked = |entry: &str| {
             let name =
                 entry.strip_prefix("user:").or(entry.strip_prefix("group:")).unwrap_or_default();
-            ensure!(
-                !name.is_empty()
-                    && name == name.trim()
-                    && name.len() <= MAX_NAME_BYTES
-                    && !name.contains('\0'),
-                "{entry:?} is no reader; write user:NAME or group:NAME"
-            );
+            let is_plain = name == name.trim() && !name.contains('\0');
+            let fits = (1..=MAX_NAME_BYTES).contains(&name.len());
+            ensure!(is_plain && fits, "{entry:?} is no reader; write user:NAME or group:NAME");
             Ok(entry.to_owned())
         };
         entries.map(checked).collect::<Result<_>>().map(Self::Only)
@@ -116,15 +114,13 @@ impl TryFrom<Value> for Readers {
     type Error = Error;
 
     fn try_from(value: Value) -> Result<Self> {
-        match value.as_array() {
-            Some(list) if list.iter().all(Value::is_string) => {
-                Self::only(list.iter().filter_map(Value::as_str))
-            }
-            _ if value == EVERYONE => Ok(Self::Everyone),
-            _ => bail!(
-                r#"readers must be a list such as ["user:NAME", "group:NAME"], or "everyone""#
-            ),
+        if value == EVERYONE {
+            return Ok(Self::Everyone);
         }
+        let list: Vec<String> = serde_json::from_value(value).ok().context(
+            r#"readers must be a list such as ["user:NAME", "group:NAME"], or "everyone""#,
+        )?;
+        Self::only(list.iter().map(String::as_str))
     }
 }
 

@@ -27,16 +27,9 @@ pub fn start(format: Format, level: Level) {
 }
 
 /// What another service answered. It may repeat what it was sent, so the log leaves it out.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("{0:.300}")]
 pub struct Quote(pub String);
-
-impl std::fmt::Display for Quote {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{:.300}", self.0)
-    }
-}
-
-impl std::error::Error for Quote {}
 
 pub fn error(message: &'static str, cause: &anyhow::Error) {
     let causes = cause.chain().filter(|cause| !cause.is::<Quote>()).map(ToString::to_string);

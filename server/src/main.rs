@@ -5,7 +5,9 @@
 
 mod access;
 mod commands;
+mod crypto;
 mod embedding;
+mod http_client;
 mod ingest;
 mod keywords;
 mod locks;
@@ -23,10 +25,7 @@ use std::process::ExitCode;
 
 fn main() -> ExitCode {
     commands::run().unwrap_or_else(|error| {
-        if error
-            .downcast_ref::<std::io::Error>()
-            .is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe)
-        {
+        if sandbox::is_broken_pipe(&error) {
             return ExitCode::SUCCESS;
         }
         terminal::note(&format!("error: {error:#}"));

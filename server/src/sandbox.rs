@@ -1,6 +1,6 @@
 //! Runs risky work in a process of its own, so that no file and no query can crash or hang ours.
 
-use std::io::{BufWriter, Read, Write};
+use std::io::{self, BufReader, BufWriter, Read, Write};
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::{Duration, Instant};
@@ -27,13 +27,12 @@ pub trait Job: Serialize + DeserializeOwned {
 }
 
 /// In the chain of a job's error if it ran out of time, as it may not on a less busy machine.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("it takes more than {0} seconds")]
 pub struct TimedOut(u64);
 
-impl std::fmt::Display for TimedOut {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "it takes more than {} seconds", self.0)
-    }
+pub fn is_broken_pipe(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
 }
 
 /// The outer error is ours; the inner one says what is wrong with the file or query. The job's time
@@ -56,25 +55,15 @@ pub fn run<J: Job>(
     let (Some(input), Some(output)) = (child.0.stdin.take(), child.0.stdout.take()) else {
         bail!("the child process has no pipes")
     };
-    let (done, finished) = mpsc::channel();
-    std::thread::spawn(move || {
-        done.send(rmp_serde::from_read::<_, Result<J::Output, String>>(std::io::BufReader::new(
-            output,
-        )))
-    });
-
+    let (done, finished) = mpsc::channel::<Result<Result<J::Output, String>, _>>();
+    std::thread::spawn(move || done.send(rmp_serde::from_read(BufReader::new(output))));
     let mut input = BufWriter::new(input);
     let fed = (input.write_all(&rmp_serde::to_vec_named(job)?).map_err(Into::into))
         .and_then(|()| feed(&mut input))
         .and_then(|()| Ok(input.flush()?));
     drop(input);
     // A child that has stopped reading says why itself.
-    let is_cut = |error: &anyhow::Error| {
-        error
-            .downcast_ref::<std::io::Error>()
-            .is_some_and(|error| error.kind() == std::io::ErrorKind::BrokenPipe)
-    };
-    fed.or_else(|error| if is_cut(&error) { Ok(()) } else { Err(error) })?;
+    fed.or_else(|error| if is_broken_pipe(&error) { Ok(()) } else { Err(error) })?;
 
     let deadline = Instant::now() + Duration::from_secs(J::SECONDS);
     while Instant::now() < deadline && !is_abandoned() {
@@ -83,9 +72,9 @@ pub fn run<J: Job>(
             Err(RecvTimeoutError::Timeout) => {}
             _ => {
                 let limit = J::MEBIBYTES;
-                return Ok(Err(anyhow!(
-                    "it crashed its reader or needs more than {limit} MiB of memory"
-                )));
+                let cause =
+                    anyhow!("it crashed its reader or needs more than {limit} MiB of memory");
+                return Ok(Err(cause));
             }
         }
     }

@@ -6,9 +6,8 @@ use indicatif::{ProgressBar, ProgressStyle};
 
 fn visible(text: &str) -> String {
     let is_plain = |c: char| !c.is_control() || matches!(c, '\n' | '\t');
-    text.chars()
-        .map(|c| if is_plain(c) { c.to_string() } else { c.escape_unicode().to_string() })
-        .collect()
+    let escape = |c: char| if is_plain(c) { c.to_string() } else { c.escape_unicode().to_string() };
+    text.chars().map(escape).collect()
 }
 
 pub fn print(text: &str) -> io::Result<()> {

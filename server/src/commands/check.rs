@@ -5,7 +5,7 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 
-use super::{Location, existing};
+use super::location::{Location, named_or_all};
 use crate::embedding::Embedders;
 use crate::terminal;
 
@@ -23,21 +23,19 @@ pub struct Arguments {
 
 pub fn run(Arguments { location, collection, model_dir }: Arguments) -> Result<ExitCode> {
     let (store, embedders) = (location.open()?, Embedders::new(model_dir));
-    let collections = match collection {
-        Some(name) => vec![existing(&*store, &name)?],
-        None => store.collections()?,
-    };
     let mut has_faults = false;
-    for collection in collections {
+    for collection in named_or_all(&*store, collection.as_deref())? {
         let mut faults = store.check(&collection.name)?;
         if let Some(Err(cause)) = collection.model.as_ref().map(|model| embedders.probe(model)) {
             faults.push(format!("only keyword search works until its model answers: {cause:#}"));
         }
         has_faults |= !faults.is_empty();
-        faults.extend(faults.is_empty().then(|| "ok".to_owned()));
-        faults
-            .iter()
-            .try_for_each(|fault| terminal::print(&format!("{}: {fault}", collection.name)))?;
+        if faults.is_empty() {
+            faults.push("ok".to_owned());
+        }
+        for fault in faults {
+            terminal::print(&format!("{}: {fault}", collection.name))?;
+        }
     }
     Ok(u8::from(has_faults).into())
 }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use super::{Named, existing};
+use super::location::Named;
 use crate::ingest::copy;
 use crate::store::Address;
 use crate::terminal;
@@ -22,8 +22,7 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { source, to, prune }: Arguments) -> Result<()> {
-    let from = source.location.open()?;
-    let collection = existing(&*from, &source.collection)?;
+    let (from, collection) = source.open()?;
     let summary = copy(&*from, &*Address::new(to).create()?, &collection, prune)?;
     Ok(terminal::print(&summary)?)
 }

@@ -5,7 +5,7 @@ use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, ValueEnum};
 use serde_json::Value;
 
-use super::Named;
+use super::location::Named;
 use crate::access::Readers;
 use crate::embedding::{Embedder, Model, Prefixes};
 use crate::ingest::{self, Embedding, Exclusions, Given, Options, Report};
@@ -64,7 +64,7 @@ pub struct Settings {
     converter: Vec<Converter>,
     /// How a new collection is embedded [default: local]; later runs remember it
     #[arg(long)]
-    embedder: Option<Kind>,
+    embedder: Option<EmbedderKind>,
     /// local: a sentence-transformers folder to use instead of fetching the default model
     #[arg(long, value_name = "DIR", conflicts_with = "embedding_url")]
     model_dir: Option<PathBuf>,
@@ -83,7 +83,7 @@ pub struct Settings {
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-enum Kind {
+enum EmbedderKind {
     /// A model that runs here
     Local,
     /// An OpenAI-compatible endpoint, also on Azure
@@ -164,21 +164,20 @@ impl Settings {
             "the collection was made with other prefixes; for these, ingest into a new collection"
         );
         let kept = || Ok(Embedding { model: old.cloned(), loaded: None });
-        let chosen =
-            match (self.embedder, self.embedding_url.as_ref().zip(self.embedding_model.as_ref())) {
-                (None, None) if before.is_some() && self.model_dir.is_none() => return kept(),
-                (Some(Kind::Openai), None) if matches!(old, Some(Model::Endpoint { .. })) => {
-                    return kept();
-                }
-                (None | Some(Kind::Local), None) => {
-                    Some(Embedder::local(self.model_dir.clone(), prefixes)?)
-                }
-                (None | Some(Kind::Openai), Some((url, name))) => {
-                    Some(Embedder::endpoint(url, name, prefixes(Prefixes::default()))?)
-                }
-                (Some(Kind::None), None) => None,
-                _ => bail!("--embedder openai, --embedding-url and --embedding-model go together"),
-            };
+        let endpoint = self.embedding_url.clone().zip(self.embedding_model.clone());
+        let has_endpoint = matches!(old, Some(Model::Endpoint { .. }));
+        let chosen = match (self.embedder, endpoint) {
+            (None, None) if before.is_some() && self.model_dir.is_none() => return kept(),
+            (Some(EmbedderKind::Openai), None) if has_endpoint => return kept(),
+            (None | Some(EmbedderKind::Local), None) => {
+                Some(Embedder::local(self.model_dir.clone(), prefixes)?)
+            }
+            (None | Some(EmbedderKind::Openai), Some((url, name))) => {
+                Some(Embedder::endpoint(url, name, prefixes(Prefixes::default()))?)
+            }
+            (Some(EmbedderKind::None), None) => None,
+            _ => bail!("--embedder openai, --embedding-url and --embedding-model go together"),
+        };
         let (model, loaded) = chosen.unzip();
         match (before, loaded.as_ref().and_then(Embedder::encoder)) {
             (Some(Collection { name, .. }), _) => ensure!(

@@ -4,9 +4,10 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 
-use super::{Location, existing};
+use super::location::{Location, named_or_all};
 use crate::access::{Identity, Readers};
-use crate::terminal;
+use crate::model::{Collection, Entry};
+use crate::terminal::{note, print};
 use crate::tools::one_line;
 
 #[derive(clap::Args)]
@@ -45,42 +46,28 @@ impl Viewer<'_> {
     }
 }
 
-pub fn run(Arguments { location, collection: name, who }: &Arguments) -> Result<()> {
+pub fn run(Arguments { location, collection, who }: &Arguments) -> Result<()> {
     let store = location.open()?;
-    let who = Some(who).filter(|who| who.user.is_some() || !who.groups.is_empty());
+    let who = Some(who).filter(|who| !who.is_anonymous());
     let mut viewer = Viewer { who, near_misses: BTreeSet::new() };
-    let collections = match name {
-        Some(name) => vec![existing(&*store, name)?],
-        None => store.collections()?,
-    };
-    for collection in collections {
-        let mut entries = store.entries(&collection.name)?;
+    for Collection { name, readers, model } in named_or_all(&*store, collection.as_deref())? {
+        let mut entries = store.entries(&name)?;
         entries.retain(|entry| viewer.reads(&entry.grant.readers));
-        if !viewer.reads(&collection.readers) {
-            let (name, readers) = (&collection.name, &collection.readers);
-            terminal::note(&format!(
+        if !viewer.reads(&readers) {
+            note(&format!(
                 "note: they may not read the collection {name}, whose readers are {readers}"
             ));
-        } else if name.is_some() {
-            for entry in entries {
-                terminal::print(&format!(
-                    "{}\treaders: {}",
-                    one_line(&entry.source),
-                    entry.grant.readers
-                ))?;
+        } else if collection.is_some() {
+            for Entry { source, grant, .. } in entries {
+                print(&format!("{}\treaders: {}", one_line(&source), grant.readers))?;
             }
         } else {
-            let model = collection
-                .model
-                .map_or("keyword search only".to_owned(), |model| model.to_string());
-            let (name, documents, readers) = (&collection.name, entries.len(), &collection.readers);
-            terminal::print(&format!(
-                "{name}\t{documents} documents\t{model}\treaders: {readers}"
-            ))?;
+            let model = model.map_or("keyword search only".to_owned(), |model| model.to_string());
+            print(&format!("{name}\t{} documents\t{model}\treaders: {readers}", entries.len()))?;
         }
     }
     for (named, own) in viewer.near_misses {
-        terminal::note(&format!(
+        note(&format!(
             "note: the reader {named} differs from {own} only in case, and names are exact"
         ));
     }

@@ -2,8 +2,9 @@
 
 use anyhow::{Context, Result};
 
-use super::{Named, existing};
+use super::location::Named;
 use crate::ingest::State;
+use crate::model::Collection;
 use crate::{names, terminal};
 
 #[derive(clap::Args)]
@@ -31,8 +32,7 @@ pub struct ForgetArguments {
 }
 
 pub fn delete(DeleteArguments { target, sources, all }: &DeleteArguments) -> Result<()> {
-    let store = target.location.open()?;
-    let name = existing(&*store, &target.collection)?.name;
+    let (store, Collection { name, .. }) = target.open()?;
     let deleted = if *all {
         let documents = store.entries(&name)?.len();
         store.writer()?.delete_collection(&name)?;
@@ -40,9 +40,8 @@ pub fn delete(DeleteArguments { target, sources, all }: &DeleteArguments) -> Res
     } else {
         let remove = |state: &mut State| {
             let stored = |source: &String| {
-                let found = names::spellings(source)
-                    .into_iter()
-                    .find(|own| state.entries.contains_key(own));
+                let mut spellings = names::spellings(source).into_iter();
+                let found = spellings.find(|own| state.entries.contains_key(own));
                 found.with_context(|| {
                     format!("there is no document {source:?}; nothing was deleted")
                 })
@@ -57,8 +56,7 @@ pub fn delete(DeleteArguments { target, sources, all }: &DeleteArguments) -> Res
 }
 
 pub fn forget(ForgetArguments { target, sources, removed }: &ForgetArguments) -> Result<()> {
-    let store = target.location.open()?;
-    let name = existing(&*store, &target.collection)?.name;
+    let (store, Collection { name, .. }) = target.open()?;
     let forget = |state: &mut State| {
         let sources = if *removed { state.memory.removed_sources() } else { sources.clone() };
         let is_known =
@@ -71,9 +69,8 @@ pub fn forget(ForgetArguments { target, sources, removed }: &ForgetArguments) ->
 }
 
 pub fn reindex(target: &Named) -> Result<()> {
-    let store = target.location.open()?;
-    let name = existing(&*store, &target.collection)?.name;
+    let (store, Collection { name, .. }) = target.open()?;
     store.writer()?.reindex(&name)?;
-    store.finish_loading(&name, &terminal::note)?;
+    store.finish_loading(&name)?;
     store.tidy(&name)
 }

@@ -4,27 +4,26 @@ mod check;
 mod copy;
 mod ingest;
 mod list;
+mod location;
 mod manage;
 mod search;
 mod serve;
 mod skill;
 mod tool;
 
-use std::ffi::OsStr;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, bail, ensure};
-use clap::{Args, Parser, Subcommand};
+use anyhow::{Result, bail};
+use clap::{Parser, Subcommand};
 
 use crate::access::Identity;
-use crate::model::Collection;
 use crate::sandbox::{self, Job};
-use crate::store::{Address, Store};
 use crate::tables::query::Query;
 use crate::terminal;
 use crate::transport::auth::api_keys;
 use filterc_documents::Reader;
+use location::Named;
 
 const EXAMPLES: &str = "Examples:
   filterc-server start examples/handbuch
@@ -81,74 +80,6 @@ enum Command {
     },
     #[command(name = sandbox::COMMAND, hide = true)]
     Sandbox { name: String },
-}
-
-#[derive(Args, Clone)]
-#[group(required = true, multiple = true)]
-struct Location {
-    /// The folder of the embedded store
-    #[arg(long, value_name = "DIR", env = "FILTERC_DATA")]
-    data: Option<PathBuf>,
-    /// A store in PostgreSQL instead, as postgres://USER:PASSWORD@HOST/DATABASE
-    #[arg(long, value_name = "URL", env = "FILTERC_STORE", hide_env_values = true)]
-    store: Option<String>,
-}
-
-#[derive(Args)]
-struct Named {
-    #[command(flatten)]
-    location: Location,
-    /// The name of the collection
-    #[arg(long, value_name = "NAME")]
-    collection: String,
-}
-
-impl Location {
-    /// A flag overrides the other's variable. Two of the same rank are an error.
-    fn address(&self) -> Result<Address> {
-        let is_flag =
-            |given: &OsStr, variable| std::env::var_os(variable).is_none_or(|set| set != given);
-        match (&self.data, &self.store) {
-            (Some(data), None) => Ok(Address::new(data.clone())),
-            (None, Some(url)) => Ok(Address::Database(url.clone())),
-            (Some(data), Some(url)) => {
-                match (
-                    is_flag(data.as_ref(), "FILTERC_DATA"),
-                    is_flag(url.as_ref(), "FILTERC_STORE"),
-                ) {
-                    (true, false) => Ok(Address::new(data.clone())),
-                    (false, true) => Ok(Address::Database(url.clone())),
-                    _ => bail!("give --data (FILTERC_DATA) or --store (FILTERC_STORE), not both"),
-                }
-            }
-            (None, None) => bail!("give --data or --store"),
-        }
-    }
-
-    fn open(&self) -> Result<Box<dyn Store>> {
-        self.address()?.open()
-    }
-}
-
-/// For an admin, who may know of every collection.
-fn existing(store: &dyn Store, name: &str) -> Result<Collection> {
-    let all = store.collections()?;
-    let names: Vec<_> = all.iter().map(|collection| collection.name.as_str()).collect();
-    let found = all.iter().find(|collection| collection.name == name).cloned();
-    found.with_context(|| {
-        format!("there is no collection {name:?}; there are: {}", names.join(", "))
-    })
-}
-
-/// For what shows a collection's fields and values to its users.
-fn readable(store: &dyn Store, name: &str, who: &Identity) -> Result<Collection> {
-    let collection = existing(store, name)?;
-    ensure!(
-        collection.readers.admit(who),
-        "this shows what its users may read; name one of {} with --user or --group",
-        collection.readers
-    );
-    Ok(collection)
 }
 
 pub fn run() -> Result<ExitCode> {

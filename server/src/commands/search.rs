@@ -2,13 +2,12 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use serde_json::{Map, Value};
+use serde_json::json;
 
-use super::Location;
+use super::location::Location;
 use crate::access::Identity;
-use crate::embedding::Embedders;
 use crate::terminal;
-use crate::tools::{Fusion, Settings, ToolError, Tools};
+use crate::tools::{Fusion, SearchMode, Settings, ToolError, Tools};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -21,8 +20,8 @@ pub struct Arguments {
     #[arg(long, value_name = "NAME")]
     collection: Option<String>,
     /// How to search
-    #[arg(long, default_value = "similarity", value_parser = ["similarity", "keyword", "hybrid"])]
-    mode: String,
+    #[arg(long, default_value = "similarity")]
+    mode: SearchMode,
     /// How a hybrid search joins its two rankings
     #[arg(long, default_value = "weighted")]
     fusion: Fusion,
@@ -49,32 +48,18 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         describe_filter: false,
         fusion: arguments.fusion,
     };
-    let tools = Tools {
-        store: arguments.location.open()?.into(),
-        embedders: Embedders::new(arguments.model_dir),
-        links: None,
-        audit: None,
-        settings,
-    };
+    let tools = Tools::new(arguments.location.open()?.into(), arguments.model_dir, settings);
     // The tool takes JSON only, and explains what is wrong with anything else.
-    let filter = arguments
-        .filter
-        .map(|text| filterc::Filter::parse(&text).map_or(text, |filter| filter.to_json()));
+    let as_json = |text: String| filterc::Filter::parse(&text).map_or(text, |own| own.to_json());
     let tool =
         if arguments.query.is_some() { "search_content" } else { "find_content_by_metadata" };
-    let call: [(_, Value); 4] = [
-        ("query", arguments.query.into()),
-        ("filter", filter.into()),
-        ("searchMode", arguments.mode.into()),
-        ("topK", arguments.top_k.into()),
-    ];
-
-    match tools.call(
-        tool,
-        &Map::from_iter(call.map(|(name, value)| (name.to_owned(), value))),
-        &arguments.who,
-        &|| false,
-    ) {
+    let call = serde_json::from_value(json!({
+        "query": arguments.query,
+        "filter": arguments.filter.map(as_json),
+        "searchMode": arguments.mode,
+        "topK": arguments.top_k,
+    }))?;
+    match tools.call(tool, &call, &arguments.who, &|| false) {
         Ok(answer) => terminal::print(&answer)?,
         Err(ToolError::Internal { cause, .. }) => return Err(cause),
         Err(ToolError::Refused(message)) => {

@@ -1,13 +1,14 @@
+use std::ffi::OsString;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, ensure};
 use clap::{Args, Parser};
 use tracing::Level;
 
-use super::{Location, Named, existing, ingest};
+use super::ingest;
+use super::location::{Location, Named, existing};
 use crate::access::Identity;
-use crate::embedding::Embedders;
 use crate::log;
 use crate::store::Store;
 use crate::tools::{AuditLog, Links, Settings, Tools};
@@ -73,20 +74,12 @@ pub struct StartArguments {
 
 pub fn start(StartArguments { folder, data, listen, settings }: StartArguments) -> Result<()> {
     let path = folder.canonicalize().with_context(|| folder.display().to_string())?;
-    let collection = path
-        .file_name()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .replace(|c: char| !c.is_alphanumeric(), "-");
-    let serving = [
-        "serve".as_ref(),
-        "--data".as_ref(),
-        data.as_os_str(),
-        "--listen".as_ref(),
-        listen.as_ref(),
-        format!("--default-collection={collection}").as_ref(),
-    ]
-    .map(std::ffi::OsString::from);
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let collection = name.replace(|c: char| !c.is_alphanumeric(), "-");
+    // Parsed, so that every other option has its default.
+    let default_collection = format!("--default-collection={collection}");
+    let serving = ["serve", &default_collection, "--listen", &listen, "--data"].map(OsString::from);
+    let serving = serving.into_iter().chain([data.clone().into()]);
     ingest::run(ingest::Arguments {
         target: Named { location: Location { data: Some(data), store: None }, collection },
         paths: vec![folder],
@@ -109,47 +102,31 @@ pub fn run(arguments: Arguments) -> Result<()> {
     for name in settings.pin_collection.iter().chain(&settings.default_collection) {
         existing(&*store, name)?;
     }
-    let audit = arguments.audit_log.map(AuditLog::new).transpose()?;
-    let mut tools = Tools {
-        store,
-        embedders: Embedders::new(arguments.model_dir),
-        links: None,
-        audit,
-        settings,
-    };
+    let mut tools = Tools::new(store, arguments.model_dir, settings);
+    tools.audit = arguments.audit_log.map(AuditLog::new).transpose()?;
     let runtime = tokio::runtime::Runtime::new()?;
 
     let served = if let Some(address) = &arguments.listen {
         let authenticator = Authenticator::new(arguments.auth, who)?;
         let listener = http::bind(address, &authenticator)?;
         if arguments.download_links {
-            let base_url = match (arguments.public_url.clone(), listener.local_addr()?) {
-                (Some(url), _) => url,
-                (None, bound) if bound.ip().is_unspecified() => {
-                    bail!("links cannot point to {bound}; set --public-url")
-                }
-                (None, bound) => format!("http://{bound}"),
-            };
-            tools.links =
-                Some(Links::new(&base_url, &tools.store.link_key()?, arguments.link_seconds)?);
+            let bound = listener.local_addr()?;
+            let has_address = arguments.public_url.is_some() || !bound.ip().is_unspecified();
+            ensure!(has_address, "links cannot point to {bound}; set --public-url");
+            let url = arguments.public_url.clone().unwrap_or(format!("http://{bound}"));
+            tools.links = Some(Links::new(&url, &tools.store.link_key()?, arguments.link_seconds)?);
         }
-        let rate = arguments.rate_limit.unwrap_or(if authenticator.is_required() {
-            CALLS_PER_MINUTE
-        } else {
-            0
-        });
+        let usual_rate = if authenticator.is_required() { CALLS_PER_MINUTE } else { 0 };
         let site = http::Site {
             origins: http::Origins::new(&arguments.allow_origin)?,
-            server: Server::new(warmed(tools), rate),
+            server: Server::new(warmed(tools), arguments.rate_limit.unwrap_or(usual_rate)),
             authenticator: Arc::new(authenticator),
             public_url: arguments.public_url,
         };
         runtime.block_on(http::serve(site, listener))
     } else {
-        runtime.block_on(stdio::serve(
-            Server::new(warmed(tools), arguments.rate_limit.unwrap_or(0)),
-            who,
-        ))
+        let server = Server::new(warmed(tools), arguments.rate_limit.unwrap_or(0));
+        runtime.block_on(stdio::serve(server, who))
     };
     // A thread may still be waiting on standard input.
     runtime.shutdown_background();
@@ -161,13 +138,8 @@ fn warmed(tools: Tools) -> Arc<Tools> {
     let tools = Arc::new(tools);
     let loading = Arc::clone(&tools);
     std::thread::spawn(move || {
-        for model in loading
-            .store
-            .collections()
-            .unwrap_or_default()
-            .iter()
-            .filter_map(|collection| collection.model.as_ref())
-        {
+        let collections = loading.store.collections().unwrap_or_default();
+        for model in collections.iter().flat_map(|collection| &collection.model) {
             if let Err(cause) = loading.embedders.load(model) {
                 log::error("An embedding model cannot be loaded", &cause);
             }

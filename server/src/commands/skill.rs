@@ -6,7 +6,7 @@ use anyhow::Result;
 use filterc::Canonical;
 use filterc::schema::Inference;
 
-use super::{Named, readable};
+use super::location::Named;
 use crate::access::Identity;
 use crate::terminal;
 use crate::tools::one_line;
@@ -21,16 +21,21 @@ pub struct Arguments {
     #[command(flatten)]
     target: Named,
     /// The language of the skill
-    #[arg(long, default_value = "de", value_parser = ["de", "en"])]
-    lang: String,
+    #[arg(long, default_value = "de")]
+    lang: Language,
     // Fields and values are taken only from what this user may read.
     #[command(flatten)]
     who: Identity,
 }
 
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Language {
+    De,
+    En,
+}
+
 pub fn run(Arguments { target, lang, who }: &Arguments) -> Result<()> {
-    let store = target.location.open()?;
-    let collection = readable(&*store, &target.collection, who)?;
+    let (store, collection) = target.open_for(who)?;
     let view = store.view(&collection.name, who)?;
     let (mut inference, mut values) =
         (Inference::default(), BTreeMap::<String, BTreeSet<String>>::new());
@@ -39,29 +44,22 @@ pub fn run(Arguments { target, lang, who }: &Arguments) -> Result<()> {
         inference.add(&metadata);
         for field in metadata.fields() {
             let seen = values.entry(field.name().to_owned()).or_default();
-            let room = (MAX_VALUES + 1).saturating_sub(seen.len());
-            let shown = field
-                .values()
-                .into_iter()
-                .map(|value| value.to_string())
-                .filter(|json| json.len() <= 80 && !seen.contains(json));
-            seen.extend(shown.take(room).collect::<Vec<_>>());
+            for json in field.values().into_iter().map(|value| value.to_string()) {
+                if json.len() <= 80 && seen.len() <= MAX_VALUES {
+                    seen.insert(json);
+                }
+            }
         }
     })?;
 
     let cell = |text: &str| one_line(text).replace('|', "\\|").replace('`', "'");
     let row = |(name, field): (&str, &filterc::schema::Field)| {
-        let seen: Vec<_> = values
-            .get(name)
-            .into_iter()
-            .flatten()
-            .map(|json| format!("`{}`", cell(json)))
-            .collect();
-        let shown = if seen.len() > MAX_VALUES {
-            format!("{}, …", seen[..3].join(", "))
-        } else {
-            seen.join(", ")
-        };
+        let seen = values.get(name).into_iter().flatten();
+        let mut seen: Vec<_> = seen.map(|json| format!("`{}`", cell(json))).collect();
+        if seen.len() > MAX_VALUES {
+            seen.splice(3.., ["…".to_owned()]);
+        }
+        let shown = seen.join(", ");
         format!("| `{}` | {field} | {shown} |", cell(name))
     };
     let schema = inference.schema();
@@ -74,10 +72,9 @@ pub fn run(Arguments { target, lang, who }: &Arguments) -> Result<()> {
         ("{keywords}", collection.model.is_none()),
         ("{tables}", !view.datasets()?.is_empty()),
     ];
-    let template = if lang == "de" {
-        include_str!("../../skill/de.md")
-    } else {
-        include_str!("../../skill/en.md")
+    let template = match lang {
+        Language::De => include_str!("../../skill/de.md"),
+        Language::En => include_str!("../../skill/en.md"),
     };
     let lines = template.lines().filter_map(|line| {
         match conditions.iter().find(|(mark, _)| line.starts_with(mark)) {
@@ -86,10 +83,7 @@ pub fn run(Arguments { target, lang, who }: &Arguments) -> Result<()> {
         }
     });
     let slug = collection.name.to_lowercase().replace(|c: char| !c.is_ascii_alphanumeric(), "-");
-    let skill = lines
-        .collect::<Vec<_>>()
-        .join("\n")
-        .replace("{slug}", &slug)
-        .replace("{collection}", &collection.name);
+    let skill = lines.collect::<Vec<_>>().join("\n");
+    let skill = skill.replace("{slug}", &slug).replace("{collection}", &collection.name);
     Ok(terminal::print(&skill.replace("{fields}", &fields.join("\n")))?)
 }

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use filterc::tool::{Flavor, Tool};
 
-use super::{Named, readable};
+use super::location::Named;
 use crate::access::Identity;
 use crate::{terminal, tools};
 
@@ -20,8 +20,7 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { target, flavor, who }: &Arguments) -> Result<()> {
-    let store = target.location.open()?;
-    let collection = readable(&*store, &target.collection, who)?;
+    let (store, collection) = target.open_for(who)?;
     let schema = tools::schema_of(&*store.view(&collection.name, who)?)?;
     Ok(terminal::print_json(&match flavor.as_deref().and_then(Flavor::from_name) {
         Some(flavor) => Tool::new(schema).json_schema(flavor),

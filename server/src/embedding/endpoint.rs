@@ -8,9 +8,11 @@ use serde::Deserialize;
 use serde_json::json;
 use ureq::http::{HeaderMap, StatusCode, Uri};
 
-use super::PROBE;
+use crate::http_client;
 use crate::log::Quote;
 
+/// A text that every model takes.
+pub const PROBE: &str = "test";
 const KEY_VARIABLE: &str = "FILTERC_EMBEDDING_API_KEY";
 const BATCH: usize = 32;
 const ATTEMPTS: u32 = 6;
@@ -28,14 +30,9 @@ pub struct Endpoint {
 }
 
 /// An answer that may be about the texts rather than the endpoint.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("it answered {0}")]
 struct Refused(StatusCode);
-
-impl std::fmt::Display for Refused {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "it answered {}", self.0)
-    }
-}
 
 #[derive(Deserialize)]
 struct Answer {
@@ -52,21 +49,15 @@ struct Embedding {
 impl Endpoint {
     /// `url` is the API's base, such as `…/v1`, or the whole address of its `embeddings` route.
     pub fn new(url: &str, model: &str) -> Result<Self> {
-        let uri: Uri = url
-            .parse()
-            .ok()
-            .filter(|uri: &Uri| uri.scheme().is_some())
-            .context("the embedding URL must start with https:// or http://")?;
+        let uri = url.parse::<Uri>().ok().filter(|uri| uri.scheme().is_some());
+        let uri = uri.context("the embedding URL must start with https:// or http://")?;
         ensure!(
             !uri.authority().is_some_and(|authority| authority.as_str().contains('@')),
             "the URL is stored, so put the key into {KEY_VARIABLE}"
         );
         let (base, query) = url.split_at(url.find('?').unwrap_or(url.len()));
-        let url = format!(
-            "{}/embeddings{query}",
-            base.trim_end_matches('/').trim_end_matches("/embeddings")
-        );
-
+        let base = base.trim_end_matches('/').trim_end_matches("/embeddings");
+        let url = format!("{base}/embeddings{query}");
         let is_azure = uri.path().contains("/openai/deployments/")
             || uri.host().is_some_and(|host| host.ends_with(".azure.com"));
         let key = std::env::var(KEY_VARIABLE).ok().filter(|key| !key.is_empty());
@@ -74,7 +65,7 @@ impl Endpoint {
             if is_azure { ("api-key", key) } else { ("authorization", format!("Bearer {key}")) }
         });
         // A redirect would carry the key to another host.
-        let client = super::http_client(TIMEOUT).max_redirects(0).build().new_agent();
+        let client = http_client::builder(TIMEOUT).max_redirects(0).build().new_agent();
         Ok(Self { client, url, model: model.to_owned(), credentials, batch_size: BATCH.into() })
     }
 
@@ -116,17 +107,13 @@ impl Endpoint {
 
     fn batch(&self, texts: &[&str], deadline: Option<Instant>) -> Result<Vec<Vec<f32>>> {
         let input: Vec<_> = texts.iter().map(|text| text.trim()).collect();
-        let body = self
-            .post(&json!({"model": self.model, "input": input}).to_string(), deadline)
-            .context("the embedding endpoint failed")?;
+        let request = json!({"model": self.model, "input": input}).to_string();
+        let body = self.post(&request, deadline).context("the embedding endpoint failed")?;
         let mut answer: Answer = serde_json::from_slice(&body)
             .context("the embedding endpoint's answer has no embeddings")?;
-        ensure!(
-            answer.data.len() == texts.len(),
-            "the embedding endpoint gave {} vectors for {} texts",
-            answer.data.len(),
-            texts.len()
-        );
+        let given = answer.data.len();
+        let asked = texts.len();
+        ensure!(given == asked, "the embedding endpoint gave {given} vectors for {asked} texts");
         answer.data.sort_by_key(|item| item.index);
         answer.data.into_iter().map(|item| filterc_encoder::unit(item.embedding)).collect()
     }
@@ -137,28 +124,21 @@ impl Endpoint {
         let mut attempt = 0;
         loop {
             attempt += 1;
-            let request = self
-                .client
-                .post(&self.url)
-                .config()
-                .timeout_global(time_left().or(Some(TIMEOUT)))
-                .build();
-            let request = self
-                .credentials
-                .iter()
-                .fold(request, |request, (name, value)| request.header(*name, value));
-            let (problem, asked_to_wait) = match request.content_type("application/json").send(body)
-            {
+            let timeout = time_left().or(Some(TIMEOUT));
+            let mut request = self.client.post(&self.url).config().timeout_global(timeout).build();
+            if let Some((name, value)) = &self.credentials {
+                request = request.header(*name, value);
+            }
+            let response = request.content_type("application/json").send(body);
+            let (problem, asked_to_wait) = match response {
                 Ok(mut response) => {
                     let (status, wait) = (response.status(), retry_after(response.headers()));
                     let refusal = |body: Vec<u8>| {
-                        anyhow!(Quote(String::from_utf8_lossy(&body).into()))
-                            .context(Refused(status))
+                        let quote = Quote(String::from_utf8_lossy(&body).into());
+                        anyhow!(quote).context(Refused(status))
                     };
-                    match (
-                        status.as_u16(),
-                        response.body_mut().with_config().limit(64 << 20).read_to_vec(),
-                    ) {
+                    let body = response.body_mut().with_config().limit(64 << 20).read_to_vec();
+                    match (status.as_u16(), body) {
                         (200, Ok(body)) => return Ok(body),
                         (200, Err(error)) => (error.into(), None),
                         (408 | 429 | 501.., _) => (anyhow!("it answered {status}"), wait),
@@ -186,13 +166,8 @@ impl Endpoint {
 fn retry_after(headers: &HeaderMap) -> Option<Duration> {
     let header = |name| Some(headers.get(name)?.to_str().ok()?.trim());
     let until = |date| {
-        Some(
-            jiff::fmt::rfc2822::parse(date)
-                .ok()?
-                .timestamp()
-                .duration_since(jiff::Timestamp::now())
-                .as_secs_f64(),
-        )
+        let then = jiff::fmt::rfc2822::parse(date).ok()?.timestamp();
+        Some(then.duration_since(jiff::Timestamp::now()).as_secs_f64())
     };
     let seconds = match header("retry-after-ms").and_then(|count| count.parse::<f64>().ok()) {
         Some(milliseconds) => milliseconds / 1000.0,

@@ -8,9 +8,9 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use filterc_encoder::Encoder;
-use sha2::{Digest, Sha256};
 
-use crate::terminal;
+use crate::crypto::digest;
+use crate::{http_client, terminal};
 
 pub const DEFAULT_NAME: &str = "ibm-granite/granite-embedding-107m-multilingual";
 const REVISION: &str = "d6cffd338414d6a1c1f5decfad5fec62eebc90d5";
@@ -42,7 +42,7 @@ pub fn load(folder: Option<&Path>) -> Result<(String, Encoder)> {
     let path = folder.map_or_else(fetch_default, |folder| Ok(folder.to_owned()))?;
     let load = || {
         let weights = fs::read(path.join(WEIGHTS)).context(WEIGHTS)?;
-        let sha256 = hex::encode(Sha256::digest(&weights));
+        let sha256 = digest(&weights);
         ensure!(
             folder.is_some() || sha256 == FILES[4].2,
             "{WEIGHTS} is damaged; delete it, and it is fetched again"
@@ -53,13 +53,11 @@ pub fn load(folder: Option<&Path>) -> Result<(String, Encoder)> {
 }
 
 fn fetch_default() -> Result<PathBuf> {
-    let cache = env::var_os("XDG_CACHE_HOME")
-        .map(PathBuf::from)
-        .or_else(|| Some(env::home_dir()?.join(".cache")));
-    let folder = cache
-        .context("there is no home folder to keep the model in; set XDG_CACHE_HOME")?
-        .join("filterc/models")
-        .join(REVISION);
+    let cache = env::var_os("XDG_CACHE_HOME").map(PathBuf::from);
+    let cache = cache.or_else(|| Some(env::home_dir()?.join(".cache")));
+    let cache =
+        cache.context("there is no home folder to keep the model in; set XDG_CACHE_HOME")?;
+    let folder = cache.join("filterc/models").join(REVISION);
     let missing = || FILES.iter().filter(|(name, ..)| !folder.join(name).is_file());
     if missing().next().is_some() {
         fs::create_dir_all(folder.join("1_Pooling"))?;
@@ -77,28 +75,21 @@ fn fetch_default() -> Result<PathBuf> {
 /// A file gets its name only once its checksum is right.
 fn fetch(name: &str, size: u64, sha256: &str, folder: &Path) -> Result<()> {
     let hub = env::var("HF_ENDPOINT").unwrap_or_else(|_| "https://huggingface.co".into());
-    let client = super::http_client(Duration::from_secs(3600))
-        .timeout_connect(Some(Duration::from_secs(30)))
-        .build()
-        .new_agent();
+    let client = http_client::builder(Duration::from_secs(3600));
+    let client = client.timeout_connect(Some(Duration::from_secs(30))).build().new_agent();
     if name == WEIGHTS {
-        terminal::note(&format!(
-            "Fetching {DEFAULT_NAME} ({} MB) into {}.",
-            size / 1_000_000,
-            folder.display()
-        ));
+        let size = size / 1_000_000;
+        terminal::note(&format!("Fetching {DEFAULT_NAME} ({size} MB) into {}.", folder.display()));
     }
-    let response = client
-        .get(format!("{}/{DEFAULT_NAME}/resolve/{REVISION}/{name}", hub.trim_end_matches('/')))
-        .call()?;
+    let hub = hub.trim_end_matches('/');
+    let response = client.get(format!("{hub}/{DEFAULT_NAME}/resolve/{REVISION}/{name}")).call()?;
     ensure!(response.status().is_success(), "the hub answered {}", response.status());
 
     let mut bytes = Vec::new();
     let progress = terminal::progress(size, "{wide_bar} {bytes}/{total_bytes} {eta}");
-    progress
-        .wrap_read(response.into_body().into_reader().take(size + 1))
-        .read_to_end(&mut bytes)?;
-    ensure!(hex::encode(Sha256::digest(&bytes)) == sha256, "its checksum is wrong");
+    let body = response.into_body().into_reader().take(size + 1);
+    progress.wrap_read(body).read_to_end(&mut bytes)?;
+    ensure!(digest(&bytes) == sha256, "its checksum is wrong");
     let partial = folder.join("fetching");
     fs::write(&partial, bytes)?;
     Ok(fs::rename(partial, folder.join(name))?)

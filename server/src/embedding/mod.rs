@@ -6,17 +6,13 @@ mod shared;
 
 use std::fmt;
 use std::path::PathBuf;
-use std::time::Duration;
 
 use anyhow::{Result, ensure};
 use filterc_encoder::Encoder;
 use serde::{Deserialize, Serialize};
 
-use endpoint::Endpoint;
+use endpoint::{Endpoint, PROBE};
 pub use shared::Embedders;
-
-/// A text that every model takes.
-const PROBE: &str = "test";
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
@@ -39,7 +35,7 @@ pub enum Model {
     },
 }
 
-/// What some models want before each text. Collections of format 1 were made without any.
+/// What some models want before each text. A collection of format 1 has none.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Prefixes {
@@ -70,16 +66,13 @@ impl Model {
 
     /// Whether the two give the same vectors, wherever they are.
     pub fn is_same(a: Option<&Self>, b: Option<&Self>) -> bool {
-        a.map(|a| (a.dimensions(), a.prefixes())) == b.map(|b| (b.dimensions(), b.prefixes()))
-            && match a.zip(b) {
-                Some((
-                    Self::Local { weights_sha256: a, .. },
-                    Self::Local { weights_sha256: b, .. },
-                ))
-                | Some((Self::Endpoint { name: a, .. }, Self::Endpoint { name: b, .. })) => a == b,
-                Some(_) => false,
-                None => true,
-            }
+        let (Some(a), Some(b)) = (a, b) else { return a == b };
+        let is_named_alike = match (a, b) {
+            (Self::Local { weights_sha256: a, .. }, Self::Local { weights_sha256: b, .. })
+            | (Self::Endpoint { name: a, .. }, Self::Endpoint { name: b, .. }) => a == b,
+            _ => false,
+        };
+        is_named_alike && a.dimensions() == b.dimensions() && a.prefixes() == b.prefixes()
     }
 }
 
@@ -109,26 +102,17 @@ impl Embedder {
             query_prefix: own.query_prompt.clone(),
             passage_prefix: own.passage_prompt.clone(),
         });
-        let model = Model::Local {
-            weights_sha256,
-            folder,
-            dimensions: encoder.dimensions(),
-            prefixes: prefixes.clone(),
-        };
+        let dimensions = encoder.dimensions();
+        let model = Model::Local { weights_sha256, folder, dimensions, prefixes: prefixes.clone() };
         Ok((model, Self { engine: Engine::Local(Box::new(encoder)), prefixes }))
     }
 
     /// Asks the endpoint once, to fail early and to learn the length of its vectors.
-    pub fn endpoint(url: &str, name: &str, prefixes: Prefixes) -> Result<(Model, Self)> {
-        let endpoint = Endpoint::new(url, name)?;
+    pub fn endpoint(url: String, name: String, prefixes: Prefixes) -> Result<(Model, Self)> {
+        let endpoint = Endpoint::new(&url, &name)?;
         let dimensions =
             endpoint.embed(&[PROBE])?.pop().transpose()?.map_or(0, |vector| vector.len());
-        let model = Model::Endpoint {
-            url: url.to_owned(),
-            name: name.to_owned(),
-            dimensions,
-            prefixes: prefixes.clone(),
-        };
+        let model = Model::Endpoint { url, name, dimensions, prefixes: prefixes.clone() };
         Ok((model, Self { engine: Engine::Endpoint(endpoint), prefixes }))
     }
 
@@ -142,10 +126,8 @@ impl Embedder {
             Model::Local { folder, .. } => {
                 let (found, embedder) =
                     Self::local(moved_to.or(folder.as_ref()).cloned(), |_| prefixes)?;
-                ensure!(
-                    Model::is_same(Some(&found), Some(model)),
-                    "{found} is not the model that the collection was made with"
-                );
+                let is_same = Model::is_same(Some(&found), Some(model));
+                ensure!(is_same, "{found} is not the model that the collection was made with");
                 Ok(embedder)
             }
         }
@@ -170,24 +152,12 @@ impl Embedder {
 
     /// For each text a unit vector, or why an endpoint has refused it.
     pub fn passages(&self, texts: &[&str]) -> Result<Vec<Result<Vec<f32>>>> {
-        let texts: Vec<_> = texts
-            .iter()
-            .map(|text| format!("{}{}", self.prefixes.passage_prefix, text.trim()))
-            .collect();
+        let prefix = &self.prefixes.passage_prefix;
+        let texts: Vec<_> = texts.iter().map(|text| format!("{prefix}{}", text.trim())).collect();
         let texts: Vec<_> = texts.iter().map(String::as_str).collect();
         match &self.engine {
             Engine::Local(encoder) => Ok(encoder.embed(&texts)?.into_iter().map(Ok).collect()),
             Engine::Endpoint(endpoint) => endpoint.embed(&texts),
         }
     }
-}
-
-/// An HTTP client that trusts the system's certificates, and leaves status codes to its caller.
-pub fn http_client(timeout: Duration) -> ureq::config::ConfigBuilder<ureq::typestate::AgentScope> {
-    let tls =
-        ureq::tls::TlsConfig::builder().root_certs(ureq::tls::RootCerts::PlatformVerifier).build();
-    ureq::Agent::config_builder()
-        .tls_config(tls)
-        .http_status_as_error(false)
-        .timeout_global(Some(timeout))
 }

@@ -6,7 +6,8 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::{Embedder, Model, PROBE};
+use super::endpoint::PROBE;
+use super::{Embedder, Model};
 use crate::locks::locked;
 
 /// A model that has answered is taken for healthy so long, which spares a paid endpoint the probes.
@@ -52,9 +53,10 @@ impl Embedders {
     pub fn load(&self, model: &Model) -> Result<Arc<Embedder>> {
         let slot = self.slot(model);
         let mut loaded = locked(&slot.embedder);
-        let embedder = loaded
-            .take()
-            .map_or_else(|| Embedder::open(model, self.moved_to.as_ref()).map(Arc::new), Ok)?;
+        let embedder = match loaded.take() {
+            Some(embedder) => embedder,
+            None => Arc::new(Embedder::open(model, self.moved_to.as_ref())?),
+        };
         Ok(Arc::clone(loaded.insert(embedder)))
     }
 

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use anyhow::{Result, ensure};
 
 use crate::embedding::{Embedder, Model};
-use crate::model::{Chunk, Content, Document};
+use crate::model::{Chunk, Document};
 use crate::store::Store;
 
 /// A batch ends at the first of these. Each is some seconds of work, which is all a crash loses.
@@ -41,14 +41,8 @@ struct Load {
 
 impl<'a> Batch<'a> {
     pub fn new(store: &'a dyn Store, collection: &'a str, embedding: Embedding) -> Self {
-        Self {
-            store,
-            collection,
-            embedding,
-            waiting: Vec::new(),
-            load: Load::default(),
-            embedded: 0,
-        }
+        let load = Load::default();
+        Self { store, collection, embedding, waiting: Vec::new(), load, embedded: 0 }
     }
 
     pub fn is_full(&self) -> bool {
@@ -71,7 +65,8 @@ impl<'a> Batch<'a> {
     pub fn add(&mut self, mut document: Document) -> Result<()> {
         let chunks = &mut document.content.chunks;
         if self.embedding.model.is_some() && chunks.iter().any(|chunk| chunk.vector.is_none()) {
-            let before = self.stored(&document.entry.source)?.unwrap_or_default().chunks;
+            let stored = self.store.document(self.collection, &document.entry.source)?;
+            let before = stored.map(|stored| stored.content.chunks).unwrap_or_default();
             let vectors: HashMap<_, _> =
                 before.into_iter().filter_map(|chunk| Some((chunk.text, chunk.vector?))).collect();
             for chunk in chunks.iter_mut().filter(|chunk| chunk.vector.is_none()) {
@@ -86,10 +81,6 @@ impl<'a> Batch<'a> {
             + document.content.original.as_ref().map_or(0, Vec::len);
         self.waiting.push(document);
         Ok(())
-    }
-
-    fn stored(&self, source: &str) -> Result<Option<Content>> {
-        Ok(self.store.document(self.collection, source)?.map(|document| document.content))
     }
 
     /// The waiting documents, ready to commit, and the sources of those that the model refused, with the cause.
@@ -107,23 +98,21 @@ impl<'a> Batch<'a> {
                 bare.extend(numbered.map(|(number, chunk)| (&entry.source, number, chunk)));
             }
             let texts: Vec<_> = bare.iter().map(|(.., chunk)| chunk.text.as_str()).collect();
-            for (outcome, (source, number, chunk)) in
-                embedder.passages(&texts)?.into_iter().zip(bare)
-            {
+            let outcomes = embedder.passages(&texts)?;
+            for (outcome, (source, number, chunk)) in outcomes.into_iter().zip(bare) {
                 match outcome {
                     Ok(vector) => {
+                        let length = vector.len();
                         ensure!(
-                            Some(vector.len()) == dimensions,
-                            "the embedding model now gives vectors of another length, {}",
-                            vector.len()
+                            Some(length) == dimensions,
+                            "the embedding model now gives vectors of another length, {length}"
                         );
                         chunk.vector = Some(vector);
                         self.embedded += 1;
                     }
                     Err(cause) => {
-                        refused
-                            .entry(source.clone())
-                            .or_insert(format!("its chunk {number} cannot be embedded: {cause:#}"));
+                        let cause = format!("its chunk {number} cannot be embedded: {cause:#}");
+                        refused.entry(source.clone()).or_insert(cause);
                     }
                 }
             }

@@ -19,11 +19,11 @@ struct Tokens<'a>(Option<&'a Encoder>);
 
 impl Tokens<'_> {
     fn count(self, text: &str) -> usize {
-        let estimate = || text.chars().count().div_ceil(4);
-        // A text this long is too long whatever its tokens, and counting them would take a while.
-        self.0
-            .filter(|_| text.len() < 16 * MAX_TOKENS)
-            .map_or_else(estimate, |encoder| encoder.count_tokens(text))
+        match self.0 {
+            // A longer text is too long whatever its tokens, and counting them would take a while.
+            Some(encoder) if text.len() < 16 * MAX_TOKENS => encoder.count_tokens(text),
+            _ => text.chars().count().div_ceil(4),
+        }
     }
 }
 
@@ -98,9 +98,8 @@ fn marks(text: &str) -> impl Iterator<Item = &str> {
 /// Takes out the footnotes of one line that are referred to, and that `fit` beside their mark.
 fn lift_footnotes(text: &str, fit: impl Fn(&str) -> bool) -> (String, HashMap<&str, &str>) {
     fn defined(line: &str) -> Option<&str> {
-        marks(line)
-            .next()
-            .filter(|mark| line.starts_with(mark) && line[mark.len()..].starts_with(':'))
+        let mark = marks(line).next()?;
+        line.strip_prefix(mark)?.starts_with(':').then_some(mark)
     }
     let lines: Vec<_> = text.split_inclusive('\n').collect();
     let prose = lines.iter().filter(|line| defined(line).is_none());
@@ -109,16 +108,13 @@ fn lift_footnotes(text: &str, fit: impl Fn(&str) -> bool) -> (String, HashMap<&s
     for (at, line) in lines.iter().enumerate() {
         let is_whole =
             lines.get(at + 1).is_none_or(|next| next.trim().is_empty() || defined(next).is_some());
-        match defined(line) {
-            Some(mark)
-                if used.contains(mark)
-                    && is_whole
-                    && fit(line)
-                    && !footnotes.contains_key(mark) =>
-            {
+        let mark =
+            defined(line).filter(|mark| used.contains(mark) && !footnotes.contains_key(mark));
+        match mark.filter(|_| is_whole && fit(line)) {
+            Some(mark) => {
                 footnotes.insert(mark, line.trim_end());
             }
-            _ => rest += line,
+            None => rest += line,
         }
     }
     (rest, footnotes)
@@ -131,9 +127,7 @@ fn tables(text: &str) -> Vec<(Range<usize>, Range<usize>)> {
         (text.split_inclusive('\n').collect::<Vec<_>>(), Vec::new(), 0);
     for block in lines.chunk_by(|a, b| a.contains('|') && b.contains('|')) {
         let end = |lines: usize| at + block[..lines].iter().map(|line| line.len()).sum::<usize>();
-        if let Some(divider) =
-            block.iter().position(|line| is_divider(line)).filter(|divider| *divider > 0)
-        {
+        if let Some(divider @ 1..) = block.iter().position(|line| is_divider(line)) {
             tables.push((end(divider - 1)..end(divider + 1), end(divider + 1)..end(block.len())));
         }
         at = end(block.len());

@@ -10,8 +10,9 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::batch::Batch;
 use super::extraction::{Extraction, extract};
-use super::share::{Input, Kind, Unread, Version, digest, read_file};
+use super::share::{Input, InputFormat, Unread, Version, read_file};
 use super::{Options, chunking};
+use crate::crypto::digest;
 use crate::model::{Chunk, Content};
 use crate::sandbox::TimedOut;
 use crate::tables;
@@ -57,7 +58,9 @@ impl<'scope> Reading<'scope> {
     ) -> Self {
         let Input { source, place, kind, .. } = input;
         match kind {
-            Kind::File(format) if place.metadata().is_ok_and(|facts| facts.len() < SMALL_BYTES) => {
+            InputFormat::File(format)
+                if place.metadata().is_ok_and(|facts| facts.len() < SMALL_BYTES) =>
+            {
                 Self::Begun(threads.spawn(move || file(source, place, format, version, options)))
             }
             _ => Self::Waiting(input, version),
@@ -67,15 +70,13 @@ impl<'scope> Reading<'scope> {
     pub fn finish(self, options: &Options, dimensions: Option<usize>) -> Result<Read> {
         match self {
             Self::Begun(thread) => thread.join().ok().context("a reader has crashed")?,
-            Self::Waiting(Input { source, place, kind: Kind::File(format), .. }, version) => {
-                file(source, place, format, version, options)
-            }
-            Self::Waiting(Input { source, kind: Kind::Lines(lines), .. }, version) => {
-                let Some(texts) =
-                    lines.read().ok().filter(|texts| texts.digest() == version.digest)
-                else {
-                    return Ok(Read::ChangedMeanwhile);
-                };
+            Self::Waiting(
+                Input { source, place, kind: InputFormat::File(format), .. },
+                version,
+            ) => file(source, place, format, version, options),
+            Self::Waiting(Input { source, kind: InputFormat::Lines(lines), .. }, version) => {
+                let texts = lines.read().ok().filter(|texts| texts.digest() == version.digest);
+                let Some(texts) = texts else { return Ok(Read::ChangedMeanwhile) };
                 let chunks = texts.chunks(source, &version.metadata, dimensions);
                 Ok(chunks.map_or_else(rejected, |chunks| Read::Parts(Parts::Chunks(chunks))))
             }

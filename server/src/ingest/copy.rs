@@ -5,7 +5,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use anyhow::{Context, Result, ensure};
 
 use super::batch::{Batch, Embedding};
-use super::find;
 use super::memory::Memory;
 use super::state::{State, change_collection};
 use crate::embedding::Model;
@@ -21,8 +20,8 @@ pub fn copy(
     prune: bool,
 ) -> Result<String> {
     let Collection { name, readers, model } = collection;
-    let _turn = store::wait_for_turn(to, &terminal::note)?;
-    match find(to, name)? {
+    let _turn = store::wait_for_turn(to)?;
+    match to.collection(name)? {
         None => to.writer()?.save_collection(collection)?,
         Some(there) => ensure!(
             Model::is_same(there.model.as_ref(), model.as_ref()),
@@ -38,7 +37,7 @@ pub fn copy(
     let transfer = || {
         let chunks = transfer(from, to, collection, &changed)?;
         change_collection(to, &mut *to.writer()?, name, |there| there.clone_from(collection))?;
-        to.finish_loading(name, &terminal::note)?;
+        to.finish_loading(name)?;
         anyhow::Ok(chunks)
     };
     let chunks = transfer()

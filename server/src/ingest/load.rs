@@ -75,11 +75,8 @@ fn load_with<'scope, 'a: 'scope>(
             }
             Ok(Some(Read::Rejected(unread))) => {
                 let is_outdated = may_remove && !unread.may_pass && !task.depends_on_converter;
-                report.fail(
-                    source,
-                    Failure::of(task.input, unread.cause),
-                    task.is_update && !is_outdated,
-                );
+                let failure = Failure::of(task.input, unread.cause);
+                report.fail(source, failure, task.is_update && !is_outdated);
                 outdated.extend(is_outdated.then(|| source.clone()));
                 continue;
             }
@@ -89,10 +86,9 @@ fn load_with<'scope, 'a: 'scope>(
             }
         };
         if outcome.is_ok() {
-            parts
-                .iter()
-                .flat_map(|parts| parts.warnings())
-                .for_each(|warning| report.warn(source, warning.clone()));
+            for warning in parts.iter().flat_map(|parts| parts.warnings()) {
+                report.warn(source, warning.clone());
+            }
             match &mut loader {
                 Some(loader) => outcome = loader.add(task, parts, report),
                 None => report.write(source, task.old_readers.as_ref(), &task.entry.grant.readers),
@@ -155,10 +151,8 @@ impl<'a> Loader<'a> {
                 }
                 entry.grant.readers = entry.grant.readers.and(&newer.verdict(&task.origin).readers);
             }
-            commit.notes.insert(
-                Origin::note_key(&entry.source),
-                Some(serde_json::to_string(&task.origin)?),
-            );
+            let origin = serde_json::to_string(&task.origin)?;
+            commit.notes.insert(Origin::note_key(&entry.source), Some(origin));
             written.push((task, entry.grant.readers.clone()));
             match contents.remove(&entry.source) {
                 Some(content) => commit.documents.push(Document { entry, content }),

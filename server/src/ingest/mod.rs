@@ -16,23 +16,21 @@ mod copy;
 mod extraction;
 mod load;
 mod memory;
+mod options;
 mod plan;
 mod report;
 mod share;
 mod state;
 
-use std::path::PathBuf;
-
 use anyhow::{Context, Result};
-use serde_json::{Map, Value};
 
 use crate::access::Readers;
 use crate::model::Collection;
 use crate::store::{self, Store};
-use crate::terminal;
 pub use batch::Embedding;
 pub use copy::copy;
 use load::{Loader, load};
+pub use options::Options;
 pub use report::Report;
 pub use share::{Exclusions, Given};
 use share::{Scope, Survey};
@@ -40,25 +38,6 @@ pub use state::State;
 use state::change_collection;
 
 const STOPPED: &str = "the ingest stopped; every document is whole, and a rerun goes on from here";
-
-pub struct Options {
-    pub collection: String,
-    pub paths: Vec<Given>,
-    /// For the given paths. `None` leaves them as they are, and so for the next two.
-    pub readers: Option<Readers>,
-    pub collection_readers: Option<Readers>,
-    /// Empty, or a name and a slash.
-    pub prefix: Option<String>,
-    pub metadata: Map<String, Value>,
-    pub exclusions: Exclusions,
-    pub prune: bool,
-    pub force_prune: bool,
-    pub max_file_bytes: u64,
-    pub include_hidden: bool,
-    pub converters: Vec<filterc_documents::Converter>,
-    /// The embedded store's folder, which may lie inside an ingested one.
-    pub store_folder: Option<PathBuf>,
-}
 
 /// Chooses the model, given the collection if it exists. It may call an endpoint, and so may fail.
 pub type ChooseEmbedding<'a> = &'a dyn Fn(Option<&Collection>) -> Result<Embedding>;
@@ -80,7 +59,7 @@ pub fn run(
 pub fn dry_run(store: Option<&dyn Store>, options: &Options, report: &mut Report) -> Result<()> {
     let mut state = State::default();
     if let Some(store) = store
-        && let Some(collection) = find(store, &options.collection)?
+        && let Some(collection) = store.collection(&options.collection)?
     {
         state = State::load(store, &collection.name)?;
         report.regrant_collection(collection.readers, options.collection_readers.as_ref());
@@ -93,22 +72,18 @@ pub fn dry_run(store: Option<&dyn Store>, options: &Options, report: &mut Report
     outcome.and(report.refusal())
 }
 
-fn find(store: &dyn Store, name: &str) -> Result<Option<Collection>> {
-    Ok(store.collections()?.into_iter().find(|collection| collection.name == name))
-}
-
 /// Gives the embedding that it chose for a new collection.
 fn create_collection(
     store: &dyn Store,
     options: &Options,
     choose: ChooseEmbedding<'_>,
 ) -> Result<Option<Embedding>> {
-    if find(store, &options.collection)?.is_some() {
+    if store.collection(&options.collection)?.is_some() {
         return Ok(None);
     }
     let embedding = choose(None)?;
     let mut writer = store.writer()?;
-    if find(store, &options.collection)?.is_some() {
+    if store.collection(&options.collection)?.is_some() {
         return Ok(None);
     }
     writer.save_collection(&Collection {
@@ -133,9 +108,8 @@ fn take_flags(state: &mut State, options: &Options, report: &mut Report) -> Vec<
     plan::revoke(state, &scopes, &Survey::default(), report);
     for given in &options.paths {
         let verdict = state.memory.rules.verdict(&given.place);
-        if verdict.hold.is_none()
-            && options.readers.as_ref().is_some_and(|flag| *flag != verdict.readers)
-        {
+        let differs = options.readers.as_ref().is_some_and(|flag| *flag != verdict.readers);
+        if differs && verdict.hold.is_none() {
             let warning = format!("its sidecar overrules --readers with {}", verdict.readers);
             report.warn(&given.typed.to_string_lossy(), warning);
         }
@@ -176,7 +150,8 @@ impl Run<'_> {
     fn sync(mut self, chosen: Option<Embedding>, choose: ChooseEmbedding<'_>) -> Result<()> {
         let Self { store, options, .. } = self;
         let name = &options.collection;
-        let before = find(store, name)?.map(|collection| collection.readers).unwrap_or_default();
+        let before =
+            store.collection(name)?.map(|collection| collection.readers).unwrap_or_default();
         let (scopes, mut revision) =
             self.update(|state, report| take_flags(state, options, report))?;
         let mut turn = store.try_turn()?;
@@ -191,7 +166,7 @@ impl Run<'_> {
             revision = saved;
             let Some(tasks) = tasks else { continue };
             if turn.is_none() {
-                turn = Some(store::wait_for_turn(store, &terminal::note)?);
+                turn = Some(store::wait_for_turn(store)?);
                 revision = store.note(name, memory::REVISION)?;
                 continue;
             }
@@ -206,7 +181,7 @@ impl Run<'_> {
                 conclude(state, &scopes, &outdated, loaded.is_ok(), report)
             });
             loaded.context(STOPPED).and(concluded)?;
-            store.finish_loading(name, &terminal::note).context(STOPPED)?;
+            store.finish_loading(name).context(STOPPED)?;
             self.report.refusal()?;
             return self.widen_collection(before);
         }
@@ -216,39 +191,30 @@ impl Run<'_> {
         &mut self,
         change: impl FnOnce(&mut State, &mut Report) -> T,
     ) -> Result<(T, Option<String>)> {
-        let update = State::update(self.store, &self.options.collection, |state| {
-            Ok(change(state, self.report))
-        });
-        update.context(STOPPED)
+        let name = &self.options.collection;
+        State::update(self.store, name, |state| Ok(change(state, self.report))).context(STOPPED)
     }
 
     /// The model must be the same, but may lie elsewhere now.
     fn rechoose(&self, choose: ChooseEmbedding<'_>) -> Result<Embedding> {
         let name = &self.options.collection;
-        let collection = find(self.store, name)?;
+        let collection = self.store.collection(name)?;
         let embedding = choose(collection.as_ref())?;
         if collection.is_some_and(|collection| collection.model != embedding.model) {
-            let model = embedding.model.clone();
-            change_collection(self.store, &mut *self.store.writer()?, name, |collection| {
-                collection.model = model
-            })?;
+            let change = |collection: &mut Collection| collection.model = embedding.model.clone();
+            change_collection(self.store, &mut *self.store.writer()?, name, change)?;
         }
         Ok(embedding)
     }
 
     fn widen_collection(&mut self, before: Readers) -> Result<()> {
-        let (name, Some(wanted)) = (&self.options.collection, &self.options.collection_readers)
-        else {
-            return Ok(());
-        };
+        let name = &self.options.collection;
+        let Some(wanted) = &self.options.collection_readers else { return Ok(()) };
         let mut writer = self.store.writer()?;
         // Unless a later run has asked for others.
-        if self.store.note(name, memory::COLLECTION_READERS)?
-            == Some(serde_json::to_string(wanted)?)
-        {
-            change_collection(self.store, &mut *writer, name, |collection| {
-                collection.readers = wanted.clone()
-            })?;
+        let last_asked = self.store.note(name, memory::COLLECTION_READERS)?;
+        if last_asked == Some(serde_json::to_string(wanted)?) {
+            change_collection(self.store, &mut *writer, name, |own| own.readers = wanted.clone())?;
             self.report.regrant_collection(before, Some(wanted));
         }
         Ok(())

@@ -34,19 +34,12 @@ pub struct Task<'a> {
 pub fn revoke(state: &mut State, scopes: &[Scope], survey: &Survey, report: &mut Report) {
     let memory = &mut state.memory;
     let mut places: BTreeSet<PathBuf> = survey.words.keys().cloned().collect();
-    let lines: HashSet<&Path> = memory
-        .origins
-        .values()
-        .filter(|origin| origin.is_lines())
-        .map(|origin| &*origin.root)
-        .collect();
+    let lines = memory.origins.values().filter(|origin| origin.is_lines());
+    let lines: HashSet<&Path> = lines.map(|origin| &*origin.root).collect();
     for Scope { given, .. } in scopes {
         places.extend(given.place.ancestors().map(Path::to_owned));
-        let stored = memory
-            .origins
-            .values()
-            .map(Origin::file)
-            .filter(|place| place.starts_with(&given.place));
+        let files = memory.origins.values().map(Origin::file);
+        let stored = files.filter(|place| place.starts_with(&given.place));
         places.extend(stored.flat_map(Path::ancestors).map(Path::to_owned));
         // What lines say is known only from the survey.
         let is_on_disk = |place: &&PathBuf| {
@@ -67,16 +60,12 @@ pub fn revoke(state: &mut State, scopes: &[Scope], survey: &Survey, report: &mut
 
 /// Whichever path a document was ingested by, it has no more readers than its place allows.
 fn narrow_all(state: &mut State, report: &mut Report) {
-    let limit = |origin: &Origin| match walk::lies_in_bin(&origin.root, &origin.place) {
-        true => Readers::NONE,
-        false => state.memory.verdict(origin).readers,
-    };
-    let limits: Vec<_> = state
-        .memory
-        .origins
-        .iter()
-        .map(|(source, origin)| (source.clone(), limit(origin)))
-        .collect();
+    let mut limits = Vec::new();
+    for (source, origin) in &state.memory.origins {
+        let is_in_bin = walk::lies_in_bin(&origin.root, &origin.place);
+        let limit = if is_in_bin { Readers::NONE } else { state.memory.verdict(origin).readers };
+        limits.push((source.clone(), limit));
+    }
     for (source, limit) in limits {
         report.regrant(&source, state.narrow(&source, &limit));
     }
@@ -130,10 +119,8 @@ impl Planner<'_> {
         if is_twin && self.state.readers(&input.source) == Some(&readers) {
             return self.report.keep(&input.source);
         }
-        let cause = format!(
-            "{} has this source already; give one of the two a --prefix",
-            other.file().display()
-        );
+        let other = other.file().display();
+        let cause = format!("{other} has this source already; give one of the two a --prefix");
         self.report.fail(&input.source, Failure::of(input, cause), false);
     }
 
@@ -141,9 +128,8 @@ impl Planner<'_> {
         let source = &input.source;
         let verdict = self.state.memory.rules.verdict(&input.place);
         let old_origin = self.state.memory.origins.get(source).cloned();
-        let is_update = old_origin
-            .as_ref()
-            .is_some_and(|old| old.place == input.place || old.root == input.root);
+        let is_ours = |old: &Origin| old.place == input.place || old.root == input.root;
+        let is_update = old_origin.as_ref().is_some_and(is_ours);
         self.report.hold(source, &verdict);
 
         let version = match (&input.doubt, &input.version) {
@@ -154,11 +140,8 @@ impl Planner<'_> {
             }
             (None, Err(unread)) => {
                 let is_outdated = is_update && self.options.prune && !unread.may_pass;
-                self.report.fail(
-                    source,
-                    Failure::of(input, unread.cause.clone()),
-                    is_update && !is_outdated,
-                );
+                let failure = Failure::of(input, unread.cause.clone());
+                self.report.fail(source, failure, is_update && !is_outdated);
                 if is_outdated && self.state.remove(source) {
                     self.report.remove(source);
                 }
@@ -169,10 +152,9 @@ impl Planner<'_> {
             old_origin.as_ref().filter(|old| !is_update && old.is_lines() && input.is_lines())
         {
             if !is_gone(&old.root) {
-                self.report.warn(
-                    source,
-                    format!("it replaces the lines of that source from {}", old.root.display()),
-                );
+                let file = old.root.display();
+                self.report
+                    .warn(source, format!("it replaces the lines of that source from {file}"));
             }
             self.report.regrant(source, self.state.narrow(source, &verdict.readers));
         }
@@ -188,12 +170,10 @@ impl Planner<'_> {
             self.report.keep(source);
             return None;
         }
+        let is_own = self.state.memory.rules.has_word(&input.place);
         let entry = Entry {
             source: source.clone(),
-            grant: Grant {
-                readers: verdict.readers,
-                is_own: self.state.memory.rules.has_word(&input.place),
-            },
+            grant: Grant { readers: verdict.readers, is_own },
             origin: input.root.display().to_string(),
             fingerprint: version.fingerprint.clone(),
         };

@@ -12,6 +12,13 @@ use crate::access::Readers;
 /// Sources named in one line of text; a drive may have thousands of pictures.
 const EXAMPLES: usize = 10;
 
+/// Whether a document lost a reader or gained one. It may do both.
+#[derive(Clone, Copy)]
+enum Change {
+    Closed,
+    Opened,
+}
+
 #[derive(Default)]
 pub struct Report {
     is_dry_run: bool,
@@ -79,12 +86,8 @@ impl Report {
     }
 
     pub(super) fn fail(&mut self, source: &str, failure: Failure, keeps_earlier: bool) {
-        let rejection = Rejection {
-            cause: failure.cause.clone(),
-            failure: Some(failure),
-            keeps_earlier,
-            is_known: false,
-        };
+        let cause = failure.cause.clone();
+        let rejection = Rejection { cause, failure: Some(failure), keeps_earlier, is_known: false };
         self.seen.rejected.insert(source.to_owned(), rejection);
     }
 
@@ -96,9 +99,8 @@ impl Report {
     }
 
     pub(super) fn failures(&self) -> impl Iterator<Item = (String, Failure)> {
-        self.seen
-            .rejected
-            .iter()
+        let rejected = self.seen.rejected.iter();
+        rejected
             .filter_map(|(source, rejection)| Some((source.clone(), rejection.failure.clone()?)))
     }
 
@@ -158,80 +160,60 @@ impl Report {
         self.seen.kept.iter().filter(|source| !self.regranted.contains_key(*source)).count()
     }
 
-    /// The documents that lost a reader, or with `opened` those that gained one.
-    fn changes(&self, opened: bool) -> impl Iterator<Item = (&String, &Readers, &Readers)> {
+    fn changes(&self, change: Change) -> impl Iterator<Item = (&String, &Readers, &Readers)> {
         let all = self.regranted.iter().map(|(source, (from, to))| (source, from, to));
-        all.filter(
-            move |(_, from, to)| if opened { !to.is_within(from) } else { !from.is_within(to) },
-        )
+        all.filter(move |(_, from, to)| match change {
+            Change::Closed => !from.is_within(to),
+            Change::Opened => !to.is_within(from),
+        })
     }
 
     pub fn to_json(&self, error: Option<&anyhow::Error>) -> Value {
         let Seen { missing, held, rejected, passed_over, .. } = &self.seen;
-        let changes = |opened| -> Value {
-            self.changes(opened)
-                .map(|(source, from, to)| json!({"source": source, "from": from, "to": to}))
-                .collect()
-        };
-        let added: Value = self
-            .added
-            .iter()
-            .map(|(source, readers)| json!({"source": source, "readers": readers}))
-            .collect();
-        let held: Value = (held.iter())
-            .map(|(source, (hold, readers))| json!({"source": source, "readers": readers, "reason": hold}))
-            .collect();
-        let rejected: Value = (rejected.iter())
-            .map(|(source, Rejection { cause, is_known, keeps_earlier, .. })| {
-                json!({"source": source, "cause": cause, "known": is_known, "earlier_version_stays": keeps_earlier})
-            })
-            .collect();
-        let warnings: Value = self
-            .warnings
-            .iter()
-            .map(|(source, warning)| json!({"source": source, "message": warning}))
-            .collect();
-        let passed_over: Value = (passed_over.iter())
-            .flat_map(|(reason, sources)| {
-                sources.iter().map(move |source| json!({"source": source, "reason": reason}))
-            })
-            .collect();
+        let change = |(source, from, to)| json!({"source": source, "from": from, "to": to});
+        let added = |(source, readers)| json!({"source": source, "readers": readers});
+        let hold = |(source, (reason, readers)): (_, &(_, _))| json!({"source": source, "readers": readers, "reason": reason});
+        let rejection = |(source, Rejection { cause, is_known, keeps_earlier, .. }): (_, &_)| json!({"source": source, "cause": cause, "known": is_known, "earlier_version_stays": keeps_earlier});
+        let warning = |(source, message): &(_, _)| json!({"source": source, "message": message});
+        let passed_over = passed_over.iter().flat_map(|(reason, sources)| {
+            sources.iter().map(move |source| json!({"source": source, "reason": reason}))
+        });
         json!({
             "version": 1,
             "dry_run": self.is_dry_run,
             "error": error.map(|error| format!("{error:#}")),
-            "added": added,
+            "added": Value::from_iter(self.added.iter().map(added)),
             "updated": self.updated(),
             "unchanged": self.unchanged(),
             "removed": self.removed,
             "gone": missing,
-            "closed": changes(false),
-            "opened": changes(true),
+            "closed": Value::from_iter(self.changes(Change::Closed).map(change)),
+            "opened": Value::from_iter(self.changes(Change::Opened).map(change)),
             "collection_readers": self.collection.as_ref().map(|(from, to)| json!({"from": from, "to": to})),
-            "held": held,
-            "rejected": rejected,
-            "warnings": warnings,
-            "passed_over": passed_over,
+            "held": Value::from_iter(held.iter().map(hold)),
+            "rejected": Value::from_iter(rejected.iter().map(rejection)),
+            "warnings": Value::from_iter(self.warnings.iter().map(warning)),
+            "passed_over": Value::from_iter(passed_over),
             "chunks": self.chunks,
             "embedded": self.embedded,
         })
     }
 
     /// Sources under their headings.
-    fn groups(&self) -> Vec<(String, &String)> {
-        let mut groups = Vec::new();
+    fn groups(&self) -> BTreeMap<String, Vec<&String>> {
+        let mut groups = BTreeMap::<_, Vec<_>>::new();
+        let mut add = |heading, source| groups.entry(heading).or_default().push(source);
         if self.is_dry_run {
-            groups.extend(
-                self.added.iter().map(|(source, readers)| (format!("added for {readers}"), source)),
-            );
-            groups.extend(self.rewritten.iter().map(|source| ("updated".to_owned(), source)));
+            for (source, readers) in &self.added {
+                add(format!("added for {readers}"), source);
+            }
+            self.rewritten.iter().for_each(|source| add("updated".to_owned(), source));
         }
-        groups.extend(self.removed.iter().map(|source| ("removed".to_owned(), source)));
-        for (word, opened) in [("closed", false), ("opened", true)] {
-            groups.extend(
-                self.changes(opened)
-                    .map(|(source, from, to)| (format!("{word} from {from} to {to}"), source)),
-            );
+        self.removed.iter().for_each(|source| add("removed".to_owned(), source));
+        for (word, change) in [("closed", Change::Closed), ("opened", Change::Opened)] {
+            for (source, from, to) in self.changes(change) {
+                add(format!("{word} from {from} to {to}"), source);
+            }
         }
         for (source, (hold, readers)) in &self.seen.held {
             let reason = match hold {
@@ -241,7 +223,7 @@ impl Report {
             };
             let but =
                 if *readers == Readers::NONE { String::new() } else { format!(" but {readers}") };
-            groups.push((format!("warning: closed to all{but}, since {reason}"), source));
+            add(format!("warning: closed to all{but}, since {reason}"), source);
         }
         groups
     }
@@ -251,31 +233,19 @@ impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Seen { missing, held, rejected, passed_over, .. } = &self.seen;
         for (reason, sources) in passed_over {
-            writeln!(
-                f,
-                "passed over, since {reason}: {}",
-                list(&Vec::from_iter(sources), EXAMPLES)
-            )?;
+            let sources = list(&Vec::from_iter(sources), EXAMPLES);
+            writeln!(f, "passed over, since {reason}: {sources}")?;
         }
         for (source, warning) in &self.warnings {
             writeln!(f, "warning: {source}: {warning}")?;
         }
-        let mut groups = BTreeMap::<_, Vec<_>>::new();
-        self.groups()
-            .into_iter()
-            .for_each(|(heading, source)| groups.entry(heading).or_default().push(source));
-        for (heading, sources) in groups {
-            writeln!(
-                f,
-                "{heading}: {}",
-                list(&sources, if self.is_dry_run { usize::MAX } else { EXAMPLES })
-            )?;
+        let most = if self.is_dry_run { usize::MAX } else { EXAMPLES };
+        for (heading, sources) in self.groups() {
+            writeln!(f, "{heading}: {}", list(&sources, most))?;
         }
         if !held.is_empty() {
-            writeln!(
-                f,
-                "note: to set other readers, write a sidecar, or ingest that very path with --readers"
-            )?;
+            let how = "write a sidecar, or ingest that very path with --readers";
+            writeln!(f, "note: to set other readers, {how}")?;
         }
         if let Some((from, to)) = &self.collection {
             writeln!(f, "the collection's readers go from {from} to {to}")?;
@@ -285,19 +255,12 @@ impl fmt::Display for Report {
             writeln!(f, "rejected: {source}: {cause}{kept}")?;
         }
         if !missing.is_empty() {
-            writeln!(
-                f,
-                "note: the files of {} documents are gone or excluded; --prune removes those",
-                missing.len()
-            )?;
+            let gone = format!("the files of {} documents are gone or excluded", missing.len());
+            writeln!(f, "note: {gone}; --prune removes those")?;
         }
-        let (added, updated, unchanged) =
-            (self.added.len(), self.updated().len(), self.unchanged());
-        let (removed, rejected) = (self.removed.len(), rejected.len());
-        write!(
-            f,
-            "{added} added, {updated} updated, {unchanged} unchanged, {removed} removed, {rejected} rejected; "
-        )?;
+        write!(f, "{} added, {} updated, ", self.added.len(), self.updated().len())?;
+        write!(f, "{} unchanged, {} removed, ", self.unchanged(), self.removed.len())?;
+        write!(f, "{} rejected; ", rejected.len())?;
         match self.is_dry_run {
             true => f.write_str("this was a dry run, which wrote nothing"),
             false => write!(f, "{} chunks written, {} embedded", self.chunks, self.embedded),

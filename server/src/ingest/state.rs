@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 
 use super::memory::Memory;
 use crate::access::Readers;
+use crate::crypto::random_key;
 use crate::model::{Collection, Entry};
 use crate::store::{Commit, NoteChanges, Notes, Store, Writer};
 
@@ -79,8 +80,7 @@ impl State {
         let mut notes = differences(&self.saved_notes, self.memory.to_notes()?);
         let is_about_readers = |key: &String| !key.starts_with("failure:");
         if !self.narrowed.is_empty() || notes.keys().any(is_about_readers) {
-            let revision =
-                getrandom::u64().ok().context("the system has no random numbers")?.to_string();
+            let revision = hex::encode(&random_key()?[..8]);
             notes.insert(super::memory::REVISION.to_owned(), Some(revision.clone()));
             self.memory.revision = Some(revision);
         }
@@ -105,7 +105,7 @@ pub fn change_collection(
     name: &str,
     change: impl FnOnce(&mut Collection),
 ) -> Result<()> {
-    let before = store.collections()?.into_iter().find(|collection| collection.name == name);
+    let before = store.collection(name)?;
     let before = before.with_context(|| format!("the collection {name:?} was deleted"))?;
     let mut after = before.clone();
     change(&mut after);

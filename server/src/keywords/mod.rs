@@ -4,7 +4,7 @@ mod query;
 mod terms;
 
 pub use query::{Clause, Coverage, IDENTIFIER_SCORE, Query, rarity};
-pub use terms::{Analyzer, Kind, Terms};
+pub use terms::{Analyzer, TermKind, Terms};
 
 /// Raise it when a chunk would get other terms. A store keeps it for each collection, serves older
 /// terms as they are, and makes them anew at the end of the next run.

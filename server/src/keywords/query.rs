@@ -1,6 +1,6 @@
 //! What a query asks for, and how much of that a chunk has.
 
-use super::terms::{Analyzer, Kind, Word, tokens};
+use super::terms::{Analyzer, TermKind, Word, tokens};
 
 /// Above any BM25 score, so that a chunk with the identifier comes first.
 pub const IDENTIFIER_SCORE: f32 = 10_000.0;
@@ -17,7 +17,7 @@ pub struct Query {
 
 /// Counts only for a chunk that has `needed` of the terms.
 pub struct Clause {
-    pub kind: Kind,
+    pub kind: TermKind,
     pub terms: Vec<String>,
     pub needed: usize,
     pub weight: f32,
@@ -44,24 +44,21 @@ impl Query {
             let Word { german, english, grams, part, .. } = &*word;
             // The two stemmers mostly agree, so each counts half.
             let mut ways = vec![
-                single(Kind::German, german.to_string(), 0.5),
-                single(Kind::English, english.to_string(), 0.5),
+                single(TermKind::German, german.to_string(), 0.5),
+                single(TermKind::English, english.to_string(), 0.5),
             ];
             // A few shared letters are chance; half a word is a part of a compound or a typo.
             let needed = grams.len().div_ceil(2).max(grams.len().min(2));
-            ways.extend((needed > 0).then_some(Clause {
-                kind: Kind::Grams,
-                terms: grams.iter().map(ToString::to_string).collect(),
-                needed,
-                weight: 1.0,
-            }));
-            ways.extend(part.clone().map(|part| single(Kind::Grams, part, PART_WEIGHT)));
+            if needed > 0 {
+                let terms = grams.iter().map(ToString::to_string).collect();
+                ways.push(Clause { kind: TermKind::Grams, terms, needed, weight: 1.0 });
+            }
+            ways.extend(part.clone().map(|part| single(TermKind::Grams, part, PART_WEIGHT)));
             words.push(ways);
         }
         if words.is_empty() {
-            words.extend(
-                tokens.into_iter().map(|stop_word| vec![single(Kind::Exact, stop_word, 1.0)]),
-            );
+            let exact = |stop_word| vec![single(TermKind::Exact, stop_word, 1.0)];
+            words.extend(tokens.into_iter().map(exact));
         }
         Self { words, identifiers: identifiers(text) }
     }
@@ -70,7 +67,7 @@ impl Query {
         self.words.iter().flatten()
     }
 
-    pub fn terms(&self) -> impl Iterator<Item = (Kind, &str)> {
+    pub fn terms(&self) -> impl Iterator<Item = (TermKind, &str)> {
         self.clauses()
             .flat_map(|clause| clause.terms.iter().map(|term| (clause.kind, term.as_str())))
     }
@@ -82,8 +79,8 @@ impl Query {
     pub fn coverages<H>(
         &self,
         hits: &[(f32, H)],
-        has: impl Fn(&H, Kind, &str) -> bool,
-        holders: impl Fn(Kind, &str) -> f32,
+        has: impl Fn(&H, TermKind, &str) -> bool,
+        holders: impl Fn(TermKind, &str) -> f32,
         chunks: f32,
     ) -> Vec<Coverage> {
         let weight = |ways: &Vec<Clause>| {
@@ -109,11 +106,11 @@ impl Clause {
     /// How much of its word a chunk has in this way, from 0 to 1.
     fn share(&self, has: impl Fn(&str) -> bool) -> f32 {
         let found = self.terms.iter().filter(|term| has(term)).count();
-        match self.kind {
-            _ if found < self.needed => 0.0,
-            Kind::Grams => self.weight * (found as f32 / self.terms.len() as f32).powi(2),
-            _ => 1.0,
+        if found < self.needed {
+            return 0.0;
         }
+        let share = found as f32 / self.terms.len() as f32;
+        if self.kind == TermKind::Grams { self.weight * share.powi(2) } else { 1.0 }
     }
 }
 

@@ -19,7 +19,7 @@ const SEARCHED_FIELDS: [&str; 3] = ["title", "description", "tags"];
 
 /// The ways in which text is indexed. Each is scored on its own.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub enum Kind {
+pub enum TermKind {
     /// Stems.
     German,
     English,
@@ -29,11 +29,11 @@ pub enum Kind {
     Grams,
 }
 
-impl Kind {
+impl TermKind {
     pub const ALL: [Self; 4] = [Self::German, Self::English, Self::Exact, Self::Grams];
 }
 
-/// A chunk's terms in order, by [`Kind`].
+/// A chunk's terms in order, by [`TermKind`].
 pub type Terms = [Vec<Rc<str>>; 4];
 
 /// A word that is no stop word.
@@ -120,10 +120,7 @@ impl Analyzer {
     fn analyse(&mut self, token: &str) -> Option<Word> {
         let through = |analyzer: &mut TextAnalyzer, word: &str| {
             let mut stream = analyzer.token_stream(word);
-            stream
-                .next()
-                .map(|token| Rc::from(&*token.text))
-                .filter(|stem: &Rc<str>| !stem.is_empty())
+            stream.next().filter(|stem| !stem.text.is_empty()).map(|stem| Rc::from(&*stem.text))
         };
         through(&mut self.stop_words, token)?;
         let spelled = with_umlauts(token);
@@ -163,16 +160,10 @@ fn part(letters: &[char]) -> Option<String> {
 pub fn tokens(text: &str) -> Vec<String> {
     // 500¹ and 6½ are not 5001 and 61/2.
     let apart = |c: char| is_small(c).then_some(' ').into_iter().chain([c]);
-    let chars: Vec<char> = text
-        .chars()
-        .flat_map(apart)
-        .nfkc()
-        .filter(|c| *c != '\u{ad}')
-        .flat_map(char::to_lowercase)
-        .collect();
-    let runs = chars.chunk_by(|a, b| {
-        (a.is_alphabetic(), a.is_numeric()) == (b.is_alphabetic(), b.is_numeric())
-    });
+    let normal = text.chars().flat_map(apart).nfkc().filter(|c| *c != '\u{ad}');
+    let chars: Vec<char> = normal.flat_map(char::to_lowercase).collect();
+    let class = |c: &char| (c.is_alphabetic(), c.is_numeric());
+    let runs = chars.chunk_by(|a, b| class(a) == class(b));
     runs.filter(|run| run[0].is_alphanumeric())
         .map(String::from_iter)
         .filter(|token| token.len() <= MAX_WORD_BYTES)
@@ -186,10 +177,6 @@ fn is_small(c: char) -> bool {
 
 /// Müller, Mueller, Straße and Strasse in one spelling.
 fn with_umlauts(token: &str) -> String {
-    token
-        .replace('ß', "ss")
-        .replace("ae", "ä")
-        .replace("oe", "ö")
-        .replace("ue", "ü")
-        .replace("qü", "que")
+    let spellings = [("ß", "ss"), ("ae", "ä"), ("oe", "ö"), ("ue", "ü"), ("qü", "que")];
+    spellings.iter().fold(token.to_owned(), |token, (from, to)| token.replace(from, to))
 }

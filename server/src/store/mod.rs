@@ -9,7 +9,7 @@ mod ranking;
 use std::collections::BTreeMap;
 use std::io::Write;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use filterc::Filter;
 use serde_json::Value;
 
@@ -17,6 +17,7 @@ use crate::access::Identity;
 use crate::keywords::Coverage;
 use crate::model::{ChunkId, Collection, Document, Entry, Hit};
 use crate::tables::Dataset;
+use crate::terminal;
 pub use address::Address;
 
 /// What ingests remember of a collection between runs. To a store, keys and values are only text.
@@ -34,6 +35,8 @@ pub trait Lock {}
 
 impl<T> Lock for T {}
 
+pub type KeywordHit = (ChunkId, Coverage);
+
 /// What a [`Writer`] does all at once.
 #[derive(Default)]
 pub struct Commit {
@@ -49,24 +52,17 @@ pub struct Commit {
 }
 
 /// In the chain of an error that may pass by itself, as when the database restarts.
-#[derive(Debug)]
+#[derive(Debug, thiserror::Error)]
+#[error("the database is not available")]
 pub struct Unavailable;
-
-impl std::fmt::Display for Unavailable {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.write_str("the database is not available")
-    }
-}
-
-fn random_key() -> Result<[u8; 32]> {
-    let mut key = [0; 32];
-    getrandom::fill(&mut key).ok().context("the system has no random numbers")?;
-    Ok(key)
-}
 
 pub trait Store: Send + Sync {
     /// All collections, by name.
     fn collections(&self) -> Result<Vec<Collection>>;
+
+    fn collection(&self, name: &str) -> Result<Option<Collection>> {
+        Ok(self.collections()?.into_iter().find(|collection| collection.name == name))
+    }
 
     /// One consistent state of the documents in a collection that `who` may read. Whether they may
     /// read the collection is the caller's to check.
@@ -99,8 +95,7 @@ pub trait Store: Send + Sync {
     fn tidy(&self, collection: &str) -> Result<()>;
 
     /// Renews terms of an older version, and builds the indexes that pay only after a whole load.
-    /// `announce` is called before a long wait.
-    fn finish_loading(&self, collection: &str, announce: &dyn Fn(&str)) -> Result<()>;
+    fn finish_loading(&self, collection: &str) -> Result<()>;
 
     /// Fails if searches in the collection would, or would miss something.
     fn probe(&self, collection: &str) -> Result<()>;
@@ -115,12 +110,7 @@ pub trait Store: Send + Sync {
 /// Nothing that a view returns or counts comes from a document that its user may not read. Filters
 /// apply before ranking.
 pub trait View {
-    fn by_keywords(
-        &self,
-        query: &str,
-        filter: &Filter,
-        limit: usize,
-    ) -> Result<Vec<(ChunkId, Coverage)>>;
+    fn by_keywords(&self, query: &str, filter: &Filter, limit: usize) -> Result<Vec<KeywordHit>>;
     fn by_similarity(&self, vector: &[f32], filter: &Filter, limit: usize) -> Result<Vec<ChunkId>>;
     /// In the order of source and position, and without the chunks that stand for tables.
     fn by_metadata(&self, filter: &Filter, offset: usize, limit: usize) -> Result<Vec<ChunkId>>;
@@ -151,13 +141,14 @@ pub trait Writer {
     fn reindex(&mut self, collection: &str) -> Result<()>;
 }
 
-pub fn wait_for_turn<'a>(store: &'a dyn Store, announce: &dyn Fn(&str)) -> Result<Turn<'a>> {
-    let mut announce = Some(announce);
+pub fn wait_for_turn(store: &dyn Store) -> Result<Turn<'_>> {
+    let mut has_said_so = false;
     loop {
         if let Some(turn) = store.try_turn()? {
             return Ok(turn);
-        } else if let Some(announce) = announce.take() {
-            announce("Waiting for another ingest into this store to finish.");
+        } else if !has_said_so {
+            terminal::note("Waiting for another ingest into this store to finish.");
+            has_said_so = true;
         }
         std::thread::sleep(std::time::Duration::from_millis(100));
     }

@@ -52,8 +52,8 @@ fn run(mut connection: Connection, request: &Query) -> Result<Answer> {
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_DQS_DML, false)?;
     connection.set_limit(Limit::SQLITE_LIMIT_LENGTH, MAX_VALUE_BYTES)?;
     connection.authorizer(Some(|context: AuthContext<'_>| match context.action {
-        AuthAction::Function { function_name }
-            if function_name.eq_ignore_ascii_case("load_extension") =>
+        AuthAction::Function { function_name: name }
+            if name.eq_ignore_ascii_case("load_extension") =>
         {
             Authorization::Deny
         }
@@ -100,11 +100,8 @@ fn load(query: &Query, images: &mut dyn Read) -> Result<Connection> {
 fn select(connection: &Connection, request: &Query) -> Result<Answer> {
     let mut statement = connection.prepare(&request.sql)?;
     ensure!(statement.readonly() && statement.column_count() > 0, "only SELECT is allowed");
-    let mut answer = Answer {
-        columns: statement.column_names().map(str::to_owned).collect(),
-        rows: Vec::new(),
-        has_more: false,
-    };
+    let columns = statement.column_names().map(str::to_owned).collect();
+    let mut answer = Answer { columns, rows: Vec::new(), has_more: false };
     let (mut rows, mut bytes) = (statement.query([])?, 0);
     while let Some(row) = rows.next()? {
         let value = |column| {

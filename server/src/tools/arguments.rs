@@ -4,27 +4,42 @@
 use filterc::Filter;
 use serde_json::{Map, Value};
 
-use super::{Answer, ToolError, definitions, filter_help, one_line, refuse};
+use super::error::{Answer, ToolError, refuse};
+use super::{filter_help, one_line};
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum, serde::Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum SearchMode {
+    Similarity,
+    Keyword,
+    Hybrid,
+}
+
+impl SearchMode {
+    pub fn named(name: &str) -> Option<Self> {
+        clap::ValueEnum::from_str(&name.trim().to_lowercase(), false).ok()
+    }
+}
 
 pub struct Arguments<'a>(&'a Map<String, Value>);
 
 impl<'a> Arguments<'a> {
+    pub fn new(arguments: &'a Map<String, Value>) -> Self {
+        Self(arguments)
+    }
+
     /// Clients add arguments of their own, so unknown ones pass, unless they may be meant as a filter.
-    pub fn new(tool: &str, arguments: &'a Map<String, Value>) -> Answer<Self> {
-        let known = definitions::parameters(tool);
+    pub fn refuse_lost_filter(&self, tool: &str, known: &[&str]) -> Answer<()> {
         let is_lost_filter = |key: &str, value: &Value| {
             let sounds_like_one =
                 key.to_lowercase().contains("filter") || ["where", "metadata"].contains(&key);
             sounds_like_one && !known.contains(&key) && !is_nothing(value)
         };
-        match arguments.iter().find(|(key, value)| is_lost_filter(key, value)) {
-            Some((key, _)) => refuse(format!(
-                "{tool} has no argument `{:.40}`. It takes: {}.",
-                one_line(key),
-                known.join(", ")
-            )),
-            None => Ok(Self(arguments)),
-        }
+        let Some((key, _)) = self.0.iter().find(|(key, value)| is_lost_filter(key, value)) else {
+            return Ok(());
+        };
+        let known = known.join(", ");
+        refuse(format!("{tool} has no argument `{:.40}`. It takes: {known}.", one_line(key)))
     }
 
     fn given(&self, name: &str) -> Option<&'a Value> {
@@ -53,14 +68,10 @@ impl<'a> Arguments<'a> {
     /// A fraction is cut off.
     pub fn number(&self, name: &str, default: i64) -> Answer<i64> {
         let Some(value) = self.given(name) else { return Ok(default) };
-        let number = value
-            .as_f64()
-            .or_else(|| value.as_str()?.trim().parse().ok())
-            .filter(|number| number.is_finite());
-        number.map_or_else(
-            || refuse(format!("`{name}` must be a number.")),
-            |number| Ok(number as i64),
-        )
+        match value.as_f64().or_else(|| value.as_str()?.trim().parse().ok()) {
+            Some(number) if number.is_finite() => Ok(number as i64),
+            _ => refuse(format!("`{name}` must be a number.")),
+        }
     }
 
     /// A filter that cannot be read is an error, never no filter.

@@ -36,7 +36,7 @@ impl AuditLog {
     ) -> Result<()> {
         let line = json!({
             "version": 1,
-            "time": jiff::Timestamp::now().strftime("%Y-%m-%dT%H:%M:%SZ").to_string(),
+            "time": filterc_documents::utc(jiff::Timestamp::now()),
             "user": who.user,
             "groups": who.groups,
             "collection": collection,

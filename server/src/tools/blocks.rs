@@ -2,7 +2,6 @@
 
 use std::fmt::Write as _;
 
-use serde_json::Value;
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
 
@@ -23,8 +22,8 @@ fn ends_line(c: char) -> bool {
 pub fn one_line(text: &str) -> String {
     let escape = |c: char| match c {
         '\n' => "\\n".to_owned(),
-        _ if c.is_control() || ends_line(c) => format!("\\u{:04x}", u32::from(c)),
-        _ => c.to_string(),
+        c if c.is_control() || ends_line(c) => format!("\\u{:04x}", u32::from(c)),
+        c => c.to_string(),
     };
     text.chars().map(escape).collect()
 }
@@ -71,11 +70,7 @@ pub fn block(hit: &Hit, with_source: bool, link: Option<String>) -> String {
         let prefix =
             if LABELS.iter().any(|label| outline(label) == outline(name)) { "meta " } else { "" };
         let name = one_line(&name.replace('\\', "\\\\")).replace('[', "\\[").replace(']', "\\]");
-        let value = if let Value::String(text) = value {
-            one_line(text)
-        } else {
-            one_line(&value.to_string())
-        };
+        let value = one_line(&value.as_str().map_or_else(|| value.to_string(), str::to_owned));
         let _ = write!(block, "\n[{prefix}{name}]: {value}");
     }
     block

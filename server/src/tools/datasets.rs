@@ -5,7 +5,9 @@ use std::fmt::Write as _;
 use filterc_documents::{Column, ColumnType};
 use serde_json::json;
 
-use super::{Answer, Call, one_line, refuse};
+use super::call::Call;
+use super::error::{Answer, refuse};
+use super::one_line;
 use crate::model::Hit;
 use crate::store::View;
 use crate::tables::query::Query;
@@ -22,11 +24,8 @@ fn named(view: &dyn View) -> Answer<Vec<(String, Dataset)>> {
 
 fn summary((name, Dataset { source, heading, .. }): &(String, Dataset)) -> String {
     let sheet = heading.sheet.as_ref().map(|sheet| format!(", sheet {sheet}")).unwrap_or_default();
-    one_line(&format!(
-        "{name}: {} rows, {} columns, from {source}{sheet}",
-        heading.rows,
-        heading.columns.len()
-    ))
+    let size = format!("{} rows, {} columns", heading.rows, heading.columns.len());
+    one_line(&format!("{name}: {size}, from {source}{sheet}"))
 }
 
 /// For each hit that stands for a table, the line that leads there.

@@ -1,108 +1,123 @@
 //! What clients are told about the tools. The schemas are flat, because model providers refuse
 //! `$ref`, recursion and `$` in property names.
 
+use clap::ValueEnum;
 use serde_json::{Map, Value, json};
+
+use super::call::Call;
+use super::{Answer, SearchMode, datasets, search};
 
 pub struct Definition {
     pub name: &'static str,
     pub description: &'static str,
-    required: &'static [&'static str],
-    optional: &'static [&'static str],
+    pub(super) run: fn(&Call<'_>) -> Answer,
+    required: &'static [Parameter],
+    optional: &'static [Parameter],
 }
 
+/// Its name, its JSON type and its description.
+type Parameter = (&'static str, &'static str, &'static str);
+
+const COLLECTION: Parameter =
+    ("collection", "string", "The name of the collection. Always give it.");
+const QUERY: Parameter = ("query", "string", "What to search for, in plain words.");
+const TOP_K: Parameter =
+    ("topK", "number", "How many chunks to return, from 1 to 20. The default is 5.");
+const SEARCH_MODE: Parameter = (
+    "searchMode",
+    "string",
+    "similarity (the default) finds by meaning, keyword finds exact terms and identifiers, hybrid does both.",
+);
+const FILTER: Parameter = ("filter", "object", FILTER_SYNTAX);
+const SOURCE: Parameter =
+    ("source", "string", "The document's exact name, as a search result shows it under [Source].");
+const OFFSET: Parameter = ("offset", "number", "The first chunk to return. The default is 0.");
+const DATASET: Parameter = ("dataset", "string", "A name from list_datasets.");
+const SQL: Parameter =
+    ("sql", "string", "One SELECT statement. Put column names in double quotes.");
+const LIMIT: Parameter =
+    ("limit", "number", "The most rows to return, up to 10000. The default is 100.");
+
 /// Only offered with `--describe-filter`.
-pub const DESCRIBE_FILTER: &str = "describe_filter";
+const DESCRIBE_FILTER: &str = "describe_filter";
 
 const TOOLS: [Definition; 7] = [
     Definition {
         name: "search_content",
         description: "Searches a collection and returns the most relevant chunks, each with its source and metadata.",
-        required: &["query"],
-        optional: &["collection", "topK", "searchMode", "filter"],
+        run: search::search_content,
+        required: &[QUERY],
+        optional: &[COLLECTION, TOP_K, SEARCH_MODE, FILTER],
     },
     Definition {
         name: "find_content_by_source",
         description: "Returns the whole text of one document, without metadata.",
-        required: &["source"],
-        optional: &["collection"],
+        run: search::by_source,
+        required: &[SOURCE],
+        optional: &[COLLECTION],
     },
     Definition {
         name: "find_content_by_metadata",
         description: "Returns the chunks whose metadata passes a filter, without a search. If there are more than fit, the last line names the next offset.",
-        required: &["filter"],
-        optional: &["collection", "offset"],
+        run: search::by_metadata,
+        required: &[FILTER],
+        optional: &[COLLECTION, OFFSET],
     },
     Definition {
         name: "list_datasets",
         description: "Lists the tables of a collection, which come from CSV and Excel files.",
+        run: datasets::list,
         required: &[],
-        optional: &["collection"],
+        optional: &[COLLECTION],
     },
     Definition {
         name: "get_schema",
         description: "Shows the columns of one table, or of all.",
+        run: datasets::schema,
         required: &[],
-        optional: &["collection", "dataset"],
+        optional: &[COLLECTION, DATASET],
     },
     Definition {
         name: "execute_sql",
         description: "Runs one read-only SQLite SELECT on the tables of a collection.",
-        required: &["sql"],
-        optional: &["collection", "limit"],
+        run: datasets::execute,
+        required: &[SQL],
+        optional: &[COLLECTION, LIMIT],
     },
     Definition {
         name: DESCRIBE_FILTER,
         description: "Lists the metadata fields of a collection with their types, date formats and values. Call it before you write a filter.",
+        run: search::describe_filter,
         required: &[],
-        optional: &["collection"],
+        optional: &[COLLECTION],
     },
 ];
 
-const FILTER: &str = r#"A filter on metadata fields, such as {"type": "invoice", "amount": {"$gt": 1000}}. All entries must hold. A plain value tests equality; on a list field, that the list has it. Operators on a field: $eq, $ne (also matches documents without the field), $gt, $gte, $lt, $lte, $in (any of a list), $contains (all of a list; never a substring), $exists (true or false). Around filters: $and and $or take a list, $not takes one. Dates compare as text: write 2024-01-31, and use $lt with the next day to include a whole day. There are no other operators, no null and no nested paths."#;
+const FILTER_SYNTAX: &str = r#"A filter on metadata fields, such as {"type": "invoice", "amount": {"$gt": 1000}}. All entries must hold. A plain value tests equality; on a list field, that the list has it. Operators on a field: $eq, $ne (also matches documents without the field), $gt, $gte, $lt, $lte, $in (any of a list), $contains (all of a list; never a substring), $exists (true or false). Around filters: $and and $or take a list, $not takes one. Dates compare as text: write 2024-01-31, and use $lt with the next day to include a whole day. There are no other operators, no null and no nested paths."#;
 
 pub fn definitions(describes_filter: bool) -> impl Iterator<Item = &'static Definition> {
     TOOLS.iter().filter(move |tool| describes_filter || tool.name != DESCRIBE_FILTER)
 }
 
-pub fn parameters(tool: &str) -> Vec<&'static str> {
-    TOOLS
-        .iter()
-        .filter(|definition| definition.name == tool)
-        .flat_map(|tool| [tool.required, tool.optional].concat())
-        .collect()
-}
-
 impl Definition {
+    pub fn parameter_names(&self) -> Vec<&'static str> {
+        self.required.iter().chain(self.optional).map(|(name, ..)| *name).collect()
+    }
+
     pub fn input_schema(&self, filter_as_string: bool) -> Map<String, Value> {
-        let property = |name: &str| {
-            let (kind, description) = match name {
-                "query" => ("string", "What to search for, in plain words."),
-                "topK" => ("number", "How many chunks to return, from 1 to 20. The default is 5."),
-                "searchMode" => (
-                    "string",
-                    "similarity (the default) finds by meaning, keyword finds exact terms and identifiers, hybrid does both.",
-                ),
-                "filter" => (if filter_as_string { "string" } else { "object" }, FILTER),
-                "source" => (
-                    "string",
-                    "The document's exact name, as a search result shows it under [Source].",
-                ),
-                "offset" => ("number", "The first chunk to return. The default is 0."),
-                "dataset" => ("string", "A name from list_datasets."),
-                "sql" => ("string", "One SELECT statement. Put column names in double quotes."),
-                "limit" => ("number", "The most rows to return, up to 10000. The default is 100."),
-                _ => ("string", "The name of the collection. Always give it."),
-            };
-            let mut schema = json!({"type": kind, "description": description});
-            if name == "searchMode" {
-                schema["enum"] = json!(["similarity", "keyword", "hybrid"]);
+        let mut properties = Map::new();
+        for parameter @ (name, json_type, description) in [self.required, self.optional].concat() {
+            let mut schema = json!({"type": json_type, "description": description});
+            match parameter {
+                FILTER if filter_as_string => schema["type"] = json!("string"),
+                SEARCH_MODE => schema["enum"] = json!(SearchMode::value_variants()),
+                _ => {}
             }
-            (name.to_owned(), schema)
-        };
-        let properties: Value = parameters(self.name).into_iter().map(property).collect();
-        [("type", json!("object")), ("properties", properties), ("required", json!(self.required))]
-            .into_iter()
-            .map(|(key, value)| (key.to_owned(), value))
-            .collect()
+            properties.insert(name.to_owned(), schema);
+        }
+        let required = self.required.iter().map(|(name, ..)| *name).collect();
+        let schema =
+            [("type", "object".into()), ("properties", properties.into()), ("required", required)];
+        schema.into_iter().map(|(key, value)| (key.to_owned(), value)).collect()
     }
 }

@@ -8,7 +8,7 @@ use filterc::schema::{Inference, Schema};
 use filterc::tool::{Flavor, Tool};
 use filterc::{Canonical, Code, Diagnostic, Error, Filter};
 
-use super::{Answer, Call, one_line};
+use super::one_line;
 use crate::store::View;
 
 /// Chunks times conditions that a hint may cost.
@@ -31,8 +31,8 @@ pub fn schema_of(view: &dyn View) -> Result<Schema> {
     Ok(inference.schema_with_values())
 }
 
-pub(super) fn describe(call: &Call<'_>) -> Answer {
-    let prompt = Tool::new(schema_of(&*call.view()?)?).prompt(Flavor::Plain, Language::English);
+pub fn describe(view: &dyn View) -> Result<String> {
+    let prompt = Tool::new(schema_of(view)?).prompt(Flavor::Plain, Language::English);
     Ok(prompt.lines().map(one_line).collect::<Vec<_>>().join("\n"))
 }
 
@@ -58,15 +58,10 @@ pub fn no_match(filter: &Filter, view: &dyn View) -> Result<String> {
 
     let mut hint = String::new();
     for cause in causes(&findings.clause).into_iter().take(MAX_DIAGNOSTICS) {
-        let _ = write!(
-            hint,
-            "\nThe clause `{}` keeps {} of {scanned} chunks",
-            one_line(&spelled_out(cause)),
-            cause.keeps
-        );
-        hint += &cause
-            .without
-            .map_or(".".to_owned(), |count| format!("; without it, {count} would match."));
+        let clause = one_line(&spelled_out(cause));
+        let _ = write!(hint, "\nThe clause `{clause}` keeps {} of {scanned} chunks", cause.keeps);
+        let without = cause.without.map(|count| format!("; without it, {count} would match."));
+        hint += without.as_deref().unwrap_or(".");
     }
     hint += &described(&findings.warnings);
     if scanned == limit && !hint.is_empty() {

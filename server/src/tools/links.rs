@@ -27,21 +27,14 @@ pub struct Claim {
 
 impl Links {
     pub fn new(base_url: &str, key: &[u8], seconds: u32) -> anyhow::Result<Self> {
-        Ok(Self {
-            base_url: base_url.trim_end_matches('/').to_owned(),
-            key: Hmac::new_from_slice(key)?,
-            seconds,
-        })
+        let base_url = base_url.trim_end_matches('/').to_owned();
+        Ok(Self { base_url, key: Hmac::new_from_slice(key)?, seconds })
     }
 
     pub fn sign(&self, collection: &str, source: &str, who: &Identity) -> String {
         let expires = jiff::Timestamp::now().as_second() + i64::from(self.seconds);
-        let claim = Claim {
-            collection: collection.to_owned(),
-            source: source.to_owned(),
-            who: who.clone(),
-            expires,
-        };
+        let who = who.clone();
+        let claim = Claim { collection: collection.into(), source: source.into(), who, expires };
         let claim = BASE64.encode(serde_json::to_vec(&claim).unwrap_or_default());
         let signature =
             BASE64.encode(self.key.clone().chain_update(&claim).finalize().into_bytes());

@@ -3,8 +3,10 @@
 mod arguments;
 mod audit;
 mod blocks;
+mod call;
 mod datasets;
 mod definitions;
+mod error;
 mod filter_help;
 mod fusion;
 mod links;
@@ -12,58 +14,27 @@ mod search;
 
 use std::cell::RefCell;
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
 use serde_json::{Map, Value};
 
 use crate::access::Identity;
-use crate::embedding::Embedders;
 use crate::model::Collection;
-use crate::store::{Store, Unavailable, View};
+use crate::store::{Store, View};
 use arguments::Arguments;
+pub use arguments::SearchMode;
 pub use audit::AuditLog;
 pub use blocks::one_line;
+use call::Call;
+pub use call::{Settings, Tools};
 pub use definitions::definitions;
+use error::refuse;
+pub use error::{Answer, BUSY, ToolError};
 pub use filter_help::schema_of;
 pub use fusion::Fusion;
 pub use links::Links;
 
-pub const BUSY: &str = "The server is busy with calls of this kind. Try again in a few seconds.";
 /// The words by which an agent knows not to repeat a call.
 const NO_RETRY: &str = "Nicht erneut versuchen";
-
-#[derive(Clone, clap::Args)]
-pub struct Settings {
-    /// The collection for calls that name none [default: the only one]
-    #[arg(long, value_name = "NAME")]
-    pub default_collection: Option<String>,
-    /// Use this collection for every call, whatever it names
-    #[arg(long, value_name = "NAME", conflicts_with = "default_collection")]
-    pub pin_collection: Option<String>,
-    /// The most chunks in one answer of find_content_by_metadata
-    #[arg(long, value_name = "N", default_value_t = 1000, value_parser = clap::value_parser!(u16).range(1..=1000))]
-    pub page_size: u16,
-    /// End such a page early once it has so many bytes, for clients that cut long answers
-    #[arg(long, value_name = "N", default_value_t = 8 << 20)]
-    pub page_bytes: usize,
-    /// Declare `filter` as a string of JSON, for model providers that refuse free-form objects
-    #[arg(long)]
-    pub filter_as_string: bool,
-    /// Add the tool describe_filter, which lists the fields and values that its user may read
-    #[arg(long)]
-    pub describe_filter: bool,
-    /// How a hybrid search joins its two rankings
-    #[arg(long, default_value = "weighted")]
-    pub fusion: Fusion,
-}
-
-pub struct Tools {
-    pub store: Arc<dyn Store>,
-    pub embedders: Embedders,
-    pub links: Option<Links>,
-    pub audit: Option<AuditLog>,
-    pub settings: Settings,
-}
 
 /// What a call may have to wait for, besides the store.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -80,57 +51,12 @@ impl Need {
         let mode = arguments.get("searchMode").and_then(Value::as_str).unwrap_or_default();
         match tool {
             "execute_sql" => Self::Sql,
-            "search_content" if !mode.trim().eq_ignore_ascii_case("keyword") => Self::Model(0),
+            "search_content" if SearchMode::named(mode) != Some(SearchMode::Keyword) => {
+                Self::Model(0)
+            }
             _ => Self::Nothing,
         }
     }
-}
-
-pub enum ToolError {
-    /// For the agent to read.
-    Refused(String),
-    /// For the log. It may name paths and addresses, so the agent gets only `summary`.
-    Internal {
-        summary: &'static str,
-        cause: anyhow::Error,
-    },
-    NoSuchTool,
-    /// The call got no turn in time.
-    Busy,
-}
-
-pub type Answer<T = String> = Result<T, ToolError>;
-
-impl From<anyhow::Error> for ToolError {
-    fn from(cause: anyhow::Error) -> Self {
-        let summary = match cause.is::<Unavailable>() {
-            true => "The database is not available at the moment. Try again in a few seconds.",
-            false => "The search failed on the server. Its log has the cause.",
-        };
-        Self::Internal { summary, cause }
-    }
-}
-
-impl ToolError {
-    /// Whether the same call may work in a moment.
-    pub fn may_pass(&self) -> bool {
-        matches!(self, Self::Internal { cause, .. } if cause.is::<Unavailable>())
-    }
-}
-
-fn refuse<T>(message: impl Into<String>) -> Answer<T> {
-    Err(ToolError::Refused(message.into()))
-}
-
-/// One call, with its collection found and its reader admitted.
-struct Call<'a> {
-    tools: &'a Tools,
-    who: &'a Identity,
-    collection: Collection,
-    arguments: Arguments<'a>,
-    /// The sources that the answer draws on.
-    given: RefCell<BTreeSet<String>>,
-    is_abandoned: &'a dyn Fn() -> bool,
 }
 
 impl Tools {
@@ -141,40 +67,22 @@ impl Tools {
         who: &Identity,
         is_abandoned: &dyn Fn() -> bool,
     ) -> Answer {
-        let run = match tool {
-            "search_content" => search::search_content,
-            "find_content_by_source" => search::by_source,
-            "find_content_by_metadata" => search::by_metadata,
-            "list_datasets" => datasets::list,
-            "get_schema" => datasets::schema,
-            "execute_sql" => datasets::execute,
-            definitions::DESCRIBE_FILTER if self.settings.describe_filter => filter_help::describe,
-            _ => return Err(ToolError::NoSuchTool),
-        };
-        let arguments = Arguments::new(tool, arguments)?;
+        let mut offered = definitions(self.settings.describe_filter);
+        let definition = offered.find(|own| own.name == tool).ok_or(ToolError::NoSuchTool)?;
+        let arguments = Arguments::new(arguments);
+        arguments.refuse_lost_filter(tool, &definition.parameter_names())?;
         let collection = self.collection_for(&arguments, who)?;
-        let call = Call {
-            tools: self,
-            who,
-            collection,
-            arguments,
-            given: RefCell::default(),
-            is_abandoned,
-        };
-        let answer = run(&call);
+        let given = RefCell::default();
+        let call = Call { tools: self, who, collection, arguments, given, is_abandoned };
+        let answer = (definition.run)(&call);
         // A refusal may quote data too.
         self.record(who, &call.collection.name, tool, &call.given.take())?;
         answer
     }
 
     /// The model that a search needs.
-    pub fn model_for(
-        &self,
-        tool: &str,
-        arguments: &Map<String, Value>,
-        who: &Identity,
-    ) -> Answer<Need> {
-        let model = self.collection_for(&Arguments::new(tool, arguments)?, who)?.model;
+    pub fn model_for(&self, arguments: &Map<String, Value>, who: &Identity) -> Answer<Need> {
+        let model = self.collection_for(&Arguments::new(arguments), who)?.model;
         Ok(model.map_or(Need::Nothing, |model| Need::Model(self.embedders.number(&model))))
     }
 
@@ -216,18 +124,12 @@ impl Tools {
     }
 
     /// Without a name, the only one that the user may read.
-    pub fn collection(&self, name: Option<&str>, who: &Identity) -> Answer<Collection> {
-        let (mut readable, closed): (Vec<_>, Vec<_>) = self
-            .store
-            .collections()?
-            .into_iter()
-            .partition(|collection| collection.readers.admit(who));
+    fn collection(&self, name: Option<&str>, who: &Identity) -> Answer<Collection> {
+        let all = self.store.collections()?.into_iter();
+        let (mut readable, closed): (Vec<_>, Vec<_>) = all.partition(|own| own.readers.admit(who));
         let is_meant = |collection: &Collection| Some(collection.name.as_str()) == name;
-        if let Some(at) = readable
-            .iter()
-            .position(is_meant)
-            .or((name.is_none() && readable.len() == 1).then_some(0))
-        {
+        let only = (name.is_none() && readable.len() == 1).then_some(0);
+        if let Some(at) = readable.iter().position(is_meant).or(only) {
             return Ok(readable.swap_remove(at));
         } else if closed.iter().any(is_meant) {
             return refuse(format!(
@@ -243,15 +145,5 @@ impl Tools {
         });
         let names: Vec<_> = readable.iter().map(|collection| collection.name.as_str()).collect();
         refuse(format!("{problem} Available collections: {}", names.join(", ")))
-    }
-}
-
-impl Call<'_> {
-    fn gives(&self, source: &str) {
-        self.given.borrow_mut().insert(source.to_owned());
-    }
-
-    fn view(&self) -> Answer<Box<dyn View + '_>> {
-        Ok(self.tools.store.view(&self.collection.name, self.who)?)
     }
 }

@@ -1,15 +1,21 @@
-//! The three tools that find text.
+//! The three tools that find text, and the one that describes their filter.
 
 use filterc::Filter;
 use filterc::explain::Analysis;
 
-use super::{Answer, Call, ToolError, blocks, datasets, filter_help, fusion, refuse};
+use super::call::Call;
+use super::error::{Answer, ToolError, refuse};
+use super::{SearchMode, blocks, datasets, filter_help, fusion};
 use crate::model::{ChunkId, Hit};
 use crate::store::View;
 use crate::{names, tables};
 
 const ONLY_TABLES: &str =
     "This collection holds only tables. Use the tools list_datasets, get_schema and execute_sql.";
+const HOLDS_TABLES: &str =
+    "This file holds tables. Read them with list_datasets, get_schema and execute_sql.";
+const NOTHING_FOUND: &str = "No content was found. Try other words or another searchMode.";
+const PAST_THE_END: &str = "No more content matches this filter: the offset is past the end.";
 const MAX_QUERY_CHARS: usize = 4_000;
 const MAX_SOURCE_CHARS: usize = 4_000;
 /// A page that ends early for its size has fetched at most so many chunks in vain.
@@ -19,21 +25,20 @@ pub fn search_content(call: &Call<'_>) -> Answer {
     let query = call.arguments.required_text("query", MAX_QUERY_CHARS)?;
     let limit = call.arguments.number("topK", 5)?.clamp(1, 20) as usize;
     let filter = call.arguments.filter(false)?;
-    let mode = call.arguments.text("searchMode")?.map(|mode| mode.trim().to_lowercase());
-    let (uses_meaning, uses_words) = match mode.as_deref() {
-        None | Some("similarity") => (true, false),
-        Some("keyword") => (false, true),
-        Some("hybrid") => (true, true),
-        Some(_) => return refuse("`searchMode` must be similarity, keyword or hybrid."),
+    let mode = call.arguments.text("searchMode")?;
+    let Some(mode) = mode.as_deref().map_or(Some(SearchMode::Similarity), SearchMode::named) else {
+        return refuse("`searchMode` must be similarity, keyword or hybrid.");
     };
-    let vector = uses_meaning.then(|| embed(call, &query)).transpose()?;
+    let vector = (mode != SearchMode::Keyword).then(|| embed(call, &query)).transpose()?;
 
     let view = call.view()?;
     let found = match vector {
         None => {
             view.by_keywords(&query, &filter, limit)?.into_iter().map(|(chunk, _)| chunk).collect()
         }
-        Some(vector) if !uses_words => view.by_similarity(&vector, &filter, limit)?,
+        Some(vector) if mode == SearchMode::Similarity => {
+            view.by_similarity(&vector, &filter, limit)?
+        }
         Some(vector) => call.tools.settings.fusion.fuse(
             view.by_keywords(&query, &filter, fusion::DEPTH)?,
             view.by_similarity(&vector, &filter, fusion::DEPTH)?,
@@ -41,11 +46,7 @@ pub fn search_content(call: &Call<'_>) -> Answer {
         ),
     };
     if found.is_empty() {
-        return nothing(
-            &*view,
-            &filter,
-            "No content was found. Try other words or another searchMode.",
-        );
+        return nothing(&*view, &filter, NOTHING_FOUND);
     }
     let hits = fetch(&*view, &found)?;
     hits.iter().for_each(|hit| call.gives(&hit.source));
@@ -65,16 +66,11 @@ pub fn by_source(call: &Call<'_>) -> Answer {
     for source in names::spellings(&source) {
         let texts = view.texts(&source)?;
         if view.has_tables(&source)? {
-            return refuse(
-                "This file holds tables. Read them with list_datasets, get_schema and execute_sql.",
-            );
+            return refuse(HOLDS_TABLES);
         } else if !texts.is_empty() {
             call.gives(&source);
-            return Ok(texts
-                .iter()
-                .map(|text| blocks::content(text))
-                .collect::<Vec<_>>()
-                .join("\n\n"));
+            let texts: Vec<_> = texts.iter().map(|text| blocks::content(text)).collect();
+            return Ok(texts.join("\n\n"));
         }
     }
     check_for_text(&*view)?;
@@ -90,11 +86,7 @@ pub fn by_metadata(call: &Call<'_>) -> Answer {
     let (view, settings) = (call.view()?, &call.tools.settings);
     let found = view.by_metadata(&filter, offset, usize::from(settings.page_size) + 1)?;
     if found.is_empty() {
-        return nothing(
-            &*view,
-            &filter,
-            "No more content matches this filter: the offset is past the end.",
-        );
+        return nothing(&*view, &filter, PAST_THE_END);
     }
 
     let (mut page, mut bytes, mut analysis) = (Vec::new(), 0, Analysis::new(&filter));
@@ -121,6 +113,10 @@ pub fn by_metadata(call: &Call<'_>) -> Answer {
     Ok(page.join("\n\n"))
 }
 
+pub fn describe_filter(call: &Call<'_>) -> Answer {
+    Ok(filter_help::describe(&*call.view()?)?)
+}
+
 fn embed(call: &Call<'_>, query: &str) -> Answer<Vec<f32>> {
     let Some(model) = &call.collection.model else {
         check_for_text(&*call.view()?)?;
@@ -131,12 +127,8 @@ fn embed(call: &Call<'_>, query: &str) -> Answer<Vec<f32>> {
 }
 
 fn block(call: &Call<'_>, hit: &Hit, with_source: bool) -> String {
-    let link = call
-        .tools
-        .links
-        .as_ref()
-        .filter(|_| hit.has_original)
-        .map(|links| links.sign(&call.collection.name, &hit.source, call.who));
+    let links = call.tools.links.as_ref().filter(|_| hit.has_original);
+    let link = links.map(|links| links.sign(&call.collection.name, &hit.source, call.who));
     blocks::block(hit, with_source, link)
 }
 

@@ -41,12 +41,8 @@ pub struct Server {
 impl Server {
     /// `calls_per_minute` is for each user; 0 means no limit.
     pub fn new(tools: Arc<Tools>, calls_per_minute: u32) -> Self {
-        Self {
-            tools,
-            local_user: None,
-            rate: Arc::new(RateLimit::new(calls_per_minute)),
-            turns: Arc::default(),
-        }
+        let rate = Arc::new(RateLimit::new(calls_per_minute));
+        Self { tools, local_user: None, rate, turns: Arc::default() }
     }
 
     /// Runs `work`, which only reads, when its turn comes. Dropping the future gives the call up,
@@ -85,8 +81,8 @@ impl Server {
         if matches!(need, Need::Model(_)) && self.tools.embedders.count() > 1 {
             let call = Arc::clone(&call);
             let look_up = move |tools: &Tools, _: &dyn Fn() -> bool| {
-                let (tool, arguments, who) = &*call;
-                tools.model_for(tool, arguments, who)
+                let (_, arguments, who) = &*call;
+                tools.model_for(arguments, who)
             };
             need = self.run(who, Need::Nothing, look_up).await?;
         }
@@ -110,13 +106,10 @@ impl ServerHandler for Server {
         _: Option<PaginatedRequestParams>,
         _: RequestContext<RoleServer>,
     ) -> Result<ListToolsResult, ErrorData> {
-        let tools = tools::definitions(self.tools.settings.describe_filter).map(|tool| {
-            Tool::new(
-                tool.name,
-                tool.description,
-                tool.input_schema(self.tools.settings.filter_as_string),
-            )
-            .with_annotations(ToolAnnotations::new().read_only(true).open_world(false))
+        let settings = &self.tools.settings;
+        let tools = tools::definitions(settings.describe_filter).map(|tool| {
+            Tool::new(tool.name, tool.description, tool.input_schema(settings.filter_as_string))
+                .with_annotations(ToolAnnotations::new().read_only(true).open_world(false))
         });
         Ok(ListToolsResult::with_all_items(tools.collect()))
     }
@@ -127,9 +120,8 @@ impl ServerHandler for Server {
         context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         let over_http = context.extensions.get::<Parts>().map(|parts| &parts.extensions);
-        let left = over_http
-            .and_then(|extensions| extensions.get::<ClientLeft>())
-            .map_or(&context.ct, |left| &left.0);
+        let left = over_http.and_then(|extensions| extensions.get::<ClientLeft>());
+        let left = left.map_or(&context.ct, |left| &left.0);
         let over_http = over_http.and_then(|extensions| extensions.get::<Identity>());
         let Some(who) = over_http.or(self.local_user.as_ref()).cloned() else {
             return Err(ErrorData::internal_error("the request has no identity", None));

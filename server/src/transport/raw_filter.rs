@@ -33,11 +33,6 @@ pub fn preserve(message: &[u8]) -> Cow<'_, [u8]> {
     };
     // The filter's text is a part of the message.
     let start = filter.as_ptr().addr() - message.as_ptr().addr();
-    [
-        &message[..start],
-        Value::from(filter).to_string().as_bytes(),
-        &message[start + filter.len()..],
-    ]
-    .concat()
-    .into()
+    let quoted = Value::from(filter).to_string();
+    [&message[..start], quoted.as_bytes(), &message[start + filter.len()..]].concat().into()
 }

@@ -11,8 +11,8 @@ use crate::access::Identity;
 pub async fn serve(server: Server, who: Identity) -> Result<()> {
     let (requests, feed) = tokio::io::duplex(64 * 1024);
     tokio::spawn(forward(feed));
-    match (Server { local_user: Some(who), ..server }).serve((requests, tokio::io::stdout())).await
-    {
+    let server = Server { local_user: Some(who), ..server };
+    match server.serve((requests, tokio::io::stdout())).await {
         Ok(running) => Ok(running.waiting().await.map(drop)?),
         Err(ServerInitializeError::ConnectionClosed(_)) => Ok(()),
         Err(error) => Err(error.into()),

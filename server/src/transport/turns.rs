@@ -35,9 +35,8 @@ impl Turns {
     pub async fn wait(&self, who: &Identity, need: Need) -> Turn {
         let mut turn = Vec::new();
         if who.user.is_some() {
-            turn.extend(
-                self.limit((need, who.user.clone()), width(need) / 2).acquire_owned().await,
-            );
+            let share = self.limit((need, who.user.clone()), width(need) / 2);
+            turn.extend(share.acquire_owned().await);
         }
         turn.extend(self.limit((need, None), width(need)).acquire_owned().await);
         turn

@@ -27,24 +27,15 @@ impl Memory {
         for place in self.origins.values().flat_map(|origin| origin.place.ancestors()) {
             *stored.entry(place.to_owned()).or_default() += 1;
         }
-        let files = survey
-            .inputs
-            .iter()
-            .filter(|input| !input.is_lines() && !stored.contains_key(&input.place));
-        let folders = survey
-            .folders
-            .iter()
-            .map(PathBuf::as_path)
-            .filter(|place| !stored.contains_key(*place));
+        let is_new = |place: &Path| !stored.contains_key(place);
+        let files = survey.inputs.iter().filter(|input| !input.is_lines() && is_new(&input.place));
+        let folders = survey.folders.iter().map(PathBuf::as_path).filter(|place| is_new(place));
         let arrivals = Arrivals { files: files.collect(), folders: folders.collect(), stored };
 
         let mut followed = self.follow_folders(&arrivals);
         let digests = arrivals.files.iter().filter_map(|input| input.telling_digest());
-        followed.extend(
-            digests
-                .filter_map(|digest| self.claims.get(digest))
-                .flat_map(|holders| holders.keys().cloned()),
-        );
+        let holders = digests.filter_map(|digest| self.claims.get(digest));
+        followed.extend(holders.flat_map(|holders| holders.keys().cloned()));
         for place in self.newly_vanished(scopes) {
             if !followed.contains(&place) {
                 self.suspect_successors(&place, &arrivals, ruled_before.contains(&place));
@@ -58,20 +49,14 @@ impl Memory {
     fn follow_folders(&mut self, arrivals: &Arrivals<'_>) -> HashSet<PathBuf> {
         let mut stored_at = HashMap::<&str, Vec<&Path>>::new();
         for origin in self.origins.values() {
-            stored_at
-                .entry(origin.digest.as_deref().unwrap_or_default())
-                .or_default()
-                .push(&origin.place);
+            let digest = origin.digest.as_deref().unwrap_or_default();
+            stored_at.entry(digest).or_default().push(&origin.place);
         }
         let mut shared_files = BTreeMap::<(PathBuf, &Path), usize>::new();
         for input in &arrivals.files {
             let twins = input.telling_digest().and_then(|digest| stored_at.get(digest));
-            for twin in twins
-                .into_iter()
-                .flatten()
-                .filter(|twin| twin.file_name() == input.place.file_name())
-                .take(TWINS)
-            {
+            let is_named_alike = |twin: &&&Path| twin.file_name() == input.place.file_name();
+            for twin in twins.into_iter().flatten().filter(is_named_alike).take(TWINS) {
                 for (old, new) in twin.ancestors().zip(input.place.ancestors()).skip(1) {
                     // A file that was moved out of a folder takes the readers of its new one.
                     let is_whole = is_gone(old) || !is_gone(twin);
@@ -128,9 +113,8 @@ impl Memory {
         let may_be_folder =
             Format::of(old, &[]).is_err() && (old.extension().is_none() || was_ruled);
         let suspects = files.chain(arrivals.folders.iter().copied().filter(|_| may_be_folder));
-        for new in
-            suspects.filter(|new| is_near(new) && !self.rules.has_word(new)).collect::<Vec<_>>()
-        {
+        let suspects = suspects.filter(|new| is_near(new) && !self.rules.has_word(new));
+        for new in suspects.collect::<Vec<_>>() {
             // It may be another text after all, which the old readers must not get to see.
             for held in self.rules.restrictions(old) {
                 self.rules.at(new).carry(held.strict());
@@ -158,9 +142,8 @@ impl Memory {
         for &(place, digest) in &worded {
             let claims = self.claims_against(place, digest);
             let rule = self.rules.at(place);
-            if std::mem::replace(&mut rule.spoken_for, Spoken::Digest(digest.into()))
-                != Spoken::Next
-            {
+            let before = std::mem::replace(&mut rule.spoken_for, Spoken::Digest(digest.into()));
+            if before != Spoken::Next {
                 claims.into_iter().for_each(|held| rule.carry(held.strict()));
             }
         }
@@ -180,14 +163,14 @@ impl Memory {
     pub fn claim_departed(&mut self) {
         for Origin { place, digest, .. } in self.origins.values() {
             let restrictions = self.rules.restrictions(place);
-            if let Some(digest) =
-                digest.as_ref().filter(|_| !restrictions.is_empty() && is_gone(place))
-            {
+            let Some(digest) = digest else { continue };
+            if !restrictions.is_empty() && is_gone(place) {
+                let strict = restrictions.into_iter().map(Held::strict).collect();
                 self.claims
                     .entry(digest.clone())
                     .or_default()
                     .entry(place.clone())
-                    .or_insert(restrictions.into_iter().map(Held::strict).collect());
+                    .or_insert(strict);
             }
         }
     }
@@ -195,17 +178,12 @@ impl Memory {
     pub(super) fn claim(&mut self, place: &Path, digest: &str) {
         // What a place has from other bytes may narrow these, but open them nowhere else.
         let known = || self.claims.get(digest).into_iter().flat_map(BTreeMap::values).flatten();
-        let restrictions: Vec<_> = (self.rules.restrictions(place).into_iter())
-            .map(|held| match held.from == place || known().any(|known| *known == held) {
-                true => held,
-                false => held.strict(),
-            })
-            .collect();
+        let is_theirs = |held: &Held| held.from == place || known().any(|known| known == held);
+        let claim = |held: Held| if is_theirs(&held) { held } else { held.strict() };
+        let restrictions: Vec<_> = self.rules.restrictions(place).into_iter().map(claim).collect();
         if !restrictions.is_empty() {
-            self.claims
-                .entry(digest.to_owned())
-                .or_default()
-                .insert(place.to_owned(), restrictions);
+            let holders = self.claims.entry(digest.to_owned()).or_default();
+            holders.insert(place.to_owned(), restrictions);
         } else if let Some(holders) = self.claims.get_mut(digest) {
             holders.remove(place);
             if holders.is_empty() {
@@ -234,11 +212,8 @@ impl Memory {
         }
         // Lines have no identity but their source, and format 1 kept no other.
         let is_same_document = input.is_lines() || place.is_none();
-        let held = Held {
-            readers,
-            under: self.rules.under(&input.place),
-            from: place.unwrap_or_default(),
-        };
+        let under = self.rules.under(&input.place);
+        let held = Held { readers, under, from: place.unwrap_or_default() };
         if is_same_document && is_own {
             self.rules.at(&input.place).carry(held);
         } else if self.rules.governing(&input.place).is_none() {

@@ -15,8 +15,9 @@ use anyhow::{Context, Result, bail};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
-use super::share::{digest, ready_chunks};
+use super::share::ready_chunks;
 use crate::access::Readers;
+use crate::crypto::digest;
 use crate::store::Notes;
 use rules::{Held, Rules, Spoken};
 pub use rules::{Hold, Verdict};
@@ -86,9 +87,8 @@ impl Memory {
     pub fn from_notes(notes: &Notes) -> Result<Self> {
         let mut memory = Self::default();
         for (key, value) in notes {
-            memory
-                .read_note(key, value)
-                .with_context(|| format!("the store's note {key:?} is damaged"))?;
+            let damaged = || format!("the store's note {key:?} is damaged");
+            memory.read_note(key, value).with_context(damaged)?;
         }
         Ok(memory)
     }
@@ -123,10 +123,8 @@ impl Memory {
             map: &BTreeMap<K, V>,
         ) -> Result<()> {
             for (name, value) in map {
-                notes.insert(
-                    format!("{kind}:{}", name.as_ref().display()),
-                    serde_json::to_string(value)?,
-                );
+                let key = format!("{kind}:{}", name.as_ref().display());
+                notes.insert(key, serde_json::to_string(value)?);
             }
             Ok(())
         }
@@ -155,11 +153,8 @@ impl Memory {
 
     /// What restricts these bytes elsewhere, unless the admin has set their readers here.
     fn claims_against(&self, place: &Path, digest: &str) -> Vec<Held> {
-        if self
-            .rules
-            .get(place)
-            .is_some_and(|rule| rule.spoken_for == Spoken::Digest(digest.into()))
-        {
+        let rule = self.rules.get(place);
+        if rule.is_some_and(|rule| rule.spoken_for == Spoken::Digest(digest.into())) {
             return Vec::new();
         }
         let others =

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 use super::rules::Held;
 use super::{Memory, Origin};
 use crate::access::Readers;
-use crate::ingest::share::{Given, Scope, digest, is_gone, read_file, walk};
+use crate::crypto::digest;
+use crate::ingest::share::{Given, Scope, is_gone, read_file, walk};
 
 /// So many files are compared to tell whether a folder is an earlier one under a new path.
 const SAMPLE: usize = 20;
@@ -17,9 +18,8 @@ impl Memory {
         let place = &given.place;
         let root = self.root_of(given, prefix).unwrap_or_else(|| {
             let mut others = self.roots.keys().filter(|root| *root != place);
-            if let Some(old) =
-                others.find(|root| self.has_moved(root, given, max_file_bytes)).cloned()
-            {
+            let old = others.find(|root| self.has_moved(root, given, max_file_bytes));
+            if let Some(old) = old.cloned() {
                 self.follow(&old, place);
             }
             place.clone()
@@ -61,10 +61,8 @@ impl Memory {
         let is_same = |origin: &&Origin| {
             let place = moved(&origin.place, old, &given.place).filter(|place| place.is_file())?;
             let bytes = read_file(&place, max_file_bytes).ok()?.0;
-            Some(
-                origin.digest == Some(digest(&bytes))
-                    && place.file_name() == origin.place.file_name(),
-            )
+            let is_named_alike = place.file_name() == origin.place.file_name();
+            Some(is_named_alike && origin.digest == Some(digest(&bytes)))
         };
         let compared: Vec<_> = documents.iter().filter_map(is_same).take(SAMPLE).collect();
         let same = compared.iter().filter(|is_same| **is_same).count();

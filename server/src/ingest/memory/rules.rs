@@ -18,7 +18,7 @@ pub struct Rules(pub BTreeMap<PathBuf, Rule>);
 pub struct Rule {
     /// `--readers` with this very path.
     pub flag: Option<Readers>,
-    /// The flag stands for what an older release stored, and gives way to any word from above.
+    /// The flag stands for the readers in a store of format 1, and gives way to any word from above.
     pub is_flag_inherited: bool,
     pub sidecar: Option<Said>,
     /// A sidecar could not be read, and none has been since.
@@ -154,10 +154,8 @@ impl Rules {
 
     /// The places with a rule, from this one down.
     pub fn below<'a>(&'a self, top: &'a Path) -> impl Iterator<Item = &'a PathBuf> {
-        self.0
-            .range(top.to_owned()..)
-            .map(|(place, _)| place)
-            .take_while(move |place| place.starts_with(top))
+        let later = self.0.range(top.to_owned()..).map(|(place, _)| place);
+        later.take_while(move |place| place.starts_with(top))
     }
 
     /// The nearest place with a rule, from this one up.

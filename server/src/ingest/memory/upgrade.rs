@@ -8,7 +8,8 @@ use anyhow::Result;
 use super::rules::{Held, Said};
 use super::{Memory, Origin};
 use crate::access::Readers;
-use crate::ingest::share::{digest, ready_chunks};
+use crate::crypto::digest;
+use crate::ingest::share::ready_chunks;
 use crate::model::Entry;
 use crate::store::Store;
 
@@ -21,9 +22,8 @@ impl Memory {
     ) -> Result<()> {
         let mut by_root = BTreeMap::<&Path, Vec<(&Entry, Origin)>>::new();
         for entry in entries.filter(|entry| !self.origins.contains_key(&entry.source)) {
-            let original = store
-                .document(collection, &entry.source)?
-                .and_then(|document| document.content.original);
+            let document = store.document(collection, &entry.source)?;
+            let original = document.and_then(|document| document.content.original);
             let root = Path::new(&entry.origin);
             let place = match original {
                 None => ready_chunks::place(root, &entry.source),
@@ -48,11 +48,8 @@ impl Memory {
         for (Entry { source, grant, .. }, origin) in by_root.into_values().flatten() {
             let Origin { root, place, digest } = &origin;
             if grant.is_own {
-                let held = Held {
-                    readers: grant.readers.clone(),
-                    under: self.rules.under(place),
-                    from: place.clone(),
-                };
+                let under = self.rules.under(place);
+                let held = Held { readers: grant.readers.clone(), under, from: place.clone() };
                 self.rules.at(place).sidecar =
                     Some(Said { held, stamp: String::new(), is_lost: false });
                 digest.iter().for_each(|digest| self.claim(place, digest));
@@ -61,7 +58,8 @@ impl Memory {
                 && place != root
             {
                 let rule = self.rules.at(place);
-                (rule.flag, rule.is_flag_inherited) = (Some(grant.readers.clone()), true);
+                rule.flag = Some(grant.readers.clone());
+                rule.is_flag_inherited = true;
             }
             self.origins.insert(source.clone(), origin);
         }

@@ -12,7 +12,7 @@ use anyhow::{Context, Result, ensure};
 
 pub use exclude::Exclusions;
 pub use sidecar::{Sidecars, Word};
-pub use survey::{Input, Kind, Survey, Unread, Version, digest, read_file};
+pub use survey::{Input, InputFormat, Survey, Unread, Version, read_file};
 
 /// A path from the command line.
 #[derive(Clone)]
@@ -39,10 +39,8 @@ impl Given {
             let place = typed.canonicalize()?;
             ensure!(place.is_dir() || place.is_file(), "it is no regular file");
             ensure!(place.to_str().is_some(), "its path is not UTF-8");
-            let is_lines = place.is_file()
-                && typed
-                    .extension()
-                    .is_some_and(|extension| extension.eq_ignore_ascii_case("jsonl"));
+            let extension = typed.extension().unwrap_or_default();
+            let is_lines = place.is_file() && extension.eq_ignore_ascii_case("jsonl");
             Ok(Self { typed: typed.to_owned(), place, is_lines })
         };
         resolve().with_context(|| typed.display().to_string())

@@ -131,20 +131,16 @@ fn as_utf8(mut file: File) -> Result<File> {
 fn text(number: usize, line: &[u8]) -> Result<&str> {
     let text = str::from_utf8(line).map_err(|_| anyhow!("line {number}: {}", NOT_UTF8))?;
     let text = text.trim_matches(|c: char| c.is_whitespace() || matches!(c, '\u{feff}' | '\u{1a}'));
-    ensure!(
-        !text.contains('\0'),
-        "line {number}: it may be UTF-16 without a byte order mark; save it as UTF-8"
-    );
+    let advice = "it may be UTF-16 without a byte order mark; save it as UTF-8";
+    ensure!(!text.contains('\0'), "line {number}: {advice}");
     Ok(text)
 }
 
 fn parse<T: DeserializeOwned>(number: usize, line: &str) -> Result<T> {
     ensure!(line.trim_start().starts_with('{'), "line {number}: expected one JSON object a line");
     serde_json::from_str(line).map_err(|error| {
-        anyhow!(
-            "line {number}: {}",
-            error.to_string().split(" at line ").next().unwrap_or_default()
-        )
+        let message = error.to_string();
+        anyhow!("line {number}: {}", message.split(" at line ").next().unwrap_or_default())
     })
 }
 
@@ -192,13 +188,8 @@ impl Texts {
             check_metadata(metadata.iter().flat_map(HashMap::keys))
                 .with_context(|| format!("line {number}"))?;
         }
-        for pair in all.windows(2) {
-            ensure!(
-                pair[0].1.readers == pair[1].1.readers,
-                "lines {} and {} disagree on its readers",
-                pair[0].0,
-                pair[1].0
-            );
+        for [(first, a), (second, b)] in all.array_windows() {
+            ensure!(a.readers == b.readers, "lines {first} and {second} disagree on its readers");
         }
         Ok(all.pop().and_then(|(_, access)| access.readers))
     }
@@ -211,17 +202,11 @@ impl Texts {
         dimensions: Option<usize>,
     ) -> Result<Vec<Chunk>> {
         let chunk = |line: Line| {
-            ensure!(
-                !line.content.trim().is_empty() && !line.content.contains('\0'),
-                "the content is empty or holds U+0000"
-            );
-            let own = line.metadata.unwrap_or_default();
-            let metadata = defaults
-                .clone()
-                .into_iter()
-                .chain(own)
-                .chain([("source".to_owned(), source.into())])
-                .collect();
+            let is_text = !line.content.trim().is_empty() && !line.content.contains('\0');
+            ensure!(is_text, "the content is empty or holds U+0000");
+            let mut metadata = defaults.clone();
+            metadata.extend(line.metadata.unwrap_or_default());
+            metadata.insert("source".to_owned(), source.into());
             let vector = line.vector.zip(dimensions).map(|(vector, dimensions)| {
                 ensure!(
                     vector.len() == dimensions,
@@ -230,18 +215,10 @@ impl Texts {
                 );
                 filterc_encoder::unit(vector)
             });
-            Ok(Chunk {
-                text: line.content,
-                metadata: Canonical::new(metadata)?,
-                vector: vector.transpose()?,
-            })
+            let metadata = Canonical::new(metadata.into())?;
+            Ok(Chunk { text: line.content, metadata, vector: vector.transpose()? })
         };
-        self.parsed()
-            .map(|parsed| {
-                parsed.and_then(|(number, line)| {
-                    chunk(line).with_context(|| format!("line {number}"))
-                })
-            })
-            .collect()
+        let numbered = |(number, line)| chunk(line).with_context(|| format!("line {number}"));
+        self.parsed().map(|parsed| parsed.and_then(numbered)).collect()
     }
 }

@@ -9,8 +9,9 @@ use serde::{Deserialize, Deserializer};
 use serde_json::{Map, Value};
 use unicode_normalization::UnicodeNormalization;
 
-use super::{Given, digest, is_gone};
+use super::{Given, is_gone};
 use crate::access::Readers;
+use crate::crypto::digest;
 
 /// The second is what Notepad makes of the first.
 const SUFFIXES: [&str; 2] = [".meta.json", ".meta.json.txt"];
@@ -111,7 +112,7 @@ impl Sidecars {
         for given in paths {
             // Without a trailing slash, which would follow the link.
             let typed: PathBuf = given.typed.components().collect();
-            if let (true, Ok(link)) = (typed.is_symlink(), std::path::absolute(&typed)) {
+            if let Some(link) = std::path::absolute(&typed).ok().filter(|_| typed.is_symlink()) {
                 sidecars.links.insert(given.place.clone(), link);
             }
         }
@@ -128,10 +129,10 @@ impl Sidecars {
     pub fn word(&mut self, place: &Path) -> Word {
         let (mut word, is_folder) = (Word::default(), place.is_dir());
         let mut paths = Vec::new();
-        for named in [Some(place.to_owned()), self.links.get(place).cloned()].into_iter().flatten()
-        {
-            if let (Some(parent), Some(name)) =
-                (named.parent(), named.file_name().and_then(OsStr::to_str))
+        let link = self.links.get(place).cloned();
+        for named in std::iter::once(place).chain(link.as_deref()) {
+            if let Some((parent, name)) =
+                named.parent().zip(named.file_name().and_then(OsStr::to_str))
             {
                 paths.extend(self.find(parent, name));
             }
@@ -169,10 +170,10 @@ impl Sidecars {
         match self.folder(folder) {
             Some(listed) => listed.sidecars_of(name).map(|sidecar| folder.join(sidecar)).collect(),
             // A folder above the share may let us through without showing what it holds.
-            None => Some(folder.join(format!("{name}{}", SUFFIXES[0])))
-                .into_iter()
-                .filter(|path| path.exists())
-                .collect(),
+            None => {
+                let usual = folder.join(format!("{name}{}", SUFFIXES[0]));
+                Vec::from_iter(usual.exists().then_some(usual))
+            }
         }
     }
 

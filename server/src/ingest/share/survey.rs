@@ -10,6 +10,7 @@ use sha2::{Digest, Sha256};
 
 use super::ready_chunks::{self, Lines};
 use super::{Scope, Sidecars, Word, walk};
+use crate::crypto::digest;
 use crate::ingest::{Options, Report};
 use crate::terminal;
 use filterc_documents::{Format, utc};
@@ -35,13 +36,13 @@ pub struct Input {
     pub source: String,
     pub root: PathBuf,
     pub place: PathBuf,
-    pub kind: Kind,
+    pub kind: InputFormat,
     pub version: Result<Version, Unread>,
     /// Why it is not known who may read it.
     pub doubt: Option<String>,
 }
 
-pub enum Kind {
+pub enum InputFormat {
     File(Format),
     Lines(Lines),
 }
@@ -63,7 +64,7 @@ pub struct Unread {
 
 impl Input {
     pub fn is_lines(&self) -> bool {
-        matches!(self.kind, Kind::Lines(_))
+        matches!(self.kind, InputFormat::Lines(_))
     }
 
     /// Of a file that was read and is not empty, since all empty files are alike.
@@ -123,10 +124,8 @@ impl Surveyor<'_> {
         self.survey.unreadable.extend(listing.unreadable);
         self.survey.unsupported.extend(listing.unsupported);
 
-        let progress = terminal::progress(
-            listing.files.len() as u64,
-            "{wide_bar} {pos}/{len} files looked at",
-        );
+        let template = "{wide_bar} {pos}/{len} files looked at";
+        let progress = terminal::progress(listing.files.len() as u64, template);
         for (place, format) in progress.wrap_iter(listing.files.iter()) {
             let source = scope.source(place);
             if !self.is_new(&source, place)? {
@@ -142,7 +141,7 @@ impl Surveyor<'_> {
                 Version::of_file(&bytes, format, self.options.include_hidden, metadata)
             });
             let (root, place, kind) =
-                (scope.root.clone(), place.clone(), Kind::File(format.clone()));
+                (scope.root.clone(), place.clone(), InputFormat::File(format.clone()));
             self.survey.inputs.push(Input { source, root, place, kind, version, doubt });
         }
         Ok(listing.files.len())
@@ -163,7 +162,7 @@ impl Surveyor<'_> {
                 self.survey.words.insert(place.clone(), texts.word());
                 let (metadata, doubt) = self.inherited(&place);
                 let version = Ok(Version::of(&texts.bytes(), json!(LINES_VERSION), metadata));
-                let (root, kind) = (scope.root.clone(), Kind::Lines(lines));
+                let (root, kind) = (scope.root.clone(), InputFormat::Lines(lines));
                 self.survey.inputs.push(Input { source, root, place, kind, version, doubt });
             }
         }
@@ -173,10 +172,8 @@ impl Surveyor<'_> {
     /// Whether this is a valid source that no other path has given yet.
     fn is_new(&mut self, source: &str, place: &Path) -> Result<bool> {
         if source.is_empty() || source.len() > MAX_SOURCE_BYTES || source.contains('\0') {
-            self.report.reject(
-                source,
-                format!("a source must have 1 to {MAX_SOURCE_BYTES} bytes and no U+0000"),
-            );
+            let cause = format!("a source must have 1 to {MAX_SOURCE_BYTES} bytes and no U+0000");
+            self.report.reject(source, cause);
             return Ok(false);
         }
         match self.places.insert(source.to_owned(), place.to_owned()) {
@@ -216,16 +213,19 @@ impl Version {
         include_hidden: bool,
         metadata: Map<String, Value>,
     ) -> Self {
-        let reader = match format {
-            Format::Converted(converter) => json!([format.version(), converter.command]),
-            _ if include_hidden && format.may_hide() => json!([format.version(), "hidden"]),
-            _ => json!(format.version()),
-        };
-        let mut version = Self::of(&[bytes], reader, metadata);
-        if matches!(format, Format::Converted(_)) {
+        if let Format::Converted(converter) = format {
+            let mut version =
+                Self::of(&[bytes], json!([format.version(), converter.command]), metadata);
             version.fingerprint.insert_str(0, CONVERTED);
+            return version;
         }
-        version
+        let shows_hidden = include_hidden && format.may_hide();
+        let reader = if shows_hidden {
+            json!([format.version(), "hidden"])
+        } else {
+            json!(format.version())
+        };
+        Self::of(&[bytes], reader, metadata)
     }
 
     pub fn is_converted(fingerprint: &str) -> bool {
@@ -243,10 +243,6 @@ impl Version {
             metadata,
         }
     }
-}
-
-pub fn digest(bytes: &[u8]) -> String {
-    hex::encode(Sha256::digest(bytes))
 }
 
 /// The bytes, and the time of the last change.

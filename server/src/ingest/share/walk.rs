@@ -53,9 +53,8 @@ pub fn lies_in_bin(root: &Path, place: &Path) -> bool {
 
 /// Whether a walk from `root` comes to `place`.
 pub fn reaches(root: &Path, place: &Path) -> bool {
-    place
-        .strip_prefix(root)
-        .is_ok_and(|below| !below.iter().any(|name| is_bin(name) || is_hidden(name)))
+    let is_entered = |name| !is_bin(name) && !is_hidden(name);
+    place.strip_prefix(root).is_ok_and(|below| below.iter().all(is_entered))
 }
 
 pub fn list(
@@ -80,8 +79,8 @@ pub fn list(
         let (place, name, kind) = (entry.path(), entry.file_name(), entry.file_type());
         let (source, is_given) = (scope.source(place), entry.depth() == 0);
         let is_root_folder = kind.is_dir() && place == scope.root;
-        let is_skipped = if !is_given && (is_hidden(name) || Some(place) == store_folder.as_deref())
-        {
+        let is_store = Some(place) == store_folder.as_deref();
+        let is_skipped = if !is_given && (is_hidden(name) || is_store) {
             true
         } else if !is_given && is_bin(name) {
             report.pass_over(&source, "recycle bins and snapshots are not read");
@@ -93,18 +92,18 @@ pub fn list(
             false
         };
 
-        if kind.is_dir() && is_skipped {
-            entries.skip_current_dir();
-        } else if is_skipped {
+        if is_skipped {
+            if kind.is_dir() {
+                entries.skip_current_dir();
+            }
         } else if kind.is_dir() {
             listing.folders.extend(place.to_str().map(PathBuf::from));
         } else if let Some(owner) = sidecar::owner(name) {
             if !sidecars.has_owner(place) {
-                report
-                    .warn(&source, "this sidecar has no file; was that renamed without it?".into());
-                listing
-                    .missing_owners
-                    .extend(place.with_file_name(owner).to_str().map(PathBuf::from));
+                let warning = "this sidecar has no file; was that renamed without it?";
+                report.warn(&source, warning.into());
+                let owner = place.with_file_name(owner);
+                listing.missing_owners.extend(owner.to_str().map(PathBuf::from));
             }
         } else if !kind.is_file() {
             // Even inside the folder, a link would offer a file without that file's readers.

@@ -2,7 +2,6 @@
 
 use std::ops::Bound;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
 
 use anyhow::{Context, Result};
 use filterc::Filter;
@@ -17,15 +16,11 @@ use tantivy::schema::{
     FAST, Field, INDEXED, IndexRecordOption, STORED, STRING, Schema, TextFieldIndexing, TextOptions,
 };
 use tantivy::store::Compressor;
-use tantivy::{
-    Index, IndexReader, IndexSettings, IndexWriter, ReloadPolicy, Searcher, TantivyDocument, Term,
-};
+use tantivy::{Index, IndexSettings, IndexWriter, TantivyDocument, Term};
 
-use super::soundness::Checked;
+use super::rows::{self, Ghosts};
 use super::unmapped::Unmapped;
-use super::vectors;
-use crate::keywords::{self, Analyzer, Clause, IDENTIFIER_SCORE, Kind};
-use crate::locks::locked;
+use crate::keywords::{self, Analyzer, Clause, IDENTIFIER_SCORE, TermKind};
 use crate::model::{Chunk, ChunkId, Entry};
 
 pub const REPAIR: &str = "the search index cannot be read; `filterc-server reindex` rebuilds it";
@@ -41,16 +36,9 @@ pub struct Fields {
     position: Field,
     principals: Field,
     metadata: FilterField,
-    /// By [`Kind`].
+    /// By [`TermKind`].
     terms: [Field; 4],
-    vector: Field,
-}
-
-/// Documents that may be in the index, but not in the database.
-pub struct Ghosts {
-    pub last_id: u64,
-    /// In order.
-    pub retired: Vec<u64>,
+    pub vector: Field,
 }
 
 impl Fields {
@@ -88,15 +76,13 @@ impl Fields {
         let mut document = TantivyDocument::new();
         document.add_u64(self.document, id.document);
         document.add_u64(self.position, id.position.into());
-        (entry.grant.readers)
-            .principals()
-            .into_iter()
-            .for_each(|principal| document.add_text(self.principals, principal));
+        for principal in entry.grant.readers.principals() {
+            document.add_text(self.principals, principal);
+        }
         self.metadata.write(&mut document, &chunk.metadata);
-        chunk
-            .vector
-            .iter()
-            .for_each(|vector| document.add_bytes(self.vector, &vectors::to_bytes(vector)));
+        if let Some(vector) = &chunk.vector {
+            document.add_bytes(self.vector, &rows::to_bytes(vector));
+        }
         for (field, terms) in self.terms.into_iter().zip(analyzer.terms(&entry.source, chunk)) {
             document.add_text(field, terms.join(" "));
         }
@@ -106,10 +92,8 @@ impl Fields {
     pub fn ghosts(self, ghosts: &Ghosts) -> Box<dyn Query> {
         let id = |id| Term::from_field_u64(self.document, id);
         let unborn = RangeQuery::new(Bound::Excluded(id(ghosts.last_id)), Bound::Unbounded);
-        Box::new(BooleanQuery::union(vec![
-            Box::new(unborn),
-            Box::new(TermSetQuery::new(ghosts.retired.iter().copied().map(id))),
-        ]))
+        let retired = TermSetQuery::new(ghosts.retired.iter().copied().map(id));
+        Box::new(BooleanQuery::union(vec![Box::new(unborn), Box::new(retired)]))
     }
 
     /// The chunks that exist, may be read and pass the filter. It adds nothing to a score.
@@ -119,9 +103,8 @@ impl Fields {
         ghosts: Option<&Ghosts>,
         filter: &Filter,
     ) -> Box<dyn Query> {
-        let readable = principals
-            .iter()
-            .map(|principal| term(self.principals, principal, IndexRecordOption::Basic));
+        let readable =
+            principals.iter().map(|own| term(self.principals, own, IndexRecordOption::Basic));
         let mut clauses = vec![
             (Occur::Must, Box::new(BooleanQuery::union(readable.collect())) as _),
             (Occur::Must, self.metadata.compile(filter)),
@@ -130,7 +113,7 @@ impl Fields {
         Box::new(ConstScoreQuery::new(Box::new(BooleanQuery::new(clauses)), 0.0))
     }
 
-    pub fn term(self, kind: Kind, text: &str) -> Term {
+    pub fn term(self, kind: TermKind, text: &str) -> Term {
         Term::from_field_text(self.terms[kind as usize], text)
     }
 
@@ -143,7 +126,7 @@ impl Fields {
             Box::new(BoostQuery::new(Box::new(enough), weight)) as Box<dyn Query>
         });
         let phrases = query.identifiers.iter().map(|tokens| {
-            let exact = |token: &String| self.term(Kind::Exact, token);
+            let exact = |token: &String| self.term(TermKind::Exact, token);
             let phrase = PhraseQuery::new(tokens.iter().map(exact).collect());
             Box::new(ConstScoreQuery::new(Box::new(phrase), IDENTIFIER_SCORE)) as _
         });
@@ -160,10 +143,8 @@ pub fn create(folder: &Path) -> Result<Index> {
     // Only vectors are stored, and they do not compress.
     let settings =
         IndexSettings { docstore_compression: Compressor::None, ..IndexSettings::default() };
-    Ok(Index::builder()
-        .schema(Fields::new().1)
-        .settings(settings)
-        .open_or_create(Unmapped::open(folder)?)?)
+    let builder = Index::builder().schema(Fields::new().1).settings(settings);
+    Ok(builder.open_or_create(Unmapped::open(folder)?)?)
 }
 
 pub fn open_to_write(folder: &Path) -> Result<Index> {
@@ -198,61 +179,4 @@ pub fn commit(writer: &mut IndexWriter, last_id: u64) -> Result<()> {
     let mut commit = writer.prepare_commit()?;
     commit.set_payload(&last_id.to_string());
     Ok(commit.commit().map(drop)?)
-}
-
-/// An index that is being searched, and that another process may be writing.
-pub struct OpenIndex {
-    folder: PathBuf,
-    /// With the state that it was opened in.
-    reader: Mutex<Option<(IndexReader, Vec<u8>)>>,
-    pub checked: Checked,
-    pub fields: Fields,
-    pub vectors: vectors::Blocks,
-}
-
-impl OpenIndex {
-    pub fn new(folder: &Path) -> Self {
-        let fields = Fields::new().0;
-        let vectors = vectors::Blocks::new(folder, fields.vector);
-        Self {
-            folder: folder.to_owned(),
-            reader: Mutex::default(),
-            checked: Checked::default(),
-            fields,
-            vectors,
-        }
-    }
-
-    /// Changes with every commit and merge.
-    pub fn state(&self) -> Result<Vec<u8>> {
-        std::fs::read(self.folder.join("meta.json")).context("meta.json")
-    }
-
-    /// The store's last id at the last [`commit`].
-    pub fn last_id(&self) -> Option<u64> {
-        let state: serde_json::Value = serde_json::from_slice(&self.state().ok()?).ok()?;
-        state["payload"].as_str()?.parse().ok()
-    }
-
-    /// A searcher for this state, or a later one, if its files are sound.
-    pub fn searcher(&self, state: &[u8]) -> Result<Searcher> {
-        let mut open = locked(&self.reader);
-        // What it has mapped may be a damaged file, even once that is replaced.
-        self.checked.files(&self.folder, state).inspect_err(|_| *open = None)?;
-        let reader = match open.take() {
-            Some((reader, known)) if known == state => reader,
-            before => {
-                let reader = match before {
-                    Some((reader, _)) => reader.reload().map(|()| reader)?,
-                    None => Index::open_in_dir(&self.folder)?
-                        .reader_builder()
-                        .reload_policy(ReloadPolicy::Manual)
-                        .try_into()?,
-                };
-                self.vectors.keep_only(&reader.searcher());
-                reader
-            }
-        };
-        Ok(open.insert((reader, state.to_vec())).0.searcher())
-    }
 }

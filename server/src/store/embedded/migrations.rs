@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::{Result, ensure};
 use rusqlite::{Connection, TransactionBehavior};
 
-use crate::store::random_key;
+use crate::crypto::random_key;
 
 const STEPS: [&str; 3] = [
     include_str!("migrations/1.sql"),

@@ -2,7 +2,7 @@
 
 use std::io::Write;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use filterc::Canonical;
 use rusqlite::{Connection, Params, Row};
 use serde::de::DeserializeOwned;
@@ -10,20 +10,20 @@ use serde::de::DeserializeOwned;
 use crate::access::Readers;
 use crate::model::{Chunk, Content, Document, Entry, Grant};
 use crate::tables::{Table, image};
-use filterc_documents::Heading;
 
 pub fn all<T>(
     connection: &Connection,
     sql: &str,
     params: impl Params,
-    mut read: impl FnMut(&Row<'_>) -> Result<T>,
+    read: impl FnMut(&Row<'_>) -> Result<T>,
 ) -> Result<Vec<T>> {
-    let mut statement = connection.prepare_cached(sql)?;
-    let (mut rows, mut all) = (statement.query(params)?, Vec::new());
-    while let Some(row) = rows.next()? {
-        all.push(read(row)?);
-    }
-    Ok(all)
+    connection.prepare_cached(sql)?.query_and_then(params, read)?.collect()
+}
+
+pub fn collection_id(connection: &Connection, name: &str) -> Result<i64> {
+    let sql = "SELECT id FROM collections WHERE name = ?1";
+    let id = all(connection, sql, [name], |row| Ok(row.get(0)?))?.pop();
+    id.with_context(|| format!("there is no collection {name:?}"))
 }
 
 pub fn json<T: DeserializeOwned>(row: &Row<'_>, column: usize) -> Result<T> {
@@ -38,38 +38,23 @@ pub fn readers(row: &Row<'_>, column: usize) -> Result<Readers> {
     Ok(Readers::from_principals(json(row, column)?))
 }
 
-/// From the columns `principals, own_readers`.
-pub fn grant(row: &Row<'_>, column: usize) -> Result<Grant> {
-    Ok(Grant { readers: readers(row, column)?, is_own: row.get(column + 1)? })
-}
-
 pub const ENTRY: &str = "source, principals, own_readers, origin, fingerprint";
 
 pub fn entry(row: &Row<'_>) -> Result<Entry> {
-    Ok(Entry {
-        source: row.get(0)?,
-        grant: grant(row, 1)?,
-        origin: row.get(3)?,
-        fingerprint: row.get(4)?,
-    })
+    let grant = Grant { readers: readers(row, 1)?, is_own: row.get(2)? };
+    Ok(Entry { source: row.get(0)?, grant, origin: row.get(3)?, fingerprint: row.get(4)? })
 }
 
-/// `json` is the column `rows`.
-pub fn copy_table(
-    connection: &Connection,
-    (document, position): (i64, u32),
-    heading: &Heading,
-    json: &str,
-    output: &mut dyn Write,
-) -> Result<()> {
-    if !json.is_empty() {
-        return Ok(output.write_all(&image::from_json(heading, json)?)?);
+/// Writes a table's image.
+pub fn copy_table(connection: &Connection, key: (i64, u32), output: &mut dyn Write) -> Result<()> {
+    let sql =
+        "SELECT heading, rows FROM tables WHERE document = ?1 AND position = ?2 AND rows <> ''";
+    let convert = |row: &Row<'_>| image::from_json(&json(row, 0)?, row.get_ref(1)?.as_str()?);
+    if let Some(image) = all(connection, sql, key, convert)?.pop() {
+        return Ok(output.write_all(&image)?);
     }
     let sql = "SELECT bytes FROM table_pieces WHERE document = ?1 AND position = ?2 ORDER BY piece";
-    all(connection, sql, (document, position), |row| {
-        Ok(output.write_all(row.get_ref(0)?.as_blob()?)?)
-    })
-    .map(drop)
+    all(connection, sql, key, |row| Ok(output.write_all(row.get_ref(0)?.as_blob()?)?)).map(drop)
 }
 
 pub fn entries(connection: &Connection, collection: i64) -> Result<Vec<Entry>> {
@@ -89,48 +74,47 @@ pub fn document(
         Ok((entry(row)?, id(row, 5)?, row.get(6)?))
     })?;
     let Some((entry, id, original)) = found.pop() else { return Ok(None) };
-    let sql = "SELECT position, heading, rows FROM tables WHERE document = ?1 ORDER BY position";
+    let sql = "SELECT position, heading FROM tables WHERE document = ?1 ORDER BY position";
     let tables = all(connection, sql, [id as i64], |row| {
-        let (heading, mut image) = (json(row, 1)?, Vec::new());
-        copy_table(
-            connection,
-            (id as i64, row.get(0)?),
-            &heading,
-            row.get_ref(2)?.as_str()?,
-            &mut image,
-        )?;
-        Ok(Table { heading, image })
+        let mut image = Vec::new();
+        copy_table(connection, (id as i64, row.get(0)?), &mut image)?;
+        Ok(Table { heading: json(row, 1)?, image })
     })?;
     let chunks = chunks(connection, id)?;
     Ok(Some(Document { entry, content: Content { chunks, tables, original } }))
 }
 
 pub fn chunks(connection: &Connection, document: u64) -> Result<Vec<Chunk>> {
-    all(
-        connection,
-        "SELECT text, metadata, vector FROM chunks WHERE document = ?1 ORDER BY position",
-        [document as i64],
-        |row| {
-            let vector = row
-                .get::<_, Option<Vec<u8>>>(2)?
-                .map(|bytes| super::vectors::from_bytes(&bytes).collect());
-            Ok(Chunk { text: row.get(0)?, metadata: Canonical::new(json(row, 1)?)?, vector })
-        },
-    )
+    let sql = "SELECT text, metadata, vector FROM chunks WHERE document = ?1 ORDER BY position";
+    all(connection, sql, [document as i64], |row| {
+        let vector = row.get_ref(2)?.as_blob_or_null()?.map(|bytes| from_bytes(bytes).collect());
+        Ok(Chunk { text: row.get(0)?, metadata: Canonical::new(json(row, 1)?)?, vector })
+    })
 }
 
 /// The index may hold documents that this database does not: those past the last id, and the retired.
-pub fn ghosts(connection: &Connection, collection: i64) -> Result<super::index::Ghosts> {
-    let retired = all(
-        connection,
-        "SELECT document FROM retired WHERE collection = ?1 ORDER BY document",
-        [collection],
-        |row| id(row, 0),
-    )?;
-    Ok(super::index::Ghosts { last_id: last_id(connection)?, retired })
+pub fn ghosts(connection: &Connection, collection: i64) -> Result<Ghosts> {
+    let sql = "SELECT document FROM retired WHERE collection = ?1 ORDER BY document";
+    let retired = all(connection, sql, [collection], |row| id(row, 0))?;
+    Ok(Ghosts { last_id: last_id(connection)?, retired })
 }
 
 pub fn last_id(connection: &Connection) -> Result<u64> {
     let sql = "SELECT seq FROM sqlite_sequence WHERE name = 'documents'";
     Ok(all(connection, sql, [], |row| id(row, 0))?.pop().unwrap_or(0))
+}
+
+/// Documents that may be in the index, but not in the database.
+pub struct Ghosts {
+    pub last_id: u64,
+    /// In order.
+    pub retired: Vec<u64>,
+}
+
+pub fn to_bytes(vector: &[f32]) -> Vec<u8> {
+    vector.iter().flat_map(|value| value.to_le_bytes()).collect()
+}
+
+pub fn from_bytes(bytes: &[u8]) -> impl Iterator<Item = f32> {
+    bytes.as_chunks().0.iter().map(|value| f32::from_le_bytes(*value))
 }

@@ -13,8 +13,8 @@ use anyhow::{Context, Result, ensure};
 use rusqlite::Connection;
 use tantivy::Searcher;
 
-use super::index::{self, Ghosts};
-use super::rows;
+use super::index;
+use super::rows::{self, Ghosts};
 use crate::locks::locked;
 
 /// What tells that a file has changed.
@@ -46,14 +46,13 @@ impl Checked {
             let name = segment["segment_id"].as_str().unwrap_or_default().replace('-', "");
             let deletions =
                 segment["deletes"]["opstamp"].as_u64().map(|stamp| format!("{stamp}.del"));
-            for kind in ["idx", "pos", "term", "fast", "fieldnorm", "store"]
-                .into_iter()
-                .chain(deletions.as_deref())
-            {
+            let kinds = ["idx", "pos", "term", "fast", "fieldnorm", "store"];
+            for kind in kinds.into_iter().chain(deletions.as_deref()) {
                 let path = folder.join(format!("{name}.{kind}"));
                 let stamp = Stamp::of(&path).with_context(|| format!("{name}.{kind}"))?;
+                let is_known = known.get(&path) == Some(&stamp);
                 ensure!(
-                    known.get(&path) == Some(&stamp) || has_its_checksum(&path).unwrap_or(false),
+                    is_known || has_its_checksum(&path).unwrap_or(false),
                     "{name}.{kind} is damaged"
                 );
                 sound.insert(path, stamp);
@@ -80,10 +79,9 @@ impl Checked {
         for segment in searcher.segment_readers() {
             let ids = segment.fast_fields().u64(index::DOCUMENT)?;
             let live = segment.doc_ids_alive().filter_map(|doc| ids.first(doc));
-            indexed += live
-                .filter(|id| *id <= ghosts.last_id && ghosts.retired.binary_search(id).is_err())
-                .map(weight)
-                .sum::<u128>();
+            let is_stored =
+                |id: &u64| *id <= ghosts.last_id && ghosts.retired.binary_search(id).is_err();
+            indexed += live.filter(is_stored).map(weight).sum::<u128>();
         }
         let sql = "SELECT id, (SELECT count(*) FROM chunks WHERE document = id) FROM documents WHERE collection = ?1";
         let stored = rows::all(database, sql, [collection], |row| {

@@ -18,6 +18,8 @@ use tantivy::index::SegmentId;
 use tantivy::schema::{Field, Value};
 use tantivy::{Directory, DocId, Index, Searcher, SegmentReader, TantivyDocument};
 
+use super::index::REPAIR;
+use super::rows::{from_bytes, to_bytes};
 use super::soundness::Stamp;
 use crate::locks::locked;
 use crate::store::ranking::Best;
@@ -28,14 +30,6 @@ const EXACT_UP_TO: usize = 2_000;
 /// Beyond that, the codes propose so many more than are wanted.
 const SPARE_CANDIDATES: usize = 200;
 const SAMPLE: usize = 2_000;
-
-pub fn to_bytes(vector: &[f32]) -> Vec<u8> {
-    vector.iter().flat_map(|value| value.to_le_bytes()).collect()
-}
-
-pub fn from_bytes(bytes: &[u8]) -> impl Iterator<Item = f32> {
-    bytes.as_chunks().0.iter().map(|value| f32::from_le_bytes(*value))
-}
 
 pub enum Block {
     Mapped(OwnedBytes),
@@ -48,7 +42,7 @@ impl Block {
         &self,
         query: &[f32],
         segment: &SegmentReader,
-        docs: Vec<DocId>,
+        mut docs: Vec<DocId>,
         limit: usize,
     ) -> Result<Vec<(f32, DocId)>> {
         let (rows, dimensions) = (segment.max_doc() as usize, query.len());
@@ -65,15 +59,12 @@ impl Block {
         ensure!(fits, "the embedding model gives vectors of another length than those stored");
         let (vectors, steps) = numbers.split_at(rows * dimensions);
 
-        let docs = match docs.len() > EXACT_UP_TO && !codes.is_empty() {
-            true => {
-                let mut candidates = Best::new(limit + SPARE_CANDIDATES);
-                Probe::new(query, steps)
-                    .scores(codes, &docs, |doc, score| candidates.offer(score, || doc));
-                candidates.items()
-            }
-            false => docs,
-        };
+        if docs.len() > EXACT_UP_TO && !codes.is_empty() {
+            let mut candidates = Best::new(limit + SPARE_CANDIDATES);
+            let probe = Probe::new(query, steps);
+            probe.scores(codes, &docs, |doc, score| candidates.offer(score, || doc));
+            docs = candidates.items();
+        }
         let score = |doc: DocId| {
             Some((dot(query, vectors.chunks_exact(dimensions).nth(doc as usize)?), doc))
         };
@@ -99,21 +90,18 @@ impl Blocks {
     pub fn get(&self, segment: &SegmentReader) -> Result<Arc<Block>> {
         // Held while loading, so that many searches do not all load the same block.
         let mut open = locked(&self.open);
-        let stamp = Stamp::of(&self.folder.join(file_name(segment.segment_id()))).ok();
-        if let Some((_, block)) =
-            open.get(&segment.segment_id()).filter(|(known, _)| *known == stamp)
-        {
+        let id = segment.segment_id();
+        let stamp = Stamp::of(&self.folder.join(file_name(id))).ok();
+        if let Some((_, block)) = open.get(&id).filter(|(known, _)| *known == stamp) {
             return Ok(Arc::clone(block));
         }
         let block = Arc::new(self.map(segment).map_or_else(|| self.load(segment), Ok)?);
-        open.insert(segment.segment_id(), (stamp, Arc::clone(&block)));
+        open.insert(id, (stamp, Arc::clone(&block)));
         Ok(block)
     }
 
     pub fn keep_only(&self, searcher: &Searcher) {
-        locked(&self.open).retain(|id, _| {
-            searcher.segment_readers().iter().any(|segment| segment.segment_id() == *id)
-        });
+        locked(&self.open).retain(|id, _| searcher.generation().segments().contains_key(id));
     }
 
     pub fn has_damaged_file(&self, segment: &SegmentReader) -> bool {
@@ -167,9 +155,8 @@ impl Blocks {
     }
 
     fn map(&self, segment: &SegmentReader) -> Option<Block> {
-        let file = MmapDirectory::open(&self.folder)
-            .ok()?
-            .open_read(file_name(segment.segment_id()).as_ref());
+        let folder = MmapDirectory::open(&self.folder).ok()?;
+        let file = folder.open_read(file_name(segment.segment_id()).as_ref());
         let bytes = file.ok()?.read_bytes().ok()?;
         let (body, checksum) = bytes.split_last_chunk()?;
         let is_sound =
@@ -192,13 +179,9 @@ impl Blocks {
         mut visit: impl FnMut(&[u8]) -> Result<()>,
     ) -> Result<()> {
         for document in segment.get_store_reader(0)?.iter::<TantivyDocument>(None) {
-            let document = document.context(super::index::REPAIR)?;
-            visit(
-                document
-                    .get_first(self.field)
-                    .and_then(|value| value.as_bytes())
-                    .unwrap_or_default(),
-            )?;
+            let document = document.context(REPAIR)?;
+            let bytes = document.get_first(self.field).and_then(|value| value.as_bytes());
+            visit(bytes.unwrap_or_default())?;
         }
         Ok(())
     }

@@ -11,14 +11,15 @@ use tantivy::query::{BooleanQuery, EnableScoring, Query, Weight};
 use tantivy::schema::IndexRecordOption;
 use tantivy::{DocAddress, DocSet, Searcher, Term};
 
-use super::index::{self, Ghosts, OpenIndex};
-use super::{Embedded, collection_id, rows, segments};
+use super::open_index::OpenIndex;
+use super::rows::{self, Ghosts, collection_id};
+use super::{Embedded, index, segments};
 use crate::access::Identity;
-use crate::keywords::{self, Coverage};
+use crate::keywords::{self};
 use crate::model::{ChunkId, Hit};
-use crate::store::View;
 use crate::store::pool::Lease;
 use crate::store::ranking::Best;
+use crate::store::{KeywordHit, View};
 use crate::tables::Dataset;
 
 /// The documents that the user may read, as `d`. It binds the collection and the principals.
@@ -33,6 +34,13 @@ pub struct Snapshot<'a> {
     index: Arc<OpenIndex>,
     searcher: Searcher,
     ghosts: Option<Ghosts>,
+}
+
+impl Embedded {
+    /// It checks the index, and shows no document that is closed to anyone.
+    pub(super) fn snapshot(&self, collection: &str) -> Result<Snapshot<'_>> {
+        Snapshot::new(self, collection, &Identity::default())
+    }
 }
 
 impl<'a> Snapshot<'a> {
@@ -53,36 +61,28 @@ impl<'a> Snapshot<'a> {
             connection.execute_batch("BEGIN")?;
             let ghosts = rows::ghosts(&connection, collection)?;
             // The index holds all that the database does only if the two are of the same moment.
-            if index.state().is_ok_and(|now| now == state) {
-                let searcher = searcher.context(index::REPAIR)?;
-                index
-                    .checked
-                    .chunks((&searcher, &state), &connection, collection, &ghosts)
-                    .context(index::REPAIR)?;
-                let mut has_ghosts = !ghosts.retired.is_empty();
-                for segment in searcher.segment_readers() {
-                    has_ghosts |=
-                        segment.fast_fields().u64(index::DOCUMENT)?.max_value() > ghosts.last_id;
-                }
-                let ghosts = has_ghosts.then_some(ghosts);
-                return Ok(Self {
-                    connection,
-                    collection,
-                    principals: who.principals(),
-                    index,
-                    searcher,
-                    ghosts,
-                });
+            if !index.state().is_ok_and(|now| now == state) {
+                continue;
             }
+            let searcher = searcher.context(index::REPAIR)?;
+            let checked =
+                index.checked.chunks((&searcher, &state), &connection, collection, &ghosts);
+            checked.context(index::REPAIR)?;
+            let mut has_ghosts = !ghosts.retired.is_empty();
+            for segment in searcher.segment_readers() {
+                has_ghosts |=
+                    segment.fast_fields().u64(index::DOCUMENT)?.max_value() > ghosts.last_id;
+            }
+            let ghosts = has_ghosts.then_some(ghosts);
+            let principals = who.principals();
+            return Ok(Self { connection, collection, principals, index, searcher, ghosts });
         }
         bail!("the index changes too fast to be read")
     }
 
     pub fn has_damaged_vectors(&self) -> bool {
-        self.searcher
-            .segment_readers()
-            .iter()
-            .any(|segment| self.index.vectors.has_damaged_file(segment))
+        let segments = self.searcher.segment_readers();
+        segments.iter().any(|segment| self.index.vectors.has_damaged_file(segment))
     }
 
     /// Which of these documents have the term. They must be in order.
@@ -92,11 +92,8 @@ impl<'a> Snapshot<'a> {
             let terms =
                 self.searcher.segment_reader(docs[0].segment_ord).inverted_index(term.field())?;
             if let Some(mut all) = terms.read_postings(term, IndexRecordOption::Basic)? {
-                holders.extend(
-                    docs.iter().filter(|doc| {
-                        all.doc() <= doc.doc_id && all.seek(doc.doc_id) == doc.doc_id
-                    }),
-                );
+                let mut has_it = |doc| all.doc() <= doc && all.seek(doc) == doc;
+                holders.extend(docs.iter().filter(|doc| has_it(doc.doc_id)));
             }
         }
         Ok(holders)
@@ -114,12 +111,8 @@ impl<'a> Snapshot<'a> {
         read: impl FnMut(&rusqlite::Row<'_>) -> Result<T>,
     ) -> Result<Vec<T>> {
         let params = (self.collection, json!(self.principals).to_string(), argument);
-        rows::all(
-            &self.connection,
-            &select.replace("{READABLE}", READABLE).replace("{IS_TEXT}", IS_TEXT),
-            params,
-            read,
-        )
+        let select = select.replace("{READABLE}", READABLE).replace("{IS_TEXT}", IS_TEXT);
+        rows::all(&self.connection, &select, params, read)
     }
 
     fn unscored(&self, filter: &Filter) -> Result<Box<dyn Weight>> {
@@ -128,12 +121,7 @@ impl<'a> Snapshot<'a> {
 }
 
 impl View for Snapshot<'_> {
-    fn by_keywords(
-        &self,
-        query: &str,
-        filter: &Filter,
-        limit: usize,
-    ) -> Result<Vec<(ChunkId, Coverage)>> {
+    fn by_keywords(&self, query: &str, filter: &Filter, limit: usize) -> Result<Vec<KeywordHit>> {
         let (query, fields) = (keywords::Query::new(query), self.index.fields);
         let both =
             BooleanQuery::intersection(vec![fields.keywords(&query), self.permitted(filter)]);
@@ -189,11 +177,8 @@ impl View for Snapshot<'_> {
             }
         }
         let by_source = "SELECT d.id FROM json_each(?3) AS found CROSS JOIN documents d ON d.id = found.value WHERE {READABLE} AND {IS_TEXT} ORDER BY d.source";
-        let documents = self.select(
-            by_source,
-            json!(positions.keys().collect::<Vec<_>>()).to_string(),
-            |row| rows::id(row, 0),
-        )?;
+        let found = json!(Vec::from_iter(positions.keys())).to_string();
+        let documents = self.select(by_source, found, |row| rows::id(row, 0))?;
         let chunks = documents.into_iter().flat_map(|document| {
             let mut positions = positions.remove(&document).unwrap_or_default();
             positions.sort_unstable();
@@ -205,17 +190,13 @@ impl View for Snapshot<'_> {
     fn hits(&self, chunks: &[ChunkId]) -> Result<Vec<Hit>> {
         let select = "SELECT d.source, c.text, c.metadata, d.id IN (SELECT document FROM originals)
             FROM chunks c JOIN documents d ON d.id = c.document WHERE c.document = ?3 ->> 0 AND c.position = ?3 ->> 1 AND {READABLE}";
+        let read = |row: &rusqlite::Row<'_>| {
+            let metadata = rows::json(row, 2)?;
+            Ok(Hit { source: row.get(0)?, text: row.get(1)?, metadata, has_original: row.get(3)? })
+        };
         let hit = |chunk: &ChunkId| {
-            let mut found =
-                self.select(select, json!([chunk.document, chunk.position]).to_string(), |row| {
-                    Ok(Hit {
-                        source: row.get(0)?,
-                        text: row.get(1)?,
-                        metadata: rows::json(row, 2)?,
-                        has_original: row.get(3)?,
-                    })
-                })?;
-            found.pop().context(index::REPAIR)
+            let key = json!([chunk.document, chunk.position]).to_string();
+            self.select(select, key, read)?.pop().context(index::REPAIR)
         };
         chunks.iter().map(hit).collect()
     }
@@ -249,18 +230,12 @@ impl View for Snapshot<'_> {
     }
 
     fn copy_table(&self, dataset: &Dataset, output: &mut dyn Write) -> Result<()> {
-        let Dataset { source, position, heading } = dataset;
-        let select = "SELECT d.id, t.rows FROM documents d JOIN tables t ON t.document = d.id
-            WHERE d.source = ?3 ->> 0 AND t.position = ?3 ->> 1 AND {READABLE}";
-        let mut copied = self.select(select, json!([source, position]).to_string(), |row| {
-            rows::copy_table(
-                &self.connection,
-                (row.get(0)?, *position),
-                heading,
-                row.get_ref(1)?.as_str()?,
-                output,
-            )
-        })?;
-        copied.pop().context("the table is gone")
+        let select = "SELECT d.id FROM documents d WHERE d.source = ?3 AND {READABLE}";
+        let id = self.select(select, &dataset.source, |row| Ok(row.get(0)?))?.pop();
+        rows::copy_table(
+            &self.connection,
+            (id.context("the table is gone")?, dataset.position),
+            output,
+        )
     }
 }

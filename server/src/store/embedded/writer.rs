@@ -1,17 +1,18 @@
 //! The one writer of a store. The order of its steps is explained in the parent module.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, btree_map};
 use std::fs::{self, File};
 
 use anyhow::Result;
-use rusqlite::{Connection, Transaction, params};
+use rusqlite::{Connection, Params};
 use serde_json::json;
 use tantivy::IndexWriter;
 
 use super::index::{self, Fields};
-use super::{Embedded, collection_id, erasure, migrations, rows, vectors};
+use super::rows::{self, collection_id};
+use super::{Embedded, erasure, migrations};
 use crate::keywords::{self, Analyzer};
-use crate::model::{Chunk, ChunkId, Collection, Document, Entry};
+use crate::model::{Chunk, ChunkId, Collection, Content, Document, Entry};
 use crate::store::{Commit, Writer};
 use crate::tables::image;
 
@@ -108,11 +109,10 @@ impl<'a> Exclusive<'a> {
         documents: &[Document],
         kept: &[(u64, &Entry)],
     ) -> Result<u64> {
+        let folder = self.store.index_folder(collection);
         let writer = match self.indexes.entry(collection) {
-            std::collections::btree_map::Entry::Occupied(open) => open.into_mut(),
-            closed => closed.or_insert(index::writer(&index::open_to_write(
-                &self.store.index_folder(collection),
-            )?)?),
+            btree_map::Entry::Occupied(open) => open.into_mut(),
+            closed => closed.or_insert(index::writer(&index::open_to_write(&folder)?)?),
         };
         let ghosts = rows::ghosts(&self.connection, collection)?;
         reserve(&mut self.connection, collection, ghosts.last_id, documents.len() + kept.len())?;
@@ -147,19 +147,19 @@ impl Drop for Exclusive<'_> {
 fn reserve(connection: &mut Connection, collection: i64, last_id: u64, count: usize) -> Result<()> {
     let (transaction, end) = (connection.transaction()?, last_id as i64 + count as i64);
     for id in last_id as i64 + 1..=end {
-        transaction
-            .prepare_cached("INSERT INTO retired VALUES (?1, ?2)")?
-            .execute([id, collection])?;
+        execute(&transaction, "INSERT INTO retired VALUES (?1, ?2)", [id, collection])?;
     }
     transaction.execute("DELETE FROM sqlite_sequence WHERE name = 'documents'", [])?;
     transaction.execute("INSERT INTO sqlite_sequence VALUES ('documents', ?1)", [end])?;
     Ok(transaction.commit()?)
 }
 
+fn execute(connection: &Connection, sql: &str, params: impl Params) -> Result<()> {
+    Ok(connection.prepare_cached(sql)?.execute(params).map(drop)?)
+}
+
 fn erase_later(connection: &Connection, collection: i64) -> Result<()> {
-    Ok(connection
-        .execute("INSERT OR IGNORE INTO erasures_due VALUES (?1)", [collection])
-        .map(drop)?)
+    execute(connection, "INSERT OR IGNORE INTO erasures_due VALUES (?1)", [collection])
 }
 
 fn add(
@@ -171,110 +171,71 @@ fn add(
 ) -> Result<()> {
     let fields = Fields::new().0;
     for (position, chunk) in (0..).zip(chunks) {
-        writer.add_document(fields.document(
-            ChunkId { document, position },
-            entry,
-            chunk,
-            analyzer,
-        ))?;
+        let id = ChunkId { document, position };
+        writer.add_document(fields.document(id, entry, chunk, analyzer))?;
     }
     Ok(())
 }
 
-fn retire(transaction: &Transaction<'_>, collection: i64, source: &str) -> Result<()> {
-    for statement in
-        ["INSERT INTO retired SELECT id, collection FROM documents", "DELETE FROM documents"]
-    {
-        transaction
-            .prepare_cached(&format!("{statement} WHERE collection = ?1 AND source = ?2"))?
-            .execute((collection, source))?;
-    }
-    Ok(())
+fn retire(database: &Connection, collection: i64, source: &str) -> Result<()> {
+    let document = "FROM documents WHERE collection = ?1 AND source = ?2";
+    let note = format!("INSERT INTO retired SELECT id, collection {document}");
+    execute(database, &note, (collection, source))?;
+    execute(database, &format!("DELETE {document}"), (collection, source))
 }
 
-fn insert_entry(
-    transaction: &Transaction<'_>,
-    collection: i64,
-    id: i64,
-    entry: &Entry,
-) -> Result<()> {
+/// Takes the place of any document with its source.
+fn put_entry(database: &Connection, collection: i64, id: i64, entry: &Entry) -> Result<()> {
     let Entry { source, grant, origin, fingerprint } = entry;
+    retire(database, collection, source)?;
     let principals = json!(grant.readers.principals()).to_string();
-    let mut insert =
-        transaction.prepare_cached("INSERT INTO documents VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)")?;
-    Ok(insert
-        .execute((id, collection, source, principals, grant.is_own, origin, fingerprint))
-        .map(drop)?)
+    let sql = "INSERT INTO documents VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7)";
+    execute(database, sql, (id, collection, source, principals, grant.is_own, origin, fingerprint))
 }
 
 /// The index knows a document's readers by its id, so new readers need a new one.
-fn renumber(
-    transaction: &Transaction<'_>,
-    collection: i64,
-    (old_id, id): (u64, i64),
-    entry: &Entry,
-) -> Result<()> {
+fn move_content(database: &Connection, old_id: u64, id: i64) -> Result<()> {
     for table in ["chunks", "tables", "table_pieces", "originals"] {
         let sql = format!("UPDATE {table} SET document = ?2 WHERE document = ?1");
-        transaction.prepare_cached(&sql)?.execute((old_id as i64, id))?;
+        execute(database, &sql, (old_id as i64, id))?;
     }
-    retire(transaction, collection, &entry.source)?;
-    insert_entry(transaction, collection, id, entry)
+    Ok(())
 }
 
-fn insert(
-    transaction: &Transaction<'_>,
-    collection: i64,
-    id: i64,
-    Document { entry, content }: &Document,
-) -> Result<()> {
-    let run =
-        |sql, params: &[&dyn rusqlite::ToSql]| transaction.prepare_cached(sql)?.execute(params);
-    insert_entry(transaction, collection, id, entry)?;
+fn insert_content(database: &Connection, id: i64, content: &Content) -> Result<()> {
     for (position, chunk) in (0..).zip(&content.chunks) {
-        let vector = chunk.vector.as_deref().map(vectors::to_bytes);
-        run(
-            "INSERT INTO chunks VALUES (?1, ?2, ?3, ?4, ?5)",
-            params![id, position, chunk.metadata.to_string(), chunk.text, vector],
-        )?;
+        let vector = chunk.vector.as_deref().map(rows::to_bytes);
+        let sql = "INSERT INTO chunks VALUES (?1, ?2, ?3, ?4, ?5)";
+        execute(database, sql, (id, position, chunk.metadata.to_string(), &chunk.text, vector))?;
     }
     for (position, table) in (0..).zip(&content.tables) {
         let heading = serde_json::to_string(&table.heading)?;
-        run("INSERT INTO tables VALUES (?1, ?2, ?3, '')", params![id, position, heading])?;
+        execute(database, "INSERT INTO tables VALUES (?1, ?2, ?3, '')", (id, position, heading))?;
         for (piece, bytes) in (0..).zip(table.image.chunks(image::PIECE_BYTES)) {
-            run(
-                "INSERT INTO table_pieces VALUES (?1, ?2, ?3, ?4)",
-                params![id, position, piece, bytes],
-            )?;
+            let sql = "INSERT INTO table_pieces VALUES (?1, ?2, ?3, ?4)";
+            execute(database, sql, (id, position, piece, bytes))?;
         }
     }
     if let Some(bytes) = &content.original {
         // Bound as a value, it would be copied twice.
-        run("INSERT INTO originals VALUES (?1, zeroblob(?2))", params![id, bytes.len() as i64])?;
-        transaction
-            .blob_open(rusqlite::MAIN_DB, "originals", "bytes", id, false)?
-            .write_at(bytes, 0)?;
+        let sql = "INSERT INTO originals VALUES (?1, zeroblob(?2))";
+        execute(database, sql, (id, bytes.len() as i64))?;
+        let mut blob = database.blob_open(rusqlite::MAIN_DB, "originals", "bytes", id, false)?;
+        blob.write_at(bytes, 0)?;
     }
     Ok(())
 }
 
 impl Writer for Exclusive<'_> {
-    fn save_collection(&mut self, collection: &Collection) -> Result<()> {
-        let settings = (
-            &collection.name,
-            json!(collection.readers.principals()).to_string(),
-            json!(collection.model).to_string(),
-        );
+    fn save_collection(&mut self, Collection { name, readers, model }: &Collection) -> Result<()> {
+        let principals = json!(readers.principals()).to_string();
+        let model = json!(model).to_string();
         let transaction = self.connection.transaction()?;
-        if transaction.execute(
-            "UPDATE collections SET principals = ?2, model = ?3 WHERE name = ?1",
-            settings.clone(),
-        )? == 0
-        {
-            transaction.execute(
-                &format!("INSERT INTO collections (name, principals, model, terms) VALUES (?1, ?2, ?3, {})", keywords::VERSION),
-                settings,
-            )?;
+        let update = "UPDATE collections SET principals = ?2, model = ?3 WHERE name = ?1";
+        if transaction.execute(update, (name, &principals, &model))? == 0 {
+            let insert =
+                "INSERT INTO collections (name, principals, model, terms) VALUES (?1, ?2, ?3, ?4)";
+            transaction.execute(insert, (name, principals, model, keywords::VERSION))?;
             // The index first, so that no collection is without one. A crash may have left a start.
             let folder = self.store.index_folder(transaction.last_insert_rowid());
             let _ = fs::remove_dir_all(&folder);
@@ -292,12 +253,9 @@ impl Writer for Exclusive<'_> {
         self.remove_index(id)
     }
 
-    fn commit(
-        &mut self,
-        collection: &str,
-        Commit { documents, entries, removed, notes, erases }: &Commit,
-    ) -> Result<()> {
-        let (name, collection) = (collection, collection_id(&self.connection, collection)?);
+    fn commit(&mut self, name: &str, commit: &Commit) -> Result<()> {
+        let Commit { documents, entries, removed, notes, erases } = commit;
+        let collection = collection_id(&self.connection, name)?;
         let mut kept = Vec::new();
         for entry in entries {
             let sql = "SELECT id FROM documents WHERE collection = ?1 AND source = ?2";
@@ -305,39 +263,36 @@ impl Writer for Exclusive<'_> {
                 Ok((rows::id(row, 0)?, entry))
             })?);
         }
-        let first_id = match documents.is_empty() && kept.is_empty() {
-            true => None,
-            false => {
-                self.free_next_ids()?;
-                self.repair(name)?;
-                Some(self.update_index(collection, documents, &kept)?)
-            }
-        };
+        let mut first_id = None;
+        if !documents.is_empty() || !kept.is_empty() {
+            self.free_next_ids()?;
+            self.repair(name)?;
+            first_id = Some(self.update_index(collection, documents, &kept)?);
+        }
 
         let transaction = self.connection.transaction()?;
         if let Some(first_id) = first_id {
             transaction.execute("DELETE FROM retired WHERE collection = ?1", [collection])?;
             for (id, document) in (first_id as i64..).zip(documents) {
-                retire(&transaction, collection, &document.entry.source)?;
-                insert(&transaction, collection, id, document)?;
+                put_entry(&transaction, collection, id, &document.entry)?;
+                insert_content(&transaction, id, &document.content)?;
             }
             transaction.execute_batch("PRAGMA defer_foreign_keys = on")?;
             for (id, (old_id, entry)) in (first_id as i64 + documents.len() as i64..).zip(kept) {
-                renumber(&transaction, collection, (old_id, id), entry)?;
+                move_content(&transaction, old_id, id)?;
+                put_entry(&transaction, collection, id, entry)?;
             }
         }
         for source in removed {
             retire(&transaction, collection, source)?;
         }
+        let set = "INSERT OR REPLACE INTO notes VALUES (?1, ?2, ?3)";
+        let clear = "DELETE FROM notes WHERE collection = ?1 AND key = ?2";
         for (key, value) in notes {
             match value {
-                Some(value) => transaction
-                    .prepare_cached("INSERT OR REPLACE INTO notes VALUES (?1, ?2, ?3)")?
-                    .execute((collection, key, value)),
-                None => transaction
-                    .prepare_cached("DELETE FROM notes WHERE collection = ?1 AND key = ?2")?
-                    .execute((collection, key)),
-            }?;
+                Some(value) => execute(&transaction, set, (collection, key, value))?,
+                None => execute(&transaction, clear, (collection, key))?,
+            }
         }
         if *erases {
             erase_later(&transaction, collection)?;
@@ -354,13 +309,8 @@ impl Writer for Exclusive<'_> {
         let sql = format!("SELECT {}, id FROM documents WHERE collection = ?1", rows::ENTRY);
         rows::all(&self.connection, &sql, [collection], |row| {
             let id = rows::id(row, 5)?;
-            add(
-                &writer,
-                &mut analyzer,
-                id,
-                &rows::entry(row)?,
-                &rows::chunks(&self.connection, id)?,
-            )
+            let chunks = rows::chunks(&self.connection, id)?;
+            add(&writer, &mut analyzer, id, &rows::entry(row)?, &chunks)
         })?;
         index::commit(&mut writer, rows::last_id(&self.connection)?)?;
         writer.wait_merging_threads()?;

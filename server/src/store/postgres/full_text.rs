@@ -8,9 +8,10 @@ use filterc::Filter;
 
 use super::lexemes::{Counts, LEVELS, lexeme, with_level};
 use super::rows;
-use super::view::Snapshot;
-use crate::keywords::{self, Clause, Coverage, IDENTIFIER_SCORE, Kind, Query};
+use super::snapshot::Snapshot;
+use crate::keywords::{self, Clause, IDENTIFIER_SCORE, Query, TermKind};
 use crate::model::ChunkId;
+use crate::store::KeywordHit;
 use crate::store::ranking::Best;
 
 /// BM25's usual constants, as in the embedded store.
@@ -24,7 +25,7 @@ pub fn search(
     query: &str,
     filter: &Filter,
     limit: usize,
-) -> Result<Vec<(ChunkId, Coverage)>> {
+) -> Result<Vec<KeywordHit>> {
     let query = Query::new(query);
     let lexemes: Vec<_> = query.terms().map(|(kind, term)| lexeme(kind, term)).collect();
     let levels =
@@ -62,7 +63,7 @@ pub fn search(
     let rare = affordable(telling.iter().map(|(count, _)| *count), BUDGET);
     if rare < telling.len() && counts.chunks() > 2 * BUDGET {
         let is_common = |stem: &&str| {
-            telling[rare..].iter().any(|(_, common)| *common == lexeme(Kind::German, stem))
+            telling[rare..].iter().any(|(_, common)| *common == lexeme(TermKind::German, stem))
         };
         let common: Vec<_> = stems(&query).filter(is_common).collect();
         let best = rank([quoted(&telling[..rare]), champions(&common, &counts)].concat())?;
@@ -78,7 +79,7 @@ fn with_coverages(
     best: Best<(ChunkId, String)>,
     query: &Query,
     counts: &Counts,
-) -> Vec<(ChunkId, Coverage)> {
+) -> Vec<KeywordHit> {
     let best = best.with_scores();
     let hits: Vec<_> =
         best.iter().map(|(score, (_, found))| (*score, frequencies(found))).collect();
@@ -92,11 +93,11 @@ fn with_coverages(
 }
 
 fn stems(query: &Query) -> impl Iterator<Item = &str> {
-    query.terms().filter(|(kind, _)| *kind == Kind::German).map(|(_, stem)| stem)
+    query.terms().filter(|(kind, _)| *kind == TermKind::German).map(|(_, stem)| stem)
 }
 
 fn phrase(tokens: &[String]) -> String {
-    let quoted = tokens.iter().map(|token| format!("'{}'", lexeme(Kind::Exact, token)));
+    let quoted = tokens.iter().map(|token| format!("'{}'", lexeme(TermKind::Exact, token)));
     format!("({})", quoted.collect::<Vec<_>>().join(" <-> "))
 }
 
@@ -113,11 +114,8 @@ fn affordable(counts: impl Iterator<Item = i64>, budget: i64) -> usize {
 fn telling_lexemes(query: &Query, counts: &Counts) -> Vec<(i64, String)> {
     let mut telling = Vec::new();
     for Clause { kind, terms, needed, .. } in query.clauses() {
-        let mut own: Vec<_> = terms
-            .iter()
-            .map(|term| lexeme(*kind, term))
-            .map(|own| (counts.get(&own), own))
-            .collect();
+        let lexemes = terms.iter().map(|term| lexeme(*kind, term));
+        let mut own: Vec<_> = lexemes.map(|own| (counts.get(&own), own)).collect();
         own.sort_unstable();
         // Without any of these, too few are left.
         telling
@@ -131,11 +129,8 @@ fn telling_lexemes(query: &Query, counts: &Counts) -> Vec<(i64, String)> {
 /// Queries for the chunks in which one of these common words weighs most, or all of them much.
 fn champions(stems: &[&str], counts: &Counts) -> Vec<String> {
     let top = |stem: &&str, budget: i64| {
-        let levels: Vec<_> = (0..LEVELS)
-            .rev()
-            .map(|level| with_level(stem, level))
-            .filter(|own| counts.get(own) > 0)
-            .collect();
+        let levels = (0..LEVELS).rev().map(|level| with_level(stem, level));
+        let levels: Vec<_> = levels.filter(|own| counts.get(own) > 0).collect();
         let taken = affordable(levels.iter().map(|own| counts.get(own)), budget).max(1);
         let quoted: Vec<_> = levels.iter().take(taken).map(|own| format!("'{own}'")).collect();
         (!quoted.is_empty()).then(|| format!("({})", quoted.join(" | ")))

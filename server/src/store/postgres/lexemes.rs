@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::rows::Tables;
 use super::sql::Connection;
-use crate::keywords::{Kind, Terms};
+use crate::keywords::{TermKind, Terms};
 
 /// PostgreSQL's limits on a `tsvector`.
 const MAX_VECTOR_BYTES: usize = 1_000_000;
@@ -16,7 +16,7 @@ const MAX_POSITIONS: usize = 255;
 pub const LEVELS: u8 = 20;
 
 /// A term with a letter for its kind. Terms hold only letters and digits, so none needs escaping.
-pub fn lexeme(kind: Kind, term: &str) -> String {
+pub fn lexeme(kind: TermKind, term: &str) -> String {
     format!("{}{term}", ["d", "e", "x", "g"][kind as usize])
 }
 
@@ -41,10 +41,9 @@ impl Counts {
     /// Counts a chunk that comes, with `1`, or goes, with `-1`.
     pub fn add(&mut self, lexemes: impl IntoIterator<Item = String>, lengths: &[i32], sign: i64) {
         let totals =
-            Kind::ALL.iter().zip(lengths).map(|(kind, length)| (lexeme(*kind, ""), *length));
-        for (key, count) in
-            lexemes.into_iter().chain([String::new()]).map(|key| (key, 1)).chain(totals)
-        {
+            TermKind::ALL.iter().zip(lengths).map(|(kind, length)| (lexeme(*kind, ""), *length));
+        let once = lexemes.into_iter().chain([String::new()]).map(|key| (key, 1));
+        for (key, count) in once.chain(totals) {
             *self.0.entry(key).or_default() += sign * i64::from(count);
         }
     }
@@ -69,8 +68,10 @@ impl Counts {
         tables: &Tables,
         lexemes: impl Iterator<Item = String>,
     ) -> Result<Self> {
-        let keys: Vec<_> =
-            lexemes.chain(Kind::ALL.map(|kind| lexeme(kind, ""))).chain([String::new()]).collect();
+        let keys: Vec<_> = lexemes
+            .chain(TermKind::ALL.map(|kind| lexeme(kind, "")))
+            .chain([String::new()])
+            .collect();
         let select = format!("SELECT key, count FROM {} WHERE key = ANY ($1)", tables.counts);
         let found = connection.all(&select, &[&keys], |row| Ok((row.try_get(0)?, row.try_get(1)?)));
         Ok(Self(found?.into_iter().collect()))
@@ -88,18 +89,19 @@ impl Counts {
 /// The text of a chunk's `tsvector` and of its `lengths`. The chunk is added to `counts`.
 pub fn encode(terms: &Terms, counts: &mut Counts) -> (String, String) {
     let (mut text, mut lexemes, mut bytes) = (String::new(), Vec::new(), 0);
-    for (kind, terms) in Kind::ALL.into_iter().zip(terms) {
+    for (kind, terms) in TermKind::ALL.into_iter().zip(terms) {
         let mut positions = BTreeMap::<_, Vec<_>>::new();
         for (position, term) in (1..).zip(terms) {
             let list = positions.entry(term).or_default();
             // Only phrases need the real place. For the others, the number of places is enough.
-            let position = if kind == Kind::Exact { position } else { list.len() + 1 };
+            let position = if kind == TermKind::Exact { position } else { list.len() + 1 };
             if list.len() < MAX_POSITIONS {
                 list.push(position.min(MAX_POSITION));
             }
         }
         for (term, list) in positions {
-            bytes += (term.len() + 4) * if kind == Kind::German { 2 } else { 1 } + 2 * list.len();
+            bytes +=
+                (term.len() + 4) * if kind == TermKind::German { 2 } else { 1 } + 2 * list.len();
             if bytes <= MAX_VECTOR_BYTES {
                 let lexeme = lexeme(kind, term);
                 let _ = write!(text, " '{lexeme}'");
@@ -107,7 +109,7 @@ pub fn encode(terms: &Terms, counts: &mut Counts) -> (String, String) {
                     let _ = write!(text, "{}{position}", if nth == 0 { ':' } else { ',' });
                 }
                 lexemes.push(lexeme);
-                if kind == Kind::German {
+                if kind == TermKind::German {
                     let graded = with_level(term, level(list.len(), terms.len()));
                     let _ = write!(text, " '{graded}'");
                     lexemes.push(graded);

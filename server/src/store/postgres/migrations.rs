@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, ensure};
 
 use super::sql::Connection;
-use crate::store::random_key;
+use crate::crypto::random_key;
 
 const STEPS: [&str; 3] = [
     include_str!("migrations/1.sql"),
@@ -77,10 +77,8 @@ fn prepare(connection: &Connection) -> Result<()> {
         "it needs pgvector 0.8 or later; install that, and run ALTER EXTENSION vector UPDATE"
     );
     // IF NOT EXISTS would still ask for the right to create schemas.
-    if connection
-        .value::<bool>("SELECT true FROM pg_namespace WHERE nspname = 'filterc'", &[])?
-        .is_none()
-    {
+    let has_schema = "SELECT true FROM pg_namespace WHERE nspname = 'filterc'";
+    if connection.value::<bool>(has_schema, &[])?.is_none() {
         connection.script("CREATE SCHEMA filterc")?;
     }
     connection.script(

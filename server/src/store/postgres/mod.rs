@@ -10,6 +10,7 @@ mod range_indexes;
 mod rows;
 mod session;
 mod similarity;
+mod snapshot;
 mod sql;
 mod view;
 mod writer;
@@ -22,15 +23,21 @@ use super::{Notes, Store, Turn, View, Writer};
 use crate::access::Identity;
 use crate::keywords;
 use crate::model::{Collection, Document, Entry};
-use rows::Tables;
+use crate::terminal;
+use range_indexes::has_index;
+use rows::{ENTRY, Tables};
 use session::Session;
+use similarity::INDEXED_FROM;
 use sql::Connection;
 
 /// An advisory lock: "filterc" in ASCII, then a number.
 const TURN: i64 = 0x6669_6c74_6572_6303;
-/// A collection with more chunks gets indexes for vectors and ranges.
-const INDEXED_FROM: i64 = 5_000;
 const CANNOT_OPEN: &str = "cannot open the store in PostgreSQL";
+
+/// The faults that `check` counts.
+const LOST_CHUNKS: &str = "documents have lost their chunks; delete them, and ingest them again";
+const MISCOUNTED: &str = "chunks are miscounted for keyword search; copy the collection to a folder, delete it, and copy it back";
+const UNFINISHED: &str = "indexes are unfinished, unless an ingest is building them; `filterc-server reindex` finishes them";
 
 pub struct Postgres {
     connector: Connector,
@@ -123,34 +130,23 @@ fn drop_index(session: &Session, name: &str) -> Result<()> {
     session.script(&format!("DROP INDEX CONCURRENTLY IF EXISTS filterc.{name}"))
 }
 
-/// A stopped build leaves an invalid one.
-fn has_index(connection: &Connection, name: &str) -> Result<bool> {
-    let select = "SELECT indisvalid FROM pg_index WHERE indexrelid = to_regclass('filterc.' || $1)";
-    Ok(connection.value(select, &[&name])? == Some(true))
-}
-
 impl Store for Postgres {
     fn collections(&self) -> Result<Vec<Collection>> {
         let sql = "SELECT name, principals, model FROM filterc.collections ORDER BY name";
         self.read()?.all(sql, &[], |row| {
-            Ok(Collection {
-                name: row.try_get(0)?,
-                readers: rows::readers(row, 1)?,
-                model: rows::json(row, 2)?,
-            })
+            let readers = rows::readers(row, 1)?;
+            Ok(Collection { name: row.try_get(0)?, readers, model: rows::json(row, 2)? })
         })
     }
 
     fn view(&self, collection: &str, who: &Identity) -> Result<Box<dyn View + '_>> {
-        Ok(Box::new(view::Snapshot::new(self.read()?, collection, who)?))
+        Ok(Box::new(snapshot::Snapshot::new(self.read()?, collection, who)?))
     }
 
     fn entries(&self, collection: &str) -> Result<Vec<Entry>> {
         let connection = self.read()?;
-        let sql = format!(
-            "SELECT {} FROM filterc.documents WHERE collection = $1 ORDER BY source",
-            rows::ENTRY
-        );
+        let sql =
+            format!("SELECT {ENTRY} FROM filterc.documents WHERE collection = $1 ORDER BY source");
         connection.all(&sql, &[&Tables::of(&connection, collection)?.id], rows::entry)
     }
 
@@ -161,14 +157,11 @@ impl Store for Postgres {
 
     fn notes(&self, collection: &str) -> Result<Notes> {
         let connection = self.read()?;
-        let sql = format!(
-            "SELECT key, value FROM {} WHERE collection = $1",
-            migrations::notes(&connection)?
-        );
-        let notes = connection.all(&sql, &[&Tables::of(&connection, collection)?.id], |row| {
-            Ok((row.try_get(0)?, row.try_get(1)?))
-        });
-        Ok(notes?.into_iter().collect())
+        let id = Tables::of(&connection, collection)?.id;
+        let notes = migrations::notes(&connection)?;
+        let sql = format!("SELECT key, value FROM {notes} WHERE collection = $1");
+        let notes = connection.all(&sql, &[&id], |row| Ok((row.try_get(0)?, row.try_get(1)?)))?;
+        Ok(notes.into_iter().collect())
     }
 
     fn note(&self, collection: &str, key: &str) -> Result<Option<String>> {
@@ -199,10 +192,9 @@ impl Store for Postgres {
     }
 
     fn tidy(&self, collection: &str) -> Result<()> {
-        let mut tables = vec![
-            "filterc.documents, filterc.tables, filterc.table_pieces, filterc.notes".to_owned(),
-        ];
-        if self.collections()?.iter().any(|existing| existing.name == collection) {
+        let shared = "filterc.documents, filterc.tables, filterc.table_pieces, filterc.notes";
+        let mut tables = vec![shared.to_owned()];
+        if self.collection(collection)?.is_some() {
             let Tables { chunks, counts, .. } = Tables::of(&*self.read()?, collection)?;
             tables.extend([chunks, counts]);
         }
@@ -211,21 +203,23 @@ impl Store for Postgres {
             .script(&format!("VACUUM (ANALYZE, SKIP_LOCKED, TRUNCATE false) {}", tables.join(", ")))
     }
 
-    fn finish_loading(&self, collection: &str, announce: &dyn Fn(&str)) -> Result<()> {
+    fn finish_loading(&self, collection: &str) -> Result<()> {
         let tables = Tables::of(&*self.read()?, collection)?;
         let select = "SELECT terms < $2 FROM filterc.collections WHERE id = $1";
-        let is_old = self.read()?.value(select, &[&tables.id, &keywords::VERSION])? == Some(true);
-        let mut next = is_old.then(|| announce("Renewing the search terms.")).map(|()| 0);
-        // Each new row would go into it one by one, which takes far longer than building it again.
-        if let Some((name, _)) = similarity::index(&tables).filter(|_| is_old) {
-            drop_index(&*self.session()?, &name)?;
-        }
-        while let Some(first) = next {
-            next = writer::Exclusive::new(self.session()?)?.renew_terms(&tables, first)?;
+        if self.read()?.value(select, &[&tables.id, &keywords::VERSION])? == Some(true) {
+            terminal::note("Renewing the search terms.");
+            // Each new row would go into it one by one, which takes far longer than building it again.
+            if let Some((name, _)) = similarity::index(&tables) {
+                drop_index(&*self.session()?, &name)?;
+            }
+            let mut next = Some(0);
+            while let Some(first) = next {
+                next = writer::Exclusive::new(self.session()?)?.renew_terms(&tables, first)?;
+            }
         }
         for (name, definition) in self.missing_indexes(&tables)? {
             if name.ends_with("hnsw") {
-                announce("Building the vector index.");
+                terminal::note("Building the vector index.");
             }
             let session = self.session()?;
             drop_index(&session, &name)?;
@@ -236,10 +230,9 @@ impl Store for Postgres {
                 SET max_parallel_maintenance_workers = 0",
             )?;
             // Concurrently, so that a revocation need not wait for it.
-            session.script(&format!(
-                "CREATE INDEX CONCURRENTLY {name} ON {} {definition}",
-                tables.chunks
-            ))?;
+            let chunks = &tables.chunks;
+            session
+                .script(&format!("CREATE INDEX CONCURRENTLY {name} ON {chunks} {definition}"))?;
         }
         Ok(())
     }
@@ -259,36 +252,24 @@ impl Store for Postgres {
         }
         let connection = self.read()?;
         let Tables { id, chunks, counts, .. } = Tables::of(&connection, collection)?;
-        let faults = [
-            (
-                format!(
-                    "SELECT count(*) FROM filterc.documents d WHERE collection = {id} AND NOT EXISTS (SELECT FROM {chunks} WHERE document = d.id) AND NOT EXISTS (SELECT FROM filterc.tables WHERE document = d.id)"
-                ),
-                "documents have lost their chunks; delete them, and ingest them again",
-            ),
-            (
-                format!(
-                    "SELECT abs(count(*) - coalesce((SELECT count FROM {counts} WHERE key = ''), 0)) FROM {chunks}"
-                ),
-                "chunks are miscounted for keyword search; copy the collection to a folder, delete it, and copy it back",
-            ),
-            (
-                format!(
-                    "SELECT count(*) FROM pg_index WHERE indrelid = '{chunks}'::regclass AND NOT indisvalid"
-                ),
-                "indexes are unfinished, unless an ingest is building them; `filterc-server reindex` finishes them",
-            ),
-        ];
-        let mut found = Vec::new();
-        for (select, fault) in faults {
-            found.extend(
-                connection
-                    .value::<i64>(&select, &[])?
-                    .filter(|count| *count > 0)
-                    .map(|count| format!("{count} {fault}")),
-            );
-        }
-        Ok(found)
+        let mut faults = Vec::new();
+        let mut count = |select: &str, fault| {
+            if let Some(count @ 1..) = connection.value::<i64>(select, &[])? {
+                faults.push(format!("{count} {fault}"));
+            }
+            anyhow::Ok(())
+        };
+        let without_content = format!(
+            "SELECT count(*) FROM filterc.documents d WHERE collection = {id}
+                AND NOT EXISTS (SELECT FROM {chunks} WHERE document = d.id)
+                AND NOT EXISTS (SELECT FROM filterc.tables WHERE document = d.id)"
+        );
+        count(&without_content, LOST_CHUNKS)?;
+        let noted = format!("coalesce((SELECT count FROM {counts} WHERE key = ''), 0)");
+        count(&format!("SELECT abs(count(*) - {noted}) FROM {chunks}"), MISCOUNTED)?;
+        let indexes = format!("pg_index WHERE indrelid = '{chunks}'::regclass");
+        count(&format!("SELECT count(*) FROM {indexes} AND NOT indisvalid"), UNFINISHED)?;
+        Ok(faults)
     }
 
     fn link_key(&self) -> Result<Vec<u8>> {

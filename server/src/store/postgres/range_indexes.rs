@@ -45,7 +45,7 @@ pub fn wanted(connection: &Connection, tables: &Tables) -> Result<Vec<(String, S
             "SELECT true FROM {chunks} WHERE octet_length((metadata -> $1)::text) > {MAX_VALUE_BYTES} LIMIT 1"
         );
         if room > 0
-            && !super::has_index(connection, &name)?
+            && !has_index(connection, &name)?
             && connection.value::<bool>(&is_long, &[&field])?.is_none()
         {
             let key = if is_text {
@@ -69,4 +69,10 @@ pub fn too_long(documents: &[Document]) -> BTreeSet<&String> {
             && value.to_string().len() > MAX_VALUE_BYTES
     });
     long.map(|(field, _)| field).collect()
+}
+
+/// A stopped build leaves an invalid one.
+pub fn has_index(connection: &Connection, name: &str) -> Result<bool> {
+    let select = "SELECT indisvalid FROM pg_index WHERE indexrelid = to_regclass('filterc.' || $1)";
+    Ok(connection.value(select, &[&name])? == Some(true))
 }

@@ -7,12 +7,11 @@ use filterc::Canonical;
 use serde::de::DeserializeOwned;
 use tokio_postgres::Row;
 
-use super::sql::Connection;
+use super::sql::{Connection, Param};
 use crate::access::Readers;
 use crate::embedding::Model;
 use crate::model::{Chunk, ChunkId, Content, Document, Entry, Grant};
 use crate::tables::{Table, image};
-use filterc_documents::Heading;
 
 pub const ENTRY: &str = "source, principals, own_readers, origin, fingerprint";
 
@@ -48,16 +47,12 @@ pub fn readers(row: &Row, column: usize) -> Result<Readers> {
     Ok(Readers::from_principals(row.try_get::<_, Vec<_>>(column)?.into_iter().collect()))
 }
 
-/// From the columns `principals, own_readers`.
-pub fn grant(row: &Row, column: usize) -> Result<Grant> {
-    Ok(Grant { readers: readers(row, column)?, is_own: row.try_get(column + 1)? })
-}
-
 /// From the columns of [`ENTRY`].
 pub fn entry(row: &Row) -> Result<Entry> {
+    let grant = Grant { readers: readers(row, 1)?, is_own: row.try_get(2)? };
     Ok(Entry {
         source: row.try_get(0)?,
-        grant: grant(row, 1)?,
+        grant,
         origin: row.try_get(3)?,
         fingerprint: row.try_get(4)?,
     })
@@ -65,25 +60,20 @@ pub fn entry(row: &Row) -> Result<Entry> {
 
 /// From the columns `document, position`.
 pub fn chunk_id(row: &Row) -> Result<ChunkId> {
-    Ok(ChunkId {
-        document: row.try_get::<_, i64>(0)?.try_into()?,
-        position: row.try_get::<_, i32>(1)?.try_into()?,
-    })
+    let document = row.try_get::<_, i64>(0)?.try_into()?;
+    Ok(ChunkId { document, position: row.try_get::<_, i32>(1)?.try_into()? })
 }
 
-/// `json` is the column `rows`.
-pub fn copy_table(
-    connection: &Connection,
-    (document, position): (i64, i32),
-    heading: &Heading,
-    json: &str,
-    output: &mut dyn Write,
-) -> Result<()> {
-    if !json.is_empty() {
-        return Ok(output.write_all(&image::from_json(heading, json)?)?);
+/// Writes a table's image.
+pub fn copy_table(connection: &Connection, key: (i64, i32), output: &mut dyn Write) -> Result<()> {
+    let key: [&dyn Param; 2] = [&key.0, &key.1];
+    let sql = "SELECT heading, rows FROM filterc.tables WHERE document = $1 AND position = $2 AND rows <> ''";
+    let convert = |row: &Row| image::from_json(&json(row, 0)?, row.try_get(1)?);
+    if let Some(image) = connection.all(sql, &key, convert)?.pop() {
+        return Ok(output.write_all(&image)?);
     }
     let sql = "SELECT bytes FROM filterc.table_pieces WHERE document = $1 AND position = $2 ORDER BY piece";
-    connection.each(sql, &[&document, &position], |row| Ok(output.write_all(row.try_get(0)?)?))
+    connection.each(sql, &key, |row| Ok(output.write_all(row.try_get(0)?)?))
 }
 
 pub fn document(
@@ -107,13 +97,12 @@ pub fn document(
         let metadata = Canonical::new(json(row, 1)?)?;
         Ok(Chunk { text: row.try_get(0)?, metadata, vector: row.try_get(2)? })
     })?;
-    let sql =
-        "SELECT position, heading, rows FROM filterc.tables WHERE document = $1 ORDER BY position";
+    let sql = "SELECT position, heading FROM filterc.tables WHERE document = $1 ORDER BY position";
     let mut tables = Vec::new();
     for row in connection.all(sql, &[&id], |row| Ok(row.clone()))? {
-        let (heading, mut image) = (json(&row, 1)?, Vec::new());
-        copy_table(connection, (id, row.try_get(0)?), &heading, row.try_get(2)?, &mut image)?;
-        tables.push(Table { heading, image });
+        let mut image = Vec::new();
+        copy_table(connection, (id, row.try_get(0)?), &mut image)?;
+        tables.push(Table { heading: json(&row, 1)?, image });
     }
     Ok(Some(Document { entry, content: Content { chunks, tables, original } }))
 }

@@ -5,10 +5,12 @@ use filterc::Filter;
 
 use super::lexemes::Counts;
 use super::rows::{self, Tables};
-use super::view::Snapshot;
+use super::snapshot::Snapshot;
 use crate::model::ChunkId;
 use crate::store::ranking::Best;
 
+/// A collection with more chunks gets indexes for vectors and ranges.
+pub const INDEXED_FROM: i64 = 5_000;
 /// Up to so many chunks, a scan takes about as long as a filtered walk through the index.
 const EXACT_UP_TO: f64 = 4_500.0;
 /// So many chunks tell what share of all passes a filter.
@@ -64,7 +66,7 @@ pub fn search(
 /// the planner's estimates for `jsonb` can be off by far.
 fn share_if_many(view: &Snapshot<'_>, filter: &Filter) -> Result<Option<f64>> {
     let chunks = Counts::load(&view.connection, &view.tables, std::iter::empty())?.chunks();
-    if chunks <= super::INDEXED_FROM {
+    if chunks <= INDEXED_FROM {
         return Ok(None);
     }
     let (table, percent) = (&view.tables.chunks, 100.0 * SAMPLE / chunks as f64);

@@ -89,14 +89,13 @@ impl Connection {
 
     /// The setting by which pgvector is found, in whichever schema the provider has put it.
     pub fn search_path(&self) -> Result<&str> {
-        if self.search_path.get().is_none() {
-            let select = "SELECT extnamespace::regnamespace::text FROM pg_extension WHERE extname = 'vector'";
-            let schema: Option<String> = self.value(select, &[])?;
-            let _ = self
-                .search_path
-                .set(format!("search_path = {}", schema.as_deref().unwrap_or("public")));
+        if let Some(known) = self.search_path.get() {
+            return Ok(known);
         }
-        Ok(self.search_path.get().map_or("", String::as_str))
+        let select =
+            "SELECT extnamespace::regnamespace::text FROM pg_extension WHERE extname = 'vector'";
+        let schema = self.value(select, &[])?.unwrap_or("public".to_owned());
+        Ok(self.search_path.get_or_init(|| format!("search_path = {schema}")))
     }
 
     /// Settings are local to the transaction, which a pooler in front of the database respects.
@@ -147,10 +146,7 @@ impl Connection {
     }
 
     /// The first column of the only row, if there is one.
-    pub fn value<T>(&self, sql: &str, params: &[&dyn Param]) -> Result<Option<T>>
-    where
-        T: FromSqlOwned,
-    {
+    pub fn value<T: FromSqlOwned>(&self, sql: &str, params: &[&dyn Param]) -> Result<Option<T>> {
         Ok(self.all(sql, params, |row| Ok(row.try_get::<_, Option<T>>(0)?))?.pop().flatten())
     }
 

@@ -1,109 +1,26 @@
-//! One user's view: a read-only snapshot, in which every query checks the readers.
+//! The searches and look-ups on a snapshot.
 
 use std::io::Write;
 
 use anyhow::{Context, Result};
 use filterc::Filter;
 use serde_json::Value;
-use tokio_postgres::Row;
 
-use super::rows::{self, Tables};
-use super::sql::{Connection, Param};
+use super::rows::{self};
+use super::snapshot::{Snapshot, is_storable};
 use super::{full_text, similarity};
-use crate::access::Identity;
-use crate::keywords::Coverage;
 use crate::model::{ChunkId, Hit};
-use crate::store::View;
-use crate::store::pool::Lease;
+use crate::store::{KeywordHit, View};
 use crate::tables::Dataset;
 
 const IS_TEXT: &str = "NOT EXISTS (SELECT FROM filterc.tables t WHERE t.document = c.document)";
-
-pub struct Snapshot<'a> {
-    pub connection: Lease<'a, Connection>,
-    pub tables: Tables,
-    principals: Vec<String>,
-}
-
-impl<'a> Snapshot<'a> {
-    pub fn new(connection: Lease<'a, Connection>, name: &str, who: &Identity) -> Result<Self> {
-        let mut principals = who.principals();
-        principals.retain(|principal| is_storable(principal));
-        Ok(Self { tables: Tables::of(&connection, name)?, connection, principals })
-    }
-
-    /// Runs `select`, in which `{PERMITTED}` stands for the chunks, as `c`, that may be read and
-    /// pass the filter. It ends in a `WHERE` clause, which alone is `{PASSES}`.
-    pub fn each_chunk(
-        &self,
-        select: &str,
-        params: &[&dyn Param],
-        filter: &Filter,
-        visit: impl FnMut(&Row) -> Result<()>,
-    ) -> Result<()> {
-        let (principals, Tables { id, chunks, .. }) = (params.len() + 1, &self.tables);
-        let compiler = filterc_sql::Postgres::new("metadata").table("c");
-        let (condition, values) =
-            compiler.first_parameter(principals + 1).compile(filter).into_parts();
-        let passes = format!(
-            "EXISTS (SELECT FROM filterc.documents d WHERE d.id = c.document AND d.collection = {id} AND {}) AND ({condition})",
-            readable(principals)
-        );
-        let select = select.replace("{PERMITTED}", &format!("{chunks} c WHERE {{PASSES}}"));
-        let mut params = params.to_vec();
-        params.push(&self.principals);
-        params.extend(values.iter().map(|value| value as &dyn Param));
-        self.connection.each(&select.replace("{PASSES}", &passes), &params, visit)
-    }
-
-    pub fn chunks<T>(
-        &self,
-        select: &str,
-        params: &[&dyn Param],
-        filter: &Filter,
-        read: impl Fn(&Row) -> Result<T>,
-    ) -> Result<Vec<T>> {
-        let mut all = Vec::new();
-        self.each_chunk(select, params, filter, |row| read(row).map(|item| all.push(item)))?;
-        Ok(all)
-    }
-
-    /// Runs `select`, in which `{READABLE}` is the condition that the user may read the document
-    /// `d`. Its own parameters count from `$3`.
-    fn documents<T>(
-        &self,
-        select: &str,
-        params: &[&dyn Param],
-        read: impl FnMut(&Row) -> Result<T>,
-    ) -> Result<Vec<T>> {
-        let select =
-            select.replace("{READABLE}", &format!("d.collection = $1 AND {}", readable(2)));
-        let params = [&[&self.tables.id as &dyn Param, &self.principals], params].concat();
-        self.connection.all(&select, &params, read)
-    }
-}
-
-/// Whether the user, whose principals are this parameter, may read the document `d`.
-fn readable(parameter: usize) -> String {
-    format!("d.principals && ${parameter}")
-}
-
-/// PostgreSQL refuses U+0000 even to compare, and ingest refuses it in sources and readers.
-fn is_storable(text: &str) -> bool {
-    !text.contains('\0')
-}
 
 fn bigint(count: usize) -> i64 {
     i64::try_from(count).unwrap_or(i64::MAX)
 }
 
 impl View for Snapshot<'_> {
-    fn by_keywords(
-        &self,
-        query: &str,
-        filter: &Filter,
-        limit: usize,
-    ) -> Result<Vec<(ChunkId, Coverage)>> {
+    fn by_keywords(&self, query: &str, filter: &Filter, limit: usize) -> Result<Vec<KeywordHit>> {
         full_text::search(self, query, filter, limit)
     }
 
@@ -148,10 +65,7 @@ impl View for Snapshot<'_> {
 
     fn original(&self, source: &str) -> Result<Option<Vec<u8>>> {
         let select = "SELECT original FROM filterc.documents d WHERE {READABLE} AND source = $3";
-        Ok(self
-            .documents(select, &[&source], |row| Ok(row.try_get::<_, Option<_>>(0)?))?
-            .pop()
-            .flatten())
+        Ok(self.documents(select, &[&source], |row| Ok(row.try_get(0)?))?.pop().flatten())
     }
 
     fn scan_metadata(&self, limit: usize, visit: &mut dyn FnMut(Value)) -> Result<usize> {
@@ -170,11 +84,8 @@ impl View for Snapshot<'_> {
         let select = "SELECT source, position, heading FROM filterc.tables JOIN filterc.documents d ON id = document
             WHERE {READABLE} ORDER BY source, position";
         self.documents(select, &[], |row| {
-            Ok(Dataset {
-                source: row.try_get(0)?,
-                position: row.try_get::<_, i32>(1)?.try_into()?,
-                heading: rows::json(row, 2)?,
-            })
+            let position = row.try_get::<_, i32>(1)?.try_into()?;
+            Ok(Dataset { source: row.try_get(0)?, position, heading: rows::json(row, 2)? })
         })
     }
 
@@ -184,18 +95,9 @@ impl View for Snapshot<'_> {
     }
 
     fn copy_table(&self, dataset: &Dataset, output: &mut dyn Write) -> Result<()> {
-        let select = "SELECT id, rows FROM filterc.tables JOIN filterc.documents d ON id = document
-            WHERE {READABLE} AND source = $3 AND position = $4";
-        let position = dataset.position as i32;
-        let mut found =
-            self.documents(select, &[&dataset.source, &position], |row| Ok(row.clone()))?;
-        let row = found.pop().context("the table is gone")?;
-        rows::copy_table(
-            &self.connection,
-            (row.try_get(0)?, position),
-            &dataset.heading,
-            row.try_get(1)?,
-            output,
-        )
+        let select = "SELECT id FROM filterc.documents d WHERE {READABLE} AND source = $3";
+        let id = self.documents(select, &[&dataset.source], |row| Ok(row.try_get(0)?))?.pop();
+        let key = (id.context("the table is gone")?, dataset.position as i32);
+        rows::copy_table(&self.connection, key, output)
     }
 }

@@ -46,11 +46,8 @@ impl<'a> Exclusive<'a> {
         let (mut counts, mut analyzer) = (Counts::default(), Analyzer::new());
         let renewed = connection.all(&select, &[&first], |row| {
             counts.add(row.try_get::<_, Vec<_>>(5)?, &row.try_get::<_, Vec<_>>(6)?, -1);
-            let chunk = Chunk {
-                text: row.try_get(3)?,
-                metadata: filterc::Canonical::new(rows::json(row, 4)?)?,
-                vector: None,
-            };
+            let metadata = filterc::Canonical::new(rows::json(row, 4)?)?;
+            let chunk = Chunk { text: row.try_get(3)?, metadata, vector: None };
             let (terms, lengths) =
                 lexemes::encode(&analyzer.terms(row.try_get(2)?, &chunk), &mut counts);
             Ok((row.try_get::<_, i64>(0)?, row.try_get::<_, i32>(1)?, terms, lengths))
@@ -67,10 +64,8 @@ impl<'a> Exclusive<'a> {
             counts.save(connection, tables)
         })?;
         if ids.is_empty() {
-            connection.run(
-                "UPDATE filterc.collections SET terms = $2 WHERE id = $1",
-                &[&tables.id, &keywords::VERSION],
-            )?;
+            let update = "UPDATE filterc.collections SET terms = $2 WHERE id = $1";
+            connection.run(update, &[&tables.id, &keywords::VERSION])?;
         }
         Ok(ids.into_iter().max().map(|last| last + 1))
     }
@@ -102,11 +97,9 @@ impl<'a> Exclusive<'a> {
         let mut chunks = Vec::new();
         for document in documents {
             let id = self.insert_document(tables, document)?;
-            chunks.extend(
-                (0..)
-                    .zip(&document.content.chunks)
-                    .map(|(at, chunk)| (id, at, (&document.entry.source, chunk))),
-            );
+            for (position, chunk) in (0..).zip(&document.content.chunks) {
+                chunks.push((id, position, (&document.entry.source, chunk)));
+            }
         }
         let embedding = tables.dimensions.map_or("NULL".to_owned(), |length| {
             format!("$7[(nth - 1) * {length} + 1 : nth * {length}]")
@@ -144,23 +137,14 @@ impl<'a> Exclusive<'a> {
     }
 
     /// All but its chunks. Returns its id.
-    fn insert_document(
-        &self,
-        tables: &Tables,
-        Document { entry, content }: &Document,
-    ) -> Result<i64> {
+    fn insert_document(&self, tables: &Tables, document: &Document) -> Result<i64> {
+        let Document { entry: Entry { source, grant, origin, fingerprint }, content } = document;
+        let principals = grant.readers.principals();
+        let original = content.original.as_deref();
         let sql = "INSERT INTO filterc.documents VALUES (DEFAULT, $1, $2, $3, $4, $5, $6, $7) RETURNING id";
         let id = self.connection.value(
             sql,
-            &[
-                &tables.id,
-                &entry.source,
-                &entry.grant.readers.principals(),
-                &entry.grant.is_own,
-                &entry.origin,
-                &entry.fingerprint,
-                &content.original.as_deref(),
-            ],
+            &[&tables.id, source, &principals, &grant.is_own, origin, fingerprint, &original],
         )?;
         let id: i64 = id.context("the document got no id")?;
         for (position, table) in (0..).zip(&content.tables) {

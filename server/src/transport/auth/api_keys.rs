@@ -6,9 +6,9 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
 use crate::access::Identity;
+use crate::crypto::{digest, random_key};
 use crate::log;
 
 #[derive(Serialize, Deserialize)]
@@ -20,11 +20,9 @@ pub struct Key {
 
 /// Makes a key, adds its hash to the file, and returns it.
 pub fn issue(path: &Path, who: Identity) -> Result<String> {
-    let mut secret = [0; 32];
-    getrandom::fill(&mut secret).ok().context("the system has no random numbers")?;
-    let key = format!("fck_{}", hex::encode(secret));
+    let key = format!("fck_{}", hex::encode(random_key()?));
     let mut keys = if path.exists() { read(path)? } else { Vec::new() };
-    keys.push(Key { who, sha256: hash(&key) });
+    keys.push(Key { who, sha256: digest(key.as_bytes()) });
 
     // Rewritten whole, since an editor may have left it in another encoding or without a line end.
     let mut file =
@@ -49,7 +47,7 @@ pub fn read(path: &Path) -> Result<Vec<Key>> {
 }
 
 pub fn identify(path: &Path, token: &str) -> Option<Identity> {
-    let sha256 = hash(token);
+    let sha256 = digest(token.as_bytes());
     find(path, |key| key.sha256 == sha256)
 }
 
@@ -63,8 +61,4 @@ fn find(path: &Path, is_wanted: impl Fn(&Key) -> bool) -> Option<Identity> {
         read(path).inspect_err(|cause| log::error("No API key can be checked", cause)).ok()?;
     let Key { who, sha256 } = keys.into_iter().find(is_wanted)?;
     Some(Identity { key: Some(sha256.chars().take(16).collect()), ..who })
-}
-
-fn hash(key: &str) -> String {
-    hex::encode(Sha256::digest(key))
 }

@@ -1,7 +1,7 @@
 //! An issuer's public keys. A token with a known key never waits for the issuer.
 
 use std::path::Path;
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
@@ -11,7 +11,7 @@ use serde_json::Value;
 use tokio::sync::Semaphore;
 
 use crate::locks::locked;
-use crate::{embedding, log};
+use crate::{http_client, log};
 
 const REFRESH_EVERY: Duration = Duration::from_secs(600);
 /// Keys that cannot be confirmed may have been revoked, so they are not kept for ever.
@@ -42,9 +42,9 @@ impl Jwks {
         let jwks = Arc::new(Self { address, keys, last_try, waiting: Semaphore::new(MAX_WAITING) });
         let watched = Arc::downgrade(&jwks);
         std::thread::spawn(move || {
-            while let ((), Some(jwks)) =
-                (std::thread::sleep(REFRESH_EVERY), Weak::upgrade(&watched))
-            {
+            loop {
+                std::thread::sleep(REFRESH_EVERY);
+                let Some(jwks) = watched.upgrade() else { return };
                 jwks.refresh();
             }
         });
@@ -89,12 +89,8 @@ fn fetch(jwks: &str) -> Result<Keys> {
         let text = match jwks.parse::<ureq::http::Uri>().ok().filter(|uri| uri.scheme().is_some()) {
             Some(uri) => {
                 let is_local = matches!(uri.host(), Some("localhost" | "127.0.0.1" | "[::1]"));
-                let mut response = embedding::http_client(TIME_LIMIT)
-                    .https_only(!is_local)
-                    .build()
-                    .new_agent()
-                    .get(uri)
-                    .call()?;
+                let client = http_client::builder(TIME_LIMIT).https_only(!is_local).build();
+                let mut response = client.new_agent().get(uri).call()?;
                 ensure!(response.status().is_success(), "it answered {}", response.status());
                 response.body_mut().read_to_string()?
             }
@@ -104,12 +100,8 @@ fn fetch(jwks: &str) -> Result<Keys> {
         let key = |entry: &Value| {
             let jwk: Jwk =
                 serde_json::from_value(entry.clone()).ok().filter(|_| entry["use"] != "enc")?;
-            Some((
-                jwk.common.key_id.clone(),
-                DecodingKey::from_jwk(&jwk)
-                    .ok()
-                    .filter(|key| key.family() != AlgorithmFamily::Hmac)?,
-            ))
+            let key = DecodingKey::from_jwk(&jwk).ok()?;
+            (key.family() != AlgorithmFamily::Hmac).then_some((jwk.common.key_id, key))
         };
         // An empty list is an answer too: the issuer has withdrawn its keys.
         let set: Value = serde_json::from_str(&text)?;

@@ -69,10 +69,9 @@ impl Verifier {
             format!("the token has no text in {jwt_user_claim}, the --jwt-user-claim")
         })?;
         let groups = claim(&claims, jwt_groups_claim);
-        if groups.is_null()
-            && (claims["_claim_names"].get(jwt_groups_claim).is_some()
-                || claims["hasgroups"] == true)
-        {
+        let has_overage =
+            claims["_claim_names"].get(jwt_groups_claim).is_some() || claims["hasgroups"] == true;
+        if groups.is_null() && has_overage {
             tracing::warn!(
                 user,
                 "The user has too many groups for a token (Entra's overage), and gets none; emit only the groups that are assigned to the application"
@@ -96,37 +95,34 @@ impl Verifier {
         validation.set_issuer(self.options.jwt_issuer.as_slice());
         validation.set_audience(self.options.jwt_audience.as_slice());
         validation.set_required_spec_claims(&["exp", "iss", "aud"]);
-        (validation.validate_nbf, validation.leeway) = (true, 5);
+        validation.validate_nbf = true;
+        validation.leeway = 5;
 
         // Only a token whose signature is right has its claims looked at, so these may be quoted.
-        let own = |name| {
-            jsonwebtoken::dangerous::insecure_decode::<Value>(token)
-                .map(|token| token.claims[name].to_string())
-                .unwrap_or_default()
+        let wrong = |what, name| {
+            let token = jsonwebtoken::dangerous::insecure_decode::<Value>(token);
+            let own = token.map(|token| token.claims[name].to_string()).unwrap_or_default();
+            format!("the token's {what} is {own:.200}, not the --jwt-{what}")
         };
         let mut cause = "the token's key is not in the JWKS";
         for key in self.jwks.keys_for(header.kid.as_ref()) {
-            return match jsonwebtoken::decode::<Value>(token, &key, &validation)
-                .map_err(|error| error.into_kind())
-            {
-                Ok(token) => Ok(token.claims),
-                Err(ErrorKind::ExpiredSignature) => Err("the token has expired".into()),
-                Err(ErrorKind::ImmatureSignature) => Err("the token is not valid yet".into()),
-                Err(ErrorKind::InvalidIssuer) => {
-                    Err(format!("the token's issuer is {:.200}, not the --jwt-issuer", own("iss")))
+            let error = match jsonwebtoken::decode::<Value>(token, &key, &validation) {
+                Ok(token) => return Ok(token.claims),
+                Err(error) => error.into_kind(),
+            };
+            return Err(match error {
+                ErrorKind::ExpiredSignature => "the token has expired".into(),
+                ErrorKind::ImmatureSignature => "the token is not valid yet".into(),
+                ErrorKind::InvalidIssuer => wrong("issuer", "iss"),
+                ErrorKind::InvalidAudience => wrong("audience", "aud"),
+                ErrorKind::MissingRequiredClaim(name) => {
+                    format!("the token lacks the claim {name}")
                 }
-                Err(ErrorKind::InvalidAudience) => Err(format!(
-                    "the token's audience is {:.200}, not the --jwt-audience",
-                    own("aud")
-                )),
-                Err(ErrorKind::MissingRequiredClaim(name)) => {
-                    Err(format!("the token lacks the claim {name}"))
-                }
-                Err(_) => {
+                _ => {
                     cause = "the token's signature fits no key of the JWKS";
                     continue;
                 }
-            };
+            });
         }
         Err(cause.into())
     }

@@ -55,9 +55,8 @@ impl Authenticator {
             proxy: proxy::Proxy::from_environment()?,
             default_user,
         };
-        let has_default = this.default_user.user.is_some() || !this.default_user.groups.is_empty();
         ensure!(
-            !(has_default && this.is_required()),
+            this.default_user.is_anonymous() || !this.is_required(),
             "with authentication, each request has its own identity; leave out --user and --group"
         );
         Ok(this)
@@ -90,22 +89,20 @@ impl Authenticator {
         if !self.is_required() {
             return Ok(self.default_user.clone());
         } else if let Some(proxy) = self.proxy.as_ref().filter(|_| proxy::is_claimed(headers)) {
-            return proxy.identify(headers);
+            return Ok(proxy.identify(headers)?);
         }
-        let credentials = headers
-            .get(header::AUTHORIZATION)
-            .and_then(|value| value.to_str().ok()?.split_once(' '));
-        let (_, token) = credentials
-            .filter(|(scheme, _)| scheme.eq_ignore_ascii_case("bearer"))
-            .ok_or("credentials are required")?;
-        let by_key = self.api_keys.as_ref().and_then(|path| api_keys::identify(path, token.trim()));
+        let token = bearer_token(headers).ok_or("credentials are required")?;
+        let by_key = self.api_keys.as_ref().and_then(|path| api_keys::identify(path, token));
         let answer = "the token is invalid or has expired";
         match (by_key, &self.jwt) {
             (Some(who), _) => Ok(who),
-            (None, Some(jwt)) => {
-                jwt.identify(token.trim()).map_err(|cause| Denial { answer, cause })
-            }
+            (None, Some(jwt)) => jwt.identify(token).map_err(|cause| Denial { answer, cause }),
             (None, None) => Err(answer.into()),
         }
     }
+}
+
+fn bearer_token(headers: &HeaderMap) -> Option<&str> {
+    let (scheme, token) = headers.get(header::AUTHORIZATION)?.to_str().ok()?.split_once(' ')?;
+    scheme.eq_ignore_ascii_case("bearer").then(|| token.trim())
 }

@@ -3,10 +3,9 @@
 use anyhow::{Result, ensure};
 use axum::http::{HeaderMap, HeaderValue};
 use base64::prelude::{BASE64_STANDARD, Engine};
-use sha2::{Digest, Sha256};
 
-use super::Denial;
 use crate::access::Identity;
+use crate::crypto::digest;
 
 const SECRET_VARIABLE: &str = "FILTERC_PROXY_SECRET";
 const SECRET: &str = "x-filterc-secret";
@@ -15,7 +14,7 @@ const GROUPS: &str = "x-filterc-groups";
 
 pub struct Proxy {
     /// Hashes are compared, so the time that takes tells nothing about the secret.
-    secret_sha256: [u8; 32],
+    secret_sha256: String,
 }
 
 pub fn is_claimed(headers: &HeaderMap) -> bool {
@@ -26,15 +25,13 @@ impl Proxy {
     pub fn from_environment() -> Result<Option<Self>> {
         let Some(secret) = std::env::var_os(SECRET_VARIABLE) else { return Ok(None) };
         ensure!(secret.len() >= 16, "{SECRET_VARIABLE} must have at least 16 characters");
-        Ok(Some(Self { secret_sha256: Sha256::digest(secret.as_encoded_bytes()).into() }))
+        Ok(Some(Self { secret_sha256: digest(secret.as_encoded_bytes()) }))
     }
 
-    pub fn identify(&self, headers: &HeaderMap) -> Result<Identity, Denial> {
-        if headers
-            .get(SECRET)
-            .is_none_or(|secret| Sha256::digest(secret.as_bytes())[..] != self.secret_sha256)
-        {
-            return Err("the proxy's secret is wrong".into());
+    pub fn identify(&self, headers: &HeaderMap) -> Result<Identity, &'static str> {
+        let secret = headers.get(SECRET).map(|secret| digest(secret.as_bytes()));
+        if secret.as_ref() != Some(&self.secret_sha256) {
+            return Err("the proxy's secret is wrong");
         }
         // With two, one may be the client's own.
         let single = |name| match headers.get_all(name).iter().collect::<Vec<_>>()[..] {
@@ -44,12 +41,9 @@ impl Proxy {
         };
         let user =
             Some(single(USER)?).filter(|user| !user.is_empty()).ok_or("the proxy named no user")?;
-        let groups = single(GROUPS)?
-            .split(',')
-            .map(str::trim)
-            .filter(|group| !group.is_empty())
-            .map(str::to_owned)
-            .collect();
+        let groups = single(GROUPS)?;
+        let groups = groups.split(',').map(str::trim).filter(|group| !group.is_empty());
+        let groups = groups.map(str::to_owned).collect();
         Ok(Identity { user: Some(user), groups, key: None })
     }
 }

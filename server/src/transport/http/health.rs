@@ -17,12 +17,14 @@ const TIME_LIMIT: Duration = Duration::from_secs(5);
 pub async fn answer(tools: Arc<Tools>, turns: Arc<Mutex<()>>) -> Response {
     let check = async {
         let turn = turns.lock_owned().await;
-        tokio::task::spawn_blocking(move || (probe(&tools), turn).0).await?
+        let in_turn = move || {
+            let _turn = turn;
+            probe(&tools)
+        };
+        tokio::task::spawn_blocking(in_turn).await?
     };
-    let outcome = tokio::time::timeout(TIME_LIMIT, check)
-        .await
-        .context("the store or a model does not answer");
-    let (status, body) = match outcome.flatten() {
+    let outcome = tokio::time::timeout(TIME_LIMIT, check).await;
+    let (status, body) = match outcome.context("the store or a model does not answer").flatten() {
         Ok(()) => (StatusCode::OK, r#"{"status":"ok"}"#),
         Err(cause) => {
             log::error("The health check failed", &cause);
@@ -35,15 +37,11 @@ pub async fn answer(tools: Arc<Tools>, turns: Arc<Mutex<()>>) -> Response {
 
 fn probe(tools: &Tools) -> Result<()> {
     let pinned = tools.settings.pin_collection.as_ref();
-    for collection in
-        tools.store.collections()?.iter().filter(|own| pinned.is_none_or(|name| *name == own.name))
-    {
+    let collections = tools.store.collections()?;
+    for collection in collections.iter().filter(|own| pinned.is_none_or(|name| *name == own.name)) {
         let model = || collection.model.iter().try_for_each(|model| tools.embedders.probe(model));
-        tools
-            .store
-            .probe(&collection.name)
-            .and_then(|()| model())
-            .with_context(|| format!("collection {:?}", collection.name))?;
+        let outcome = tools.store.probe(&collection.name).and_then(|()| model());
+        outcome.with_context(|| format!("collection {:?}", collection.name))?;
     }
     Ok(())
 }

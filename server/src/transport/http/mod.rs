@@ -5,8 +5,9 @@ mod admission;
 mod health;
 mod origins;
 mod sign_in;
+mod site;
 
-use std::net::SocketAddr;
+use std::net::{TcpListener, ToSocketAddrs};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -17,64 +18,49 @@ use axum::http::{StatusCode, header};
 use axum::middleware::from_fn_with_state;
 use axum::response::{IntoResponse, Response};
 use axum::routing::get;
+use axum::serve::ListenerExt;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use rmcp::transport::streamable_http_server::session::never::NeverSessionManager;
 use rmcp::transport::streamable_http_server::{StreamableHttpServerConfig, StreamableHttpService};
 use tokio::sync::Notify;
 
+use super::MAX_REQUEST_BYTES;
 use super::auth::Authenticator;
-use super::{MAX_REQUEST_BYTES, Server};
 use crate::log;
 use crate::tools::{BUSY, Need, ToolError, Tools};
 pub use origins::Origins;
+pub use site::Site;
 
 /// How long running requests may take after the signal to stop.
 const GRACE: Duration = Duration::from_secs(25);
 const ESCAPED_IN_NAMES: &AsciiSet = &NON_ALPHANUMERIC.remove(b'.').remove(b'-');
 
-#[derive(Clone)]
-pub struct Site {
-    pub server: Server,
-    pub authenticator: Arc<Authenticator>,
-    pub origins: Origins,
-    pub public_url: Option<String>,
-}
-
 /// Refuses to listen beyond this machine without authentication.
-pub fn bind(address: &str, authenticator: &Authenticator) -> Result<std::net::TcpListener> {
-    let addresses: Vec<SocketAddr> = std::net::ToSocketAddrs::to_socket_addrs(address)
-        .context("--listen takes HOST:PORT")?
-        .collect();
+pub fn bind(address: &str, authenticator: &Authenticator) -> Result<TcpListener> {
+    let addresses: Vec<_> =
+        address.to_socket_addrs().context("--listen takes HOST:PORT")?.collect();
     ensure!(
         authenticator.is_required() || addresses.iter().all(|address| address.ip().is_loopback()),
         "listening on {address} needs authentication: set --api-keys, --jwks or FILTERC_PROXY_SECRET, or listen on 127.0.0.1"
     );
-    std::net::TcpListener::bind(&addresses[..])
-        .with_context(|| format!("cannot listen on {address}"))
+    TcpListener::bind(&addresses[..]).with_context(|| format!("cannot listen on {address}"))
 }
 
-pub async fn serve(site: Site, listener: std::net::TcpListener) -> Result<()> {
+pub async fn serve(site: Site, listener: TcpListener) -> Result<()> {
     let address = listener.local_addr()?;
     let config = StreamableHttpServerConfig::default()
         .with_legacy_session_mode(false)
         .with_json_response(true)
         .with_max_request_body_bytes(3 * MAX_REQUEST_BYTES);
     // The host check stops web pages from reaching an open local server. Credentials do that too.
-    let config = match site.authenticator.is_required() {
-        true => config.disable_allowed_hosts(),
-        false => config.with_allowed_hosts([
-            "localhost".to_owned(),
-            "127.0.0.1".into(),
-            "::1".into(),
-            address.ip().to_string(),
-        ]),
+    let config = if site.authenticator.is_required() {
+        config.disable_allowed_hosts()
+    } else {
+        config.with_allowed_hosts(["localhost", "127.0.0.1", "::1", &address.ip().to_string()])
     };
     let handler = site.server.clone();
-    let mcp = StreamableHttpService::new(
-        move || Ok(handler.clone()),
-        Arc::new(NeverSessionManager::default()),
-        config,
-    );
+    let sessions = Arc::new(NeverSessionManager::default());
+    let mcp = StreamableHttpService::new(move || Ok(handler.clone()), sessions, config);
     let (tools, turns) = (Arc::clone(&site.server.tools), Arc::default());
     let router = Router::new()
         .nest_service("/mcp", mcp)
@@ -88,10 +74,8 @@ pub async fn serve(site: Site, listener: std::net::TcpListener) -> Result<()> {
         .with_state(site);
 
     listener.set_nonblocking(true)?;
-    let listener =
-        axum::serve::ListenerExt::tap_io(tokio::net::TcpListener::from_std(listener)?, |stream| {
-            drop(stream.set_nodelay(true))
-        });
+    let listener = tokio::net::TcpListener::from_std(listener)?;
+    let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
     let (stop, stopping) = (stop_signal()?, Arc::new(Notify::new()));
     tracing::info!("Serving MCP at http://{address}/mcp");
     let serving = axum::serve(listener, router)
@@ -126,10 +110,8 @@ fn stop_signal() -> Result<impl Future<Output = ()>> {
 }
 
 /// A forged or expired link, and a document that is closed or gone, all look the same.
-async fn download(
-    State(Site { server, authenticator, .. }): State<Site>,
-    Path(token): Path<String>,
-) -> Response {
+async fn download(State(site): State<Site>, Path(token): Path<String>) -> Response {
+    let Site { server, authenticator, .. } = site;
     let not_found =
         || (StatusCode::NOT_FOUND, "This link is invalid or has expired.").into_response();
     let Some(claim) = server.tools.links.as_ref().and_then(|links| links.verify(&token)) else {

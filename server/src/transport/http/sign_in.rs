@@ -24,14 +24,10 @@ impl Site {
         let Some(issuer) = self.authenticator.issuer() else {
             return self.authenticator.has_keys().then(|| "Bearer".to_owned());
         };
-        let scope = Some(issuer.scopes.join(" "))
-            .filter(|scope| !scope.is_empty())
-            .map(|scope| format!(", scope=\"{scope}\""));
-        Some(format!(
-            "Bearer resource_metadata=\"{}{METADATA}/mcp\"{}",
-            self.base_url(headers),
-            scope.unwrap_or_default()
-        ))
+        let base_url = self.base_url(headers);
+        let challenge = format!("Bearer resource_metadata=\"{base_url}{METADATA}/mcp\"");
+        let scope = issuer.scopes.join(" ");
+        Some(if scope.is_empty() { challenge } else { format!("{challenge}, scope=\"{scope}\"") })
     }
 }
 
@@ -47,9 +43,6 @@ pub async fn metadata(State(site): State<Site>, headers: HeaderMap) -> Response 
     if !issuer.scopes.is_empty() {
         metadata["scopes_supported"] = issuer.scopes.into();
     }
-    (
-        [(header::CONTENT_TYPE, "application/json"), (header::CACHE_CONTROL, "no-store")],
-        metadata.to_string(),
-    )
-        .into_response()
+    let headers = [(header::CONTENT_TYPE, "application/json"), (header::CACHE_CONTROL, "no-store")];
+    (headers, metadata.to_string()).into_response()
 }
