@@ -127,7 +127,8 @@ fn take_option(url: &str, name: &str) -> (String, Option<String>) {
     let Some(mark) = url[after_password..].find('?').map(|at| after_password + at) else {
         return (url.to_owned(), None);
     };
-    let (mut others, mut value) = (Vec::new(), None);
+    let mut others = Vec::new();
+    let mut value = None;
     for option in url[mark + 1..].split('&') {
         match option.split_once('=') {
             Some((key, found)) if key == name => {

@@ -115,7 +115,8 @@ fn has_signed(
 
 /// As libpq: by the alternative names, or without any by the common name. Wildcards are rustls's.
 fn has_name(certificate: &Certificate, host: &ServerName<'_>) -> bool {
-    let (own, host) = (&certificate.tbs_certificate, host.to_str());
+    let own = &certificate.tbs_certificate;
+    let host = host.to_str();
     let is_host = |name: &[u8]| name.eq_ignore_ascii_case(host.as_bytes());
     let is_address = |bytes: &[u8]| match host.parse() {
         Ok(std::net::IpAddr::V4(address)) => bytes == address.octets(),

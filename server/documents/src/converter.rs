@@ -75,8 +75,8 @@ impl Converter {
 
     fn output(&self, bytes: &[u8]) -> Result<Vec<u8>> {
         ensure!(self.folder.is_dir(), "its converter was not prepared");
-        let (copy, log) =
-            (self.folder.join(format!("document.{}", self.extension)), self.folder.join("log"));
+        let copy = self.folder.join(format!("document.{}", self.extension));
+        let log = self.folder.join("log");
         std::fs::write(&copy, bytes)?;
         let (program, arguments) = self.command.split_first().context("there is no command")?;
         let mut child = Command::new(program)

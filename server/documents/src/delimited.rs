@@ -36,8 +36,9 @@ fn sheet(text: &str, is_tsv: bool) -> Result<Sheet> {
         None => (likeliest_separator(text), text),
     };
 
-    let (mut rows, mut reader, mut record) =
-        (Vec::new(), reader(text, separator), csv::StringRecord::new());
+    let mut rows = Vec::new();
+    let mut reader = reader(text, separator);
+    let mut record = csv::StringRecord::new();
     while reader.read_record(&mut record)? {
         let start = record.position().map_or(0, |position| position.byte() as usize);
         let skipped = text[start..].bytes().take_while(|byte| *byte == b'\n').count();
@@ -86,7 +87,9 @@ fn likeliest_separator(text: &str) -> u8 {
 
 /// A quote that is never closed would swallow the following rows into one cell.
 fn check_quotes(record: &str, separator: u8, line: usize) -> Result<()> {
-    let (mut bytes, mut in_quotes, mut at_start) = (record.bytes().peekable(), false, true);
+    let mut bytes = record.bytes().peekable();
+    let mut in_quotes = false;
+    let mut at_start = true;
     while let Some(byte) = bytes.next() {
         match byte {
             b'"' if in_quotes && bytes.next_if_eq(&b'"').is_some() => {}

@@ -78,7 +78,8 @@ impl Line {
     /// Gives the target too, unless the text does.
     pub fn link(&mut self, text: Self, target: &str) {
         let shown: String = text.0.iter().map(|(text, _)| text.as_str()).collect();
-        let (shown, bare) = (shown.trim(), target.trim_start_matches("mailto:"));
+        let shown = shown.trim();
+        let bare = target.trim_start_matches("mailto:");
         if shown.is_empty() || shown == bare || bare.is_empty() {
             return self.append(text);
         }
@@ -89,7 +90,8 @@ impl Line {
 
     /// With single spaces, and no empty lines.
     pub fn finish(self) -> String {
-        let (mut text, mut follows_struck) = (String::new(), false);
+        let mut text = String::new();
+        let mut follows_struck = false;
         for (piece, is_struck) in self.0 {
             if follows_struck && piece.starts_with(char::is_alphanumeric) {
                 text.push(' ');

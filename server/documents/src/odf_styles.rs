@@ -68,8 +68,8 @@ impl Styles {
             "p" | "h" => "paragraph",
             other => other,
         };
-        let (styles, at) =
-            (self.by_family.get(family)?, PROPERTIES.iter().position(|own| *own == property)?);
+        let styles = self.by_family.get(family)?;
+        let at = PROPERTIES.iter().position(|own| *own == property)?;
         let first = styles.get(attribute(element, "style-name")?);
         let chain = std::iter::successors(first, |style| styles.get(style.parent.as_ref()?));
         chain.take(MAX_INHERITANCE).find_map(|style| style.values[at].as_deref())

@@ -33,9 +33,11 @@ impl Package {
         );
         let mut archive = ZipArchive::new(Cursor::new(bytes))
             .context("it is broken, or not what its name says")?;
-        let (mut parts, mut room) = (BTreeMap::new(), MAX_UNPACKED_BYTES);
+        let mut parts = BTreeMap::new();
+        let mut room = MAX_UNPACKED_BYTES;
         for index in 0..archive.len() {
-            let (mut part, mut bytes) = (archive.by_index(index)?, Vec::new());
+            let mut part = archive.by_index(index)?;
+            let mut bytes = Vec::new();
             // Counted by unpacking, because the sizes that an archive states may lie.
             let size =
                 part.by_ref().take(room + 1).read_to_end(&mut bytes).context("it is broken")?;
@@ -115,7 +117,8 @@ impl Package {
         name: &str,
         mut mend: impl FnMut(Node<'_, '_>, &mut Edits),
     ) -> Result<()> {
-        let (text, mut edits) = (self.part(name)?, Edits::default());
+        let text = self.part(name)?;
+        let mut edits = Edits::default();
         xml::parse(&text)?.descendants().for_each(|node| mend(node, &mut edits));
         if let Some(mended) = edits.apply(&text) {
             // Its declaration may name another encoding than the one that it has now.

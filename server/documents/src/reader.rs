@@ -38,7 +38,8 @@ impl Reader {
 
 fn read(format: &Format, bytes: Vec<u8>, losses: &mut Losses) -> Result<Extracted> {
     // Many programs give an old Office name to whatever Word or Excel can open.
-    let (is_zip, is_compound) = (bytes.starts_with(b"PK"), bytes.starts_with(COMPOUND_FILE));
+    let is_zip = bytes.starts_with(b"PK");
+    let is_compound = bytes.starts_with(COMPOUND_FILE);
     let is_markup = || decode(&bytes).is_ok_and(|read| read.text.trim_start().starts_with('<'));
     match format {
         Format::Text => Ok(Extracted::of_text(text(bytes, losses)?)),

@@ -90,7 +90,8 @@ impl Edits {
     pub fn apply(mut self, xml: &str) -> Option<String> {
         self.0.first()?;
         self.0.sort_by_key(|(range, _)| (range.start, !range.is_empty(), usize::MAX - range.end));
-        let (mut changed, mut done) = (String::with_capacity(xml.len()), 0);
+        let mut changed = String::with_capacity(xml.len());
+        let mut done = 0;
         for (range, new) in self.0 {
             if range.start >= done {
                 changed.extend([&xml[done..range.start], &new]);

@@ -91,7 +91,9 @@ impl<F: FnMut(u32, f32)> SimdOp for Scan<'_, F> {
 
     #[inline(always)]
     fn eval<I: Isa>(mut self, isa: I) {
-        let (ops, wide, weights) = (isa.i16(), isa.i32(), &self.probe.weights);
+        let ops = isa.i16();
+        let wide = isa.i32();
+        let weights = &self.probe.weights;
         let Ok(blocks) = bytemuck::try_cast_slice::<u8, [i16; LANES]>(self.codes) else { return };
         let fifteen = ops.splat(15);
         let code_of =

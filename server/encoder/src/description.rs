@@ -30,8 +30,9 @@ pub(crate) fn read_json(path: &Path) -> Result<Value> {
 
 impl Description {
     pub(crate) fn read(folder: &Path) -> Result<Self> {
-        let (modules, mut pooling_folder, mut lacking) =
-            (read_json(&folder.join("modules.json"))?, "1_Pooling", Vec::new());
+        let modules = read_json(&folder.join("modules.json"))?;
+        let mut pooling_folder = "1_Pooling";
+        let mut lacking = Vec::new();
         for module in modules.as_array().into_iter().flatten() {
             match module["type"].as_str().unwrap_or_default().rsplit('.').next().unwrap_or_default()
             {
@@ -70,8 +71,8 @@ impl Description {
                 .unwrap_or_default()
                 .to_owned()
         };
-        let (query_prompt, passage_prompt) =
-            (prompt(&["query"]), prompt(&["document", "passage", "corpus"]));
+        let query_prompt = prompt(&["query"]);
+        let passage_prompt = prompt(&["document", "passage", "corpus"]);
         if pooling["include_prompt"] == false
             && !(query_prompt.is_empty() && passage_prompt.is_empty())
         {
@@ -84,8 +85,8 @@ impl Description {
             None => read_json(&folder.join("tokenizer_config.json"))?["model_max_length"].as_f64(),
             length => length,
         };
-        let (max_tokens, wants_lower_case) =
-            (length.map(|length| length as usize), sentence["do_lower_case"] == true);
+        let max_tokens = length.map(|length| length as usize);
+        let wants_lower_case = sentence["do_lower_case"] == true;
         Ok(Self {
             pools_by_mean,
             max_tokens,

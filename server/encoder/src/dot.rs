@@ -17,7 +17,8 @@ impl SimdOp for Dot<'_> {
         let lanes = ops.len();
         // Several sums, so that each multiply-add need not wait for the one before.
         let mut sums = [ops.zero(); 4];
-        let (a, b) = (self.0.chunks_exact(4 * lanes), self.1.chunks_exact(4 * lanes));
+        let a = self.0.chunks_exact(4 * lanes);
+        let b = self.1.chunks_exact(4 * lanes);
         let rest: f32 = a.remainder().iter().zip(b.remainder()).map(|(a, b)| a * b).sum();
         for (a, b) in a.zip(b) {
             for (at, sum) in sums.iter_mut().enumerate() {

@@ -67,13 +67,15 @@ impl Transformer {
             "the activation {} is not supported",
             config.hidden_act
         );
-        let (width, inner) = (config.hidden_size, config.intermediate_size);
+        let width = config.hidden_size;
+        let inner = config.intermediate_size;
         ensure!(
             width > 0 && inner > 0 && width.is_multiple_of(config.num_attention_heads),
             "the configured sizes do not fit together"
         );
 
-        let (weights, gemm) = (Weights::new(bytes)?, GemmExecutor::<f32, f32, f32>::new());
+        let weights = Weights::new(bytes)?;
+        let gemm = GemmExecutor::<f32, f32, f32>::new();
         let norm = |name: &str| {
             let [weight, bias] = ["weight", "bias"]
                 .map(|part| weights.floats(&format!("{name}.LayerNorm.{part}"), 1, width));
@@ -126,7 +128,8 @@ impl Transformer {
         let gemm = GemmExecutor::new();
         let mut states = Vec::with_capacity(tokens.len() * self.width());
         for (position, &token) in (self.first_position..).zip(tokens) {
-            let (word, place) = (self.words.row(token as usize)?, self.positions.row(position)?);
+            let word = self.words.row(token as usize)?;
+            let place = self.positions.row(position)?;
             states.extend(
                 word.iter()
                     .zip(place)
@@ -162,10 +165,13 @@ impl Transformer {
         keys: &[f32],
         values: &[f32],
     ) -> Result<Vec<f32>> {
-        let (width, size) = (self.width(), self.width() / self.config.num_attention_heads);
-        let (rows, tokens) = (queries.len() / width, keys.len() / width);
-        let (mut mixed, mut scores, mut head) =
-            (vec![0.0; queries.len()], vec![0.0; rows * tokens], vec![0.0; rows * size]);
+        let width = self.width();
+        let size = self.width() / self.config.num_attention_heads;
+        let rows = queries.len() / width;
+        let tokens = keys.len() / width;
+        let mut mixed = vec![0.0; queries.len()];
+        let mut scores = vec![0.0; rows * tokens];
+        let mut head = vec![0.0; rows * size];
         let multiply = |out: &mut [f32], a: Matrix<'_>, b: Matrix<'_>, alpha| {
             gemm.gemm(
                 out,
@@ -175,10 +181,8 @@ impl Transformer {
             )
         };
         for start in (0..width).step_by(size) {
-            let (query, key) = (
-                matrix(&queries[start..], [rows, size], [width, 1])?,
-                matrix(&keys[start..], [size, tokens], [1, width])?,
-            );
+            let query = matrix(&queries[start..], [rows, size], [width, 1])?;
+            let key = matrix(&keys[start..], [size, tokens], [1, width])?;
             multiply(&mut scores, query, key, (size as f32).sqrt().recip())?;
             for row in scores.chunks_exact_mut(tokens) {
                 Softmax::new_mut(row).dispatch();

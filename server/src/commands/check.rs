@@ -22,7 +22,8 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { location, collection, model_dir }: Arguments) -> Result<ExitCode> {
-    let (store, embedders) = (location.open()?, Embedders::new(model_dir));
+    let store = location.open()?;
+    let embedders = Embedders::new(model_dir);
     let mut has_faults = false;
     for collection in named_or_all(&*store, collection.as_deref())? {
         let mut faults = store.check(&collection.name)?;

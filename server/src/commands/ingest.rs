@@ -127,9 +127,10 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         converters: settings.converter.clone(),
         store_folder: None,
     };
-    let store = match dry_run {
-        true => address.has_store()?.then(|| address.open()).transpose()?,
-        false => Some(address.create()?),
+    let store = if dry_run {
+        address.has_store()?.then(|| address.open()).transpose()?
+    } else {
+        Some(address.create()?)
     };
     options.store_folder = address.folder().and_then(|folder| folder.canonicalize().ok());
 
@@ -140,9 +141,10 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         }
         _ => ingest::dry_run(store.as_deref(), &options, &mut report),
     };
-    let printed = match json {
-        true => terminal::print_json(&report.to_json(outcome.as_ref().err())),
-        false => terminal::print(&report.to_string()),
+    let printed = if json {
+        terminal::print_json(&report.to_json(outcome.as_ref().err()))
+    } else {
+        terminal::print(&report.to_string())
     };
     outcome?;
     printed?;

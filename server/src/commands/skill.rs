@@ -37,8 +37,8 @@ enum Language {
 pub fn run(Arguments { target, lang, who }: &Arguments) -> Result<()> {
     let (store, collection) = target.open_for(who)?;
     let view = store.view(&collection.name, who)?;
-    let (mut inference, mut values) =
-        (Inference::default(), BTreeMap::<String, BTreeSet<String>>::new());
+    let mut inference = Inference::default();
+    let mut values = BTreeMap::<String, BTreeSet<String>>::new();
     view.scan_metadata(MAX_CHUNKS, &mut |metadata| {
         let Ok(metadata) = Canonical::new(metadata) else { return };
         inference.add(&metadata);

@@ -77,7 +77,8 @@ impl Endpoint {
 
     /// The inner error is the endpoint's refusal of that one text.
     pub fn embed(&self, texts: &[&str]) -> Result<Vec<Result<Vec<f32>>>> {
-        let (mut outcomes, mut rest) = (Vec::new(), texts);
+        let mut outcomes = Vec::new();
+        let mut rest = texts;
         while !rest.is_empty() {
             let batch;
             (batch, rest) = rest.split_at(rest.len().min(self.batch_size.load(Relaxed)));
@@ -132,7 +133,8 @@ impl Endpoint {
             let response = request.content_type("application/json").send(body);
             let (problem, asked_to_wait) = match response {
                 Ok(mut response) => {
-                    let (status, wait) = (response.status(), retry_after(response.headers()));
+                    let status = response.status();
+                    let wait = retry_after(response.headers());
                     let refusal = |body: Vec<u8>| {
                         let quote = Quote(String::from_utf8_lossy(&body).into());
                         anyhow!(quote).context(Refused(status))

@@ -85,7 +85,8 @@ impl<'a> Batch<'a> {
 
     /// The waiting documents, ready to commit, and the sources of those that the model refused, with the cause.
     pub fn take(&mut self) -> Result<(Vec<Document>, HashMap<String, String>)> {
-        let (mut documents, mut refused) = (std::mem::take(&mut self.waiting), HashMap::new());
+        let mut documents = std::mem::take(&mut self.waiting);
+        let mut refused = HashMap::new();
         let Load { to_embed, .. } = std::mem::take(&mut self.load);
         let dimensions = self.dimensions();
         if to_embed > 0

@@ -46,9 +46,10 @@ impl Sizer<'_> {
 
 impl ChunkSizer for &Sizer<'_> {
     fn size(&self, chunk: &str) -> usize {
-        match self.footnotes.is_empty() {
-            true => self.tokens.count(chunk),
-            false => self.tokens.count(&self.with_footnotes(chunk)),
+        if self.footnotes.is_empty() {
+            self.tokens.count(chunk)
+        } else {
+            self.tokens.count(&self.with_footnotes(chunk))
         }
     }
 }
@@ -69,9 +70,10 @@ pub fn split(text: &str, is_markdown: bool, embedder: Option<&Embedder>) -> Vec<
 
     let sizer = Sizer { tokens, footnotes };
     let config = ChunkConfig::new(most / 2..=most).with_sizer(&sizer);
-    let chunks: Vec<_> = match is_markdown {
-        true => MarkdownSplitter::new(config).chunk_indices(&text).collect(),
-        false => TextSplitter::new(config).chunk_indices(&text).collect(),
+    let chunks: Vec<_> = if is_markdown {
+        MarkdownSplitter::new(config).chunk_indices(&text).collect()
+    } else {
+        TextSplitter::new(config).chunk_indices(&text).collect()
     };
     let whole = |(start, chunk): (usize, &str)| {
         let mut head = String::new();
@@ -104,7 +106,8 @@ fn lift_footnotes(text: &str, fit: impl Fn(&str) -> bool) -> (String, HashMap<&s
     let lines: Vec<_> = text.split_inclusive('\n').collect();
     let prose = lines.iter().filter(|line| defined(line).is_none());
     let used: std::collections::HashSet<_> = prose.flat_map(|line| marks(line)).collect();
-    let (mut rest, mut footnotes) = (String::new(), HashMap::new());
+    let mut rest = String::new();
+    let mut footnotes = HashMap::new();
     for (at, line) in lines.iter().enumerate() {
         let is_whole =
             lines.get(at + 1).is_none_or(|next| next.trim().is_empty() || defined(next).is_some());
@@ -123,8 +126,9 @@ fn lift_footnotes(text: &str, fit: impl Fn(&str) -> bool) -> (String, HashMap<&s
 /// Where the Markdown tables have their two lines of header, and their rows.
 fn tables(text: &str) -> Vec<(Range<usize>, Range<usize>)> {
     let is_divider = |line: &str| line.contains('-') && line.chars().all(|c| "|-: \n".contains(c));
-    let (lines, mut tables, mut at) =
-        (text.split_inclusive('\n').collect::<Vec<_>>(), Vec::new(), 0);
+    let lines = text.split_inclusive('\n').collect::<Vec<_>>();
+    let mut tables = Vec::new();
+    let mut at = 0;
     for block in lines.chunk_by(|a, b| a.contains('|') && b.contains('|')) {
         let end = |lines: usize| at + block[..lines].iter().map(|line| line.len()).sum::<usize>();
         if let Some(divider @ 1..) = block.iter().position(|line| is_divider(line)) {

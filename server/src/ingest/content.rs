@@ -120,8 +120,8 @@ fn pages(
         metadata.insert(tables::POINTER.to_owned(), position.into());
         let sheet =
             table.heading.sheet.as_ref().map(|sheet| format!(", {sheet}")).unwrap_or_default();
-        let (text, metadata) =
-            (format!("{name}{sheet}\n{summary}"), Canonical::new(metadata.into())?);
+        let text = format!("{name}{sheet}\n{summary}");
+        let metadata = Canonical::new(metadata.into())?;
         rest.chunks.push(Chunk { text, metadata, vector: None });
         rest.tables.push(table);
     }

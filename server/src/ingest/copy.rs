@@ -29,7 +29,8 @@ pub fn copy(
         ),
     }
     let source = State::load(from, name)?;
-    let (wanted, mut memory) = (source.entries, source.memory);
+    let wanted = source.entries;
+    let mut memory = source.memory;
     memory.collection_readers = Some(readers.clone());
 
     let ((changed, removed), _) =
@@ -43,7 +44,8 @@ pub fn copy(
     let chunks = transfer()
         .and_then(|chunks| to.tidy(name).map(|()| chunks))
         .context("the copy stopped; every document is whole, and a rerun goes on from here")?;
-    let (copied, unchanged) = (changed.len(), wanted.len() - changed.len());
+    let copied = changed.len();
+    let unchanged = wanted.len() - changed.len();
     Ok(format!(
         "{copied} copied, {unchanged} unchanged, {removed} removed; {chunks} chunks written"
     ))
@@ -87,8 +89,8 @@ fn transfer(
     Collection { name, model, .. }: &Collection,
     sources: &BTreeSet<String>,
 ) -> Result<usize> {
-    let (mut batch, mut chunks) =
-        (Batch::new(to, name, Embedding { model: model.clone(), loaded: None }), 0);
+    let mut batch = Batch::new(to, name, Embedding { model: model.clone(), loaded: None });
+    let mut chunks = 0;
     let progress = terminal::progress(sources.len() as u64, terminal::DOCUMENTS_DONE);
     for (done, source) in (1..).zip(progress.wrap_iter(sources.iter())) {
         // An ingest may have removed it meanwhile.

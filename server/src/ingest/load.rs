@@ -58,7 +58,8 @@ fn load_with<'scope, 'a: 'scope>(
     let begin = |task: &'a Task<'a>| Reading::begin(threads, task.input, task.version, options);
     let mut ahead = None;
     for (nth, task) in progress.wrap_iter(changed.iter().chain(&opening).enumerate()) {
-        let (source, may_remove) = (&task.entry.source, task.is_update && options.prune);
+        let source = &task.entry.source;
+        let may_remove = task.is_update && options.prune;
         let begun = ahead.take();
         if outcome.is_err() && !(may_remove && task.has_new_content) {
             continue;
@@ -137,7 +138,8 @@ impl<'a> Loader<'a> {
             documents.into_iter().map(|own| (own.entry.source, own.content)).collect();
         let mut writer = self.store.writer()?;
         self.catch_up()?;
-        let (mut commit, mut written) = (Commit::default(), Vec::new());
+        let mut commit = Commit::default();
+        let mut written = Vec::new();
         for task in self.waiting.drain(..) {
             let mut entry = task.entry.clone();
             if let Some(cause) = refused.remove(&entry.source) {

@@ -261,9 +261,10 @@ impl fmt::Display for Report {
         write!(f, "{} added, {} updated, ", self.added.len(), self.updated().len())?;
         write!(f, "{} unchanged, {} removed, ", self.unchanged(), self.removed.len())?;
         write!(f, "{} rejected; ", rejected.len())?;
-        match self.is_dry_run {
-            true => f.write_str("this was a dry run, which wrote nothing"),
-            false => write!(f, "{} chunks written, {} embedded", self.chunks, self.embedded),
+        if self.is_dry_run {
+            f.write_str("this was a dry run, which wrote nothing")
+        } else {
+            write!(f, "{} chunks written, {} embedded", self.chunks, self.embedded)
         }
     }
 }

@@ -23,7 +23,8 @@ pub struct State {
 
 impl State {
     pub fn load(store: &dyn Store, collection: &str) -> Result<Self> {
-        let (saved_notes, entries) = (store.notes(collection)?, store.entries(collection)?);
+        let saved_notes = store.notes(collection)?;
+        let entries = store.entries(collection)?;
         let mut memory = Memory::from_notes(&saved_notes)?;
         memory.adopt(store, collection, entries.iter())?;
         let entries = entries.into_iter().map(|entry| (entry.source.clone(), entry)).collect();

@@ -39,7 +39,8 @@ pub fn rarity(holders: f32, chunks: f32) -> f32 {
 impl Query {
     pub fn new(text: &str) -> Self {
         let single = |kind, term, weight| Clause { kind, terms: vec![term], needed: 1, weight };
-        let (tokens, mut words) = (tokens(text), Vec::new());
+        let tokens = tokens(text);
+        let mut words = Vec::new();
         for word in Analyzer::new().words(text, &tokens) {
             let Word { german, english, grams, part, .. } = &*word;
             // The two stemmers mostly agree, so each counts half.

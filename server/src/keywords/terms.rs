@@ -84,7 +84,9 @@ impl Analyzer {
                 text.extend(["\n", about]);
             }
         }
-        let (mut german, mut english, mut grams) = (Vec::new(), Vec::new(), Vec::new());
+        let mut german = Vec::new();
+        let mut english = Vec::new();
+        let mut grams = Vec::new();
         let tokens = tokens(&text);
         for word in self.words(&text, &tokens) {
             german.push(Rc::clone(&word.german));
@@ -124,8 +126,8 @@ impl Analyzer {
         };
         through(&mut self.stop_words, token)?;
         let spelled = with_umlauts(token);
-        let (german, english) =
-            (through(&mut self.german, &spelled)?, through(&mut self.english, token)?);
+        let german = through(&mut self.german, &spelled)?;
+        let english = through(&mut self.english, token)?;
         // A part of a number is another number.
         let spelled = if token.starts_with(char::is_numeric) { "" } else { &spelled };
         let plain: Vec<char> =

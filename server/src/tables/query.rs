@@ -76,7 +76,8 @@ fn run(mut connection: Connection, request: &Query) -> Result<Answer> {
 }
 
 fn load(query: &Query, images: &mut dyn Read) -> Result<Connection> {
-    let (mut connection, stored) = (Connection::open_in_memory()?, image::NAME);
+    let mut connection = Connection::open_in_memory()?;
+    let stored = image::NAME;
     for (nth, (name, heading)) in query.filled.iter().enumerate() {
         if nth == 0 {
             image::read(&mut connection, "main", images)?;
@@ -102,7 +103,8 @@ fn select(connection: &Connection, request: &Query) -> Result<Answer> {
     ensure!(statement.readonly() && statement.column_count() > 0, "only SELECT is allowed");
     let columns = statement.column_names().map(str::to_owned).collect();
     let mut answer = Answer { columns, rows: Vec::new(), has_more: false };
-    let (mut rows, mut bytes) = (statement.query([])?, 0);
+    let mut rows = statement.query([])?;
+    let mut bytes = 0;
     while let Some(row) = rows.next()? {
         let value = |column| {
             Ok(match row.get(column)? {

@@ -55,7 +55,8 @@ pub fn list(call: &Call<'_>) -> Answer {
 }
 
 pub fn schema(call: &Call<'_>) -> Answer {
-    let (all, wanted) = (named(&*call.view()?)?, call.arguments.text("dataset")?);
+    let all = named(&*call.view()?)?;
+    let wanted = call.arguments.text("dataset")?;
     let is_wanted = |(name, dataset): &&(String, Dataset)| {
         wanted.as_ref().is_none_or(|wanted| {
             wanted.to_lowercase() == *name || names::are_same(wanted, &dataset.source)
@@ -90,7 +91,8 @@ pub fn schema(call: &Call<'_>) -> Answer {
 pub fn execute(call: &Call<'_>) -> Answer {
     let sql = call.arguments.required_text("sql", MAX_SQL_CHARS)?;
     let limit = call.arguments.number("limit", 100)?.clamp(1, 10_000) as usize;
-    let (view, lower) = (call.view()?, sql.to_lowercase());
+    let view = call.view()?;
+    let lower = sql.to_lowercase();
     // A query can read only a table that it names, so the others go without their rows.
     let (mut filled, empty): (Vec<_>, Vec<_>) =
         named(&*view)?.into_iter().partition(|(name, _)| lower.contains(name));

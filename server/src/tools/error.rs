@@ -21,9 +21,10 @@ pub type Answer<T = String> = Result<T, ToolError>;
 
 impl From<anyhow::Error> for ToolError {
     fn from(cause: anyhow::Error) -> Self {
-        let summary = match cause.is::<Unavailable>() {
-            true => "The database is not available at the moment. Try again in a few seconds.",
-            false => "The search failed on the server. Its log has the cause.",
+        let summary = if cause.is::<Unavailable>() {
+            "The database is not available at the moment. Try again in a few seconds."
+        } else {
+            "The search failed on the server. Its log has the cause."
         };
         Self::Internal { summary, cause }
     }

@@ -84,7 +84,8 @@ fn spelled_out(clause: &Clause) -> String {
 }
 
 fn described(diagnostics: &[Diagnostic]) -> String {
-    let (mut text, mut offered) = (String::new(), Vec::new());
+    let mut text = String::new();
+    let mut offered = Vec::new();
     for diagnostic in diagnostics.iter().take(MAX_DIAGNOSTICS) {
         let help = diagnostic.help().map(|help| format!("; {help}")).unwrap_or_default();
         let _ =

@@ -19,7 +19,6 @@ use serde_json::{Map, Value};
 
 use crate::access::Identity;
 use crate::model::Collection;
-use crate::store::{Store, View};
 use arguments::Arguments;
 pub use arguments::SearchMode;
 pub use audit::AuditLog;

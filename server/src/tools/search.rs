@@ -83,13 +83,16 @@ pub fn by_metadata(call: &Call<'_>) -> Answer {
     let Ok(offset) = usize::try_from(call.arguments.number("offset", 0)?) else {
         return refuse("`offset` cannot be negative.");
     };
-    let (view, settings) = (call.view()?, &call.tools.settings);
+    let view = call.view()?;
+    let settings = &call.tools.settings;
     let found = view.by_metadata(&filter, offset, usize::from(settings.page_size) + 1)?;
     if found.is_empty() {
         return nothing(&*view, &filter, PAST_THE_END);
     }
 
-    let (mut page, mut bytes, mut analysis) = (Vec::new(), 0, Analysis::new(&filter));
+    let mut page = Vec::new();
+    let mut bytes = 0;
+    let mut analysis = Analysis::new(&filter);
     'page: for some in found[..found.len().min(settings.page_size.into())].chunks(HITS_AT_ONCE) {
         for hit in view.hits(some)? {
             let block = block(call, &hit, false);

@@ -53,8 +53,9 @@ impl Server {
         need: Need,
         work: impl Fn(&Tools, &dyn Fn() -> bool) -> Answer<T> + Send + 'static,
     ) -> Answer<T> {
-        let (tools, arrival, abandoned) =
-            (Arc::clone(&self.tools), Instant::now(), CancellationToken::new());
+        let tools = Arc::clone(&self.tools);
+        let arrival = Instant::now();
+        let abandoned = CancellationToken::new();
         let _guard = abandoned.clone().drop_guard();
         let Ok(turn) = tokio::time::timeout(MAX_WAIT, self.turns.wait(who, need)).await else {
             return Err(ToolError::Busy);
@@ -126,7 +127,9 @@ impl ServerHandler for Server {
         let Some(who) = over_http.or(self.local_user.as_ref()).cloned() else {
             return Err(ErrorData::internal_error("the request has no identity", None));
         };
-        let (arrival, tool, user) = (Instant::now(), request.name.clone(), who.user.clone());
+        let arrival = Instant::now();
+        let tool = request.name.clone();
+        let user = who.user.clone();
         let answer = match self.rate.admit(&who) {
             Err(seconds) => Err(ToolError::Refused(format!(
                 "Too many calls. Wait {seconds} seconds before the next."

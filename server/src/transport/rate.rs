@@ -25,7 +25,8 @@ impl RateLimit {
         if self.per_minute == 0.0 {
             return Ok(());
         }
-        let (mut buckets, now) = (locked(&self.buckets), Instant::now());
+        let mut buckets = locked(&self.buckets);
+        let now = Instant::now();
         if buckets.len() >= SWEEP_AT {
             // After a minute, a bucket is full again and the same as none.
             buckets.retain(|_, (_, then)| (now - *then).as_secs() < 60);

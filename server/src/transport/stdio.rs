@@ -21,7 +21,8 @@ pub async fn serve(server: Server, who: Identity) -> Result<()> {
 
 /// Passes on each line of standard input, with its filter preserved.
 async fn forward(mut feed: DuplexStream) -> std::io::Result<()> {
-    let (mut input, mut is_too_long) = (BufReader::new(tokio::io::stdin()), false);
+    let mut input = BufReader::new(tokio::io::stdin());
+    let mut is_too_long = false;
     loop {
         let mut line = Vec::new();
         if (&mut input).take(MAX_REQUEST_BYTES as u64).read_until(b'\n', &mut line).await? == 0 {

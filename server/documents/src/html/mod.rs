@@ -25,7 +25,8 @@ const INLINE: [&str; 33] = [
 
 pub fn read(html: &str, losses: &mut Losses) -> Extracted {
     let page = Html::parse_document(html);
-    let (root, styles) = (page.root_element(), Styles::of(&page));
+    let root = page.root_element();
+    let styles = Styles::of(&page);
     let mut writer = Writer {
         styles,
         footnotes: footnotes(root),
@@ -88,7 +89,8 @@ struct Writer<'a> {
 impl Writer<'_> {
     /// `None` for an element that is left out.
     fn look(&mut self, element: ElementRef<'_>, outer: Look) -> Option<Look> {
-        let (name, style) = (element.value().name(), self.styles.of_element(element));
+        let name = element.value().name();
+        let style = self.styles.of_element(element);
         if UNSEEN.contains(&name) {
             return None;
         }
@@ -277,7 +279,8 @@ impl Writer<'_> {
             Some(_) => (-1, list.child_elements().count() as u64),
             None => (1, 1),
         };
-        let (mut items, mut number) = (Vec::new(), given(list, "start").unwrap_or(first));
+        let mut items = Vec::new();
+        let mut number = given(list, "start").unwrap_or(first);
         for node in list.children() {
             let item = ElementRef::wrap(node);
             let blocks = self.apart(|writer| match (item, node.value()) {
@@ -302,7 +305,8 @@ impl Writer<'_> {
         let mut parts: Vec<_> = table.child_elements().collect();
         let order = ["caption", "thead", "tbody", "tfoot"];
         parts.sort_by_key(|part| order.iter().position(|name| is(part, &[name])));
-        let (mut rows, mut header_rows) = (Vec::<Row>::new(), 0);
+        let mut rows = Vec::<Row>::new();
+        let mut header_rows = 0;
         for part in parts {
             if is(&part, &["caption"]) {
                 self.element(part, look);

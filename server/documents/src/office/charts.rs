@@ -67,10 +67,8 @@ fn points(data: Node<'_, '_>) -> Option<Vec<String>> {
     for (level, list) in lists.enumerate() {
         let mut own = vec![String::new(); texts.len()];
         for point in list.children().filter(|point| name(*point) == "pt") {
-            let (at, text) = (
-                attribute(point, "idx")?.parse().ok()?,
-                child(point, "v")?.text().unwrap_or_default(),
-            );
+            let at = attribute(point, "idx")?.parse().ok()?;
+            let text = child(point, "v")?.text().unwrap_or_default();
             let number = format.as_ref().zip(text.parse().ok());
             let shown = number.map(|(format, number)| format.unmasked(number).text());
             let end = if level == 0 { at + 1 } else { texts.len() };

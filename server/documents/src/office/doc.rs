@@ -74,8 +74,8 @@ fn number(bytes: &[u8], at: usize, length: usize) -> Option<usize> {
 
 /// The formatting of runs lies in pages, each with a list of offsets after its runs' bounds.
 fn restyle_text(main: &mut [u8], table: &[u8], losses: &mut Losses) -> Option<()> {
-    let (start, length) =
-        (number(main, CHARACTER_PAGES, 4)?, number(main, CHARACTER_PAGES + 4, 4)?);
+    let start = number(main, CHARACTER_PAGES, 4)?;
+    let length = number(main, CHARACTER_PAGES + 4, 4)?;
     let pages = length.saturating_sub(4) / 8;
     for nth in 0..pages {
         let at = (number(table, start + 4 * (pages + 1 + nth), 4)? & 0x3F_FFFF) * PAGE_BYTES;
@@ -96,7 +96,8 @@ fn restyle_text(main: &mut [u8], table: &[u8], losses: &mut Losses) -> Option<()
 
 fn restyle_styles(main: &[u8], table: &mut [u8], losses: &mut Losses) -> Option<()> {
     let start = number(main, STYLES, 4)?;
-    let (count, base_length) = (number(table, start + 2, 2)?, number(table, start + 4, 2)?);
+    let count = number(table, start + 2, 2)?;
+    let base_length = number(table, start + 4, 2)?;
     let mut at = start + 2 + number(table, start, 2)?;
     for _ in 0..count {
         let length = number(table, at, 2)?;

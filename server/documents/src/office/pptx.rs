@@ -17,7 +17,8 @@ const DRAWING: &str = "http://schemas.openxmlformats.org/drawingml/2006/main";
 
 pub fn read(mut package: Package, losses: &mut Losses) -> Result<Extracted> {
     let main = package.main_part("ppt/presentation.xml")?;
-    let (presentation, relations) = (package.part(&main)?, package.relations(&main)?);
+    let presentation = package.part(&main)?;
+    let relations = package.relations(&main)?;
     let mut are_shown = Vec::new();
     // The order of the slides is this list's, not that of their file names.
     let presentation = xml::parse(&presentation)?;
@@ -34,13 +35,10 @@ pub fn read(mut package: Package, losses: &mut Losses) -> Result<Extracted> {
             }
             "spTree" => mark_start(node, edits),
             _ if !is_shown => {}
-            _ => {
-                if is_off_slide(node, size) == Some(true) && losses.hides("shapes") {
-                    edits.remove(node)
-                } else {
-                    mend(node, edits, losses)
-                }
+            _ if is_off_slide(node, size) == Some(true) && losses.hides("shapes") => {
+                edits.remove(node)
             }
+            _ => mend(node, edits, losses),
         })?;
         for notes in package.relations(path)?.iter().filter(|own| own.kind == "notesSlide") {
             package.mend(&notes.path, |node, edits| mend(node, edits, losses))?;
@@ -77,9 +75,10 @@ fn is_off_slide(shape: Node<'_, '_>, size: Option<[f64; 2]>) -> Option<bool> {
     shape.parent().filter(|parent| name(*parent) == "spTree" && name(shape) != "grpSpPr")?;
     let place =
         child(shape, "xfrm").or_else(|| shape.children().find_map(|own| child(own, "xfrm")))?;
-    let (start, extent) =
-        (pair(child(place, "off")?, "x", "y")?, pair(child(place, "ext")?, "cx", "cy")?);
-    let (size, is_turned) = (size?, attribute(place, "rot").is_some_and(|angle| angle != "0"));
+    let start = pair(child(place, "off")?, "x", "y")?;
+    let extent = pair(child(place, "ext")?, "cx", "cy")?;
+    let size = size?;
+    let is_turned = attribute(place, "rot").is_some_and(|angle| angle != "0");
     Some((0..2).any(|axis| {
         let reach = if is_turned { extent[0].hypot(extent[1]) } else { extent[axis] } / 2.0;
         let middle = start[axis] + extent[axis] / 2.0;

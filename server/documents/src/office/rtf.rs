@@ -100,7 +100,9 @@ struct Mender<'a> {
 
 impl Mender<'_> {
     fn mend(&mut self, mut input: &[u8]) -> Result<()> {
-        let (mut group, mut outer, mut stand_ins) = (Group::default(), Vec::new(), 0);
+        let mut group = Group::default();
+        let mut outer = Vec::new();
+        let mut stand_ins = 0;
         let mut font = None;
         while let Some((next, length)) = token(input) {
             let raw;
@@ -211,7 +213,10 @@ impl Mender<'_> {
 
     /// Writes the state of the field that `input` starts with, if it is a check box.
     fn check_box(&mut self, mut input: &[u8]) -> Result<()> {
-        let (mut depth, mut code, mut state, mut default) = (1, Vec::new(), None, None);
+        let mut depth = 1;
+        let mut code = Vec::new();
+        let mut state = None;
+        let mut default = None;
         while let Some((next, length)) = token(input).filter(|_| depth > 0 && code.len() < 4_000) {
             input = &input[length..];
             match next {

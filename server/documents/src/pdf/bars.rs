@@ -67,7 +67,8 @@ impl Bars {
             clip: EVERYWHERE,
             has_plain_clip: true,
         };
-        let (mut saved, mut path) = (Vec::new(), Vec::<Vec<Point>>::new());
+        let mut saved = Vec::new();
+        let mut path = Vec::<Vec<Point>>::new();
         for operator in parse_content_stream(&content).unwrap_or_default() {
             use Operator::*;
             match operator {

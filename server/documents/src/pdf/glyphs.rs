@@ -45,9 +45,12 @@ impl Glyph {
 }
 
 pub fn of(spans: &[TextSpan], rules: &Rules, losses: &mut Losses) -> Vec<Glyph> {
-    let (mut glyphs, mut before) = (Vec::new(), None::<&TextSpan>);
+    let mut glyphs = Vec::new();
+    let mut before = None::<&TextSpan>;
     for span in spans {
-        let (y, size, count) = (span.bbox.y, span.font_size, span.text.chars().count());
+        let y = span.bbox.y;
+        let size = span.font_size;
+        let count = span.text.chars().count();
         let has_offsets = span.char_x_offsets.len() == count;
         let left = |nth: usize| match span.char_x_offsets.get(nth).filter(|_| has_offsets) {
             Some(x) => *x,
@@ -160,12 +163,14 @@ pub fn lines(glyphs: &[&Glyph]) -> String {
 
 /// As one line of text.
 pub fn text(glyphs: &[&Glyph]) -> String {
-    let (words, mut line) = (words(glyphs), Line::default());
+    let words = words(glyphs);
+    let mut line = Line::default();
     for (nth, word) in words.iter().enumerate() {
         let next = words.get(nth + 1).copied().unwrap_or_default();
-        let (word, after) = match is_divided(word, next) {
-            true => (&word[..word.len() - 1], hyphen(&raw(&word[..word.len() - 1]), &raw(next))),
-            false => (*word, " "),
+        let (word, after) = if is_divided(word, next) {
+            (&word[..word.len() - 1], hyphen(&raw(&word[..word.len() - 1]), &raw(next)))
+        } else {
+            (*word, " ")
         };
         word.iter().for_each(|glyph| glyph.write(&mut line));
         let are_struck = word.last().into_iter().chain(next.first()).all(|glyph| glyph.is_struck);

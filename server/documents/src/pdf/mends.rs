@@ -37,7 +37,8 @@ impl Finder<'_> {
                 let windows = text.windows(pattern.len()).enumerate();
                 windows.filter(|(_, own)| *own == pattern).map(|(at, _)| at).collect()
             };
-            let (in_glyphs, in_text) = (matches(&all), matches(&self.bare));
+            let in_glyphs = matches(&all);
+            let in_text = matches(&self.bare);
             let rank = in_glyphs.iter().position(|at| *at == first);
             let rank = rank.filter(|_| in_glyphs.len() == in_text.len())?;
             let at = in_text[rank] + start - first;
@@ -50,7 +51,9 @@ impl Finder<'_> {
 pub fn apply(text: &str, glyphs: &[&Glyph], tables: Vec<Table>) -> (String, bool) {
     let counting = text.char_indices().filter(|(_, c)| counts(*c));
     let (bare, places) = counting.map(|(at, c)| (c, at..at + c.len_utf8())).unzip();
-    let (finder, mut edits, mut is_whole) = (Finder { bare, places, glyphs }, Vec::new(), true);
+    let finder = Finder { bare, places, glyphs };
+    let mut edits = Vec::new();
+    let mut is_whole = true;
 
     let mut start = 0;
     let look = |glyph: &Glyph| (glyph.is_struck, glyph.shown.is_some());
@@ -69,7 +72,8 @@ pub fn apply(text: &str, glyphs: &[&Glyph], tables: Vec<Table>) -> (String, bool
     }
 
     // `pdf_oxide` drops every hyphen between two lines.
-    let (words, mut end) = (glyphs::words(glyphs), 0);
+    let words = glyphs::words(glyphs);
+    let mut end = 0;
     for pair in words.windows(2) {
         end += pair[0].len();
         if glyphs::is_divided(pair[0], pair[1]) {
@@ -95,7 +99,8 @@ pub fn apply(text: &str, glyphs: &[&Glyph], tables: Vec<Table>) -> (String, bool
     }
 
     edits.sort_by_key(|(place, _)| (place.start, place.end));
-    let (mut mended, mut done) = (String::new(), 0);
+    let mut mended = String::new();
+    let mut done = 0;
     for (place, new) in edits {
         if place.start >= done || place.is_empty() {
             mended.extend([&text[done..place.start.max(done)], &new]);

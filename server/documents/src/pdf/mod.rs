@@ -44,7 +44,9 @@ pub fn read(bytes: Vec<u8>, losses: &mut Losses) -> Result<Extracted> {
         "it is encrypted with a password"
     );
 
-    let (mut texts, mut are_scans, mut open_table) = (Vec::new(), true, None);
+    let mut texts = Vec::new();
+    let mut are_scans = true;
+    let mut open_table = None;
     for index in 0..document.page_count().context("it is a broken PDF file")? {
         let (text, is_scan) = page(&document, index, &mut open_table, losses)
             .with_context(|| format!("page {} is broken", index + 1))?;
@@ -66,7 +68,8 @@ fn page(
     open_table: &mut Option<Head>,
     losses: &mut Losses,
 ) -> Result<(String, bool)> {
-    let (number, spans) = (index + 1, document.extract_spans(index)?);
+    let number = index + 1;
+    let spans = document.extract_spans(index)?;
     let paths = document.extract_paths(index).unwrap_or_default();
     let rules = Rules::of(&paths);
     let annotations = document.get_annotations(index).unwrap_or_default();
@@ -107,8 +110,9 @@ fn page(
     if !inside.is_empty()
         && letters(&text) < outside.iter().filter(|glyph| glyph.raw.is_alphanumeric()).count()
     {
-        (text, outside, tables) =
-            (document.extract_text(index)?, glyphs.iter().collect(), Vec::new());
+        text = document.extract_text(index)?;
+        outside = glyphs.iter().collect();
+        tables.clear();
     }
     if is_redacted && losses.hides("text under black bars") {
         text = glyphs::lines(&outside);
@@ -135,7 +139,8 @@ fn page(
 /// Reports them, and says whether the page is a scan.
 fn pictures(document: &PdfDocument, index: usize, glyphs: &[Glyph], losses: &mut Losses) -> bool {
     let Ok((left, bottom, right, top)) = document.get_page_media_box(index) else { return false };
-    let (width, height) = (right - left, top - bottom);
+    let width = right - left;
+    let height = top - bottom;
     let pictures = document.page_image_handles(index).unwrap_or_default();
     let covered = pictures.iter().map(|picture| picture.bbox.area().abs()).sum::<f32>()
         / (width * height).abs();

@@ -35,12 +35,14 @@ impl Rules {
     pub fn of(paths: &[PathContent]) -> Self {
         let mut rules = Self::default();
         for path in paths {
-            let (mut first, mut last) = ((0.0, 0.0), (0.0, 0.0));
+            let mut first = (0.0, 0.0);
+            let mut last = (0.0, 0.0);
             let is_thin = path.bbox.width.min(path.bbox.height) <= NEAR;
             for operation in &path.operations {
                 let next = match *operation {
                     PathOperation::MoveTo(x, y) => {
-                        (first, last) = ((x, y), (x, y));
+                        first = (x, y);
+                        last = first;
                         continue;
                     }
                     PathOperation::Rectangle(x, y, width, height) => {
@@ -85,7 +87,8 @@ fn join(mut rules: Vec<Rule>) -> Vec<Rule> {
     rules.sort_by(|a, b| a.place.total_cmp(&b.place));
     let mut joined = Vec::<Rule>::new();
     for line in rules.chunk_by_mut(|a, b| b.place - a.place <= NEAR / 2.0) {
-        let (place, first) = (line[0].place, joined.len());
+        let place = line[0].place;
+        let first = joined.len();
         line.sort_by(|a, b| a.start.total_cmp(&b.start));
         for piece in line {
             match joined[first..].last_mut() {

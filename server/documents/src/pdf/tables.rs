@@ -40,13 +40,16 @@ pub fn continue_from<'a>(
 }
 
 pub fn find(rules: &Rules, glyphs: &[Glyph]) -> Vec<Table> {
-    let (mut horizontal, mut vertical) = (rules.horizontal.clone(), rules.vertical.clone());
+    let mut horizontal = rules.horizontal.clone();
+    let mut vertical = rules.vertical.clone();
     let mut tables = Vec::new();
     while let Some(first) = vertical.pop() {
         // All the lines that hang together with it.
-        let (mut net, mut seen) = (Rules { horizontal: Vec::new(), vertical: vec![first] }, 0);
+        let mut net = Rules { horizontal: Vec::new(), vertical: vec![first] };
+        let mut seen = 0;
         while seen < net.vertical.len() {
-            let (upright, known) = (net.vertical[seen], net.horizontal.len());
+            let upright = net.vertical[seen];
+            let known = net.horizontal.len();
             net.horizontal.extend(horizontal.extract_if(.., |rule| rule.crosses(&upright)));
             let added = &net.horizontal[known..];
             let is_crossed = |rule: &mut Rule| added.iter().any(|other| other.crosses(rule));
@@ -73,8 +76,8 @@ fn bounds(rules: &[Rule], across: &[Rule]) -> Vec<f32> {
 }
 
 fn table(net: &Rules, glyphs: &[Glyph]) -> Option<Table> {
-    let (xs, mut ys) =
-        (bounds(&net.vertical, &net.horizontal), bounds(&net.horizontal, &net.vertical));
+    let xs = bounds(&net.vertical, &net.horizontal);
+    let mut ys = bounds(&net.horizontal, &net.vertical);
     let ([left, _, .., right], [bottom, _, .., top]) = (&xs[..], &ys[..]) else { return None };
     let area = Rect::new(*left, *bottom, right - left, top - bottom);
     ys.reverse();

@@ -143,9 +143,10 @@ impl Sheet {
         let rows = self.rows[start..].iter_mut().take_while(|row| lines.contains(&row.line));
         for (down, row) in rows.filter(|row| !self.hidden_lines.contains(&row.line)).enumerate() {
             for (across, column) in shown.iter().enumerate() {
-                row.cells[*column] = match value.is_filled() {
-                    true => Cell::covered(down, across).unwrap_or_else(|| value.clone()),
-                    false => Cell::Empty,
+                row.cells[*column] = if value.is_filled() {
+                    Cell::covered(down, across).unwrap_or_else(|| value.clone())
+                } else {
+                    Cell::Empty
                 };
             }
         }

@@ -41,7 +41,9 @@ struct Section {
 }
 
 fn sections(code: &str) -> Vec<Section> {
-    let (mut all, mut own, mut signs) = (Vec::new(), Section::default(), code.chars());
+    let mut all = Vec::new();
+    let mut own = Section::default();
+    let mut signs = code.chars();
     while let Some(sign) = signs.next() {
         let mut up_to = |end| signs.by_ref().take_while(|c| *c != end).collect::<String>();
         let literal = match sign {
@@ -155,7 +157,8 @@ impl Category {
 /// The digits fill the code's zeros from the right.
 fn padded(number: f64, code: &str) -> String {
     let digits = format!("{number:0>width$}", width = code.matches('0').count());
-    let (mut rest, mut places) = (digits.as_str(), code.matches('0').count());
+    let mut rest = digits.as_str();
+    let mut places = code.matches('0').count();
     let mut text = String::new();
     for sign in code.chars().filter(|sign| !matches!(sign, '"' | '\\')) {
         if sign == '0' {
@@ -176,8 +179,8 @@ pub fn percent(share: f64) -> Cell {
 }
 
 pub fn clock(days: f64) -> Cell {
-    let (seconds, sign) =
-        ((days.abs() * 86_400.0).round() as u64, if days < 0.0 { "-" } else { "" });
+    let seconds = (days.abs() * 86_400.0).round() as u64;
+    let sign = if days < 0.0 { "-" } else { "" };
     let hours = seconds / 3600;
     Cell::from_text(&format!("{sign}{hours:02}:{:02}:{:02}", seconds / 60 % 60, seconds % 60))
 }

@@ -14,7 +14,8 @@ use crate::{Extracted, Losses, Package, losses};
 const MAX_CELLS: usize = 20_000_000;
 
 pub fn read(package: &Package, losses: &mut Losses) -> Result<Extracted> {
-    let (content, mut styles) = (package.part("content.xml")?, Styles::named(package)?);
+    let content = package.part("content.xml")?;
+    let mut styles = Styles::named(package)?;
     let content = xml::parse(&content)?;
     let mut sheets = Vec::new();
     for node in content.descendants() {
@@ -42,7 +43,9 @@ fn sheet(table: Node<'_, '_>, styles: &Styles, losses: &mut Losses) -> Result<Sh
         is_hidden: styles.own(table, "display") == Some("false"),
         ..Sheet::default()
     };
-    let (mut columns, mut line, mut room) = (0, 1, MAX_CELLS);
+    let mut columns = 0;
+    let mut line = 1;
+    let mut room = MAX_CELLS;
     for node in table.descendants() {
         let is_hidden = || attribute(node, "visibility").is_some_and(|state| state != "visible");
         match name(node) {
@@ -82,11 +85,12 @@ fn row(
     styles: &Styles,
     losses: &mut Losses,
 ) -> Vec<(std::ops::Range<usize>, Cell)> {
-    let (mut cells, mut column) = (Vec::new(), 0);
+    let mut cells = Vec::new();
+    let mut column = 0;
     for node in row.children().filter(Node::is_element) {
         let places = column..column + count(node, "number-columns-repeated");
-        let (down, across) =
-            (count(node, "number-rows-spanned"), count(node, "number-columns-spanned"));
+        let down = count(node, "number-rows-spanned");
+        let across = count(node, "number-columns-spanned");
         if down > 1 || across > 1 {
             sheet.merges.push((line..=line + down - 1, column..=column + across - 1));
         }
@@ -116,7 +120,8 @@ fn cell(node: Node<'_, '_>, styles: &Styles, losses: &mut Losses) -> Cell {
             _ => {}
         }
     }
-    let (shown, own) = (line.finish(), |wanted| attribute(node, wanted));
+    let shown = line.finish();
+    let own = |wanted| attribute(node, wanted);
     let is_padded = shown.len() > 1 && shown.starts_with('0') && !shown.contains([',', '.']);
     let number = own("value")
         .and_then(|number| number.parse::<f64>().ok())

@@ -24,8 +24,8 @@ const DRAWING: u16 = 0x00EC;
 const LINK: u16 = 0x01B8;
 
 pub fn read(bytes: Vec<u8>, losses: &mut Losses) -> Result<Extracted> {
-    let (mut file, mut stream) =
-        (cfb::CompoundFile::open(Cursor::new(&bytes)).context("it is broken")?, Vec::new());
+    let mut file = cfb::CompoundFile::open(Cursor::new(&bytes)).context("it is broken")?;
+    let mut stream = Vec::new();
     let workbook = file.open_stream("Workbook");
     workbook
         .context("it is older than Excel 97, encrypted, or not what its name says")?
@@ -40,11 +40,13 @@ pub fn read(bytes: Vec<u8>, losses: &mut Losses) -> Result<Extracted> {
     let name = |data| text(data, 7, usize::from(word(data, 6) as u8));
     let start = |data| usize::from(word(data, 0)) | usize::from(word(data, 2)) << 16;
     let starts: HashMap<_, _> = starts.map(|(_, data)| (name(data), start(data))).collect();
-    let (mut sheets, plain) = (Vec::new(), Default::default());
+    let mut sheets = Vec::new();
+    let plain = Default::default();
     for source in workbook.sheets {
         let own = starts.get(&source.name).and_then(|start| stream.get(*start..));
         let mut sheet = hidden_parts(own.context("it is a broken workbook")?, losses);
-        (sheet.name, sheet.is_hidden) = (source.name, source.hidden);
+        sheet.name = source.name;
+        sheet.is_hidden = source.hidden;
         let merge = |&(top, bottom, left, right): &(u16, u16, u16, u16)| {
             (usize::from(top) + 1..=usize::from(bottom) + 1, left.into()..=right.into())
         };
@@ -76,9 +78,12 @@ fn word(data: &[u8], at: usize) -> u16 {
 /// A flag says whether its characters have one byte or two.
 fn text(data: &[u8], flag: usize, length: usize) -> String {
     let is_wide = data.get(flag).is_some_and(|flag| flag & 1 == 1);
-    let unit = |nth: usize| match is_wide {
-        true => word(data, flag + 1 + 2 * nth),
-        false => data.get(flag + 1 + nth).map_or(0, |byte| (*byte).into()),
+    let unit = |nth: usize| {
+        if is_wide {
+            word(data, flag + 1 + 2 * nth)
+        } else {
+            data.get(flag + 1 + nth).map_or(0, |byte| (*byte).into())
+        }
     };
     String::from_utf16_lossy(&(0..length).map(unit).collect::<Vec<_>>())
 }
@@ -109,7 +114,8 @@ fn looks(stream: &[u8], losses: &mut Losses) -> Vec<(NumberFormat, bool)> {
         losses.unread("struck or raised parts of a cell's text");
     }
     let look = |style| {
-        let (id, font) = (word(style, 2), fonts.get(&word(style, 0)));
+        let id = word(style, 2);
+        let font = fonts.get(&word(style, 0));
         let format =
             NumberFormat::new(id.into(), codes.get(&id).map(String::as_str), starts_in_1904);
         (format, font.is_some_and(|font| is_struck(font)))

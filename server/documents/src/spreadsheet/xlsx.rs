@@ -15,7 +15,8 @@ use crate::{Extracted, Losses, Package, losses};
 
 pub fn read(mut package: Package, losses: &mut Losses) -> Result<Extracted> {
     let main = package.main_part("xl/workbook.xml")?;
-    let (list, relations) = (package.part(&main)?, package.relations(&main)?);
+    let list = package.part(&main)?;
+    let relations = package.relations(&main)?;
     let mut sheets = HashMap::new();
     for node in xml::parse(&list)?.descendants().filter(|node| name(*node) == "sheet") {
         let name = attribute(node, "name").unwrap_or_default().to_owned();
@@ -60,8 +61,9 @@ pub fn read(mut package: Package, losses: &mut Losses) -> Result<Extracted> {
 
 /// A sheet with only its hidden rows and columns. It may be far too large for a tree of its XML.
 fn hidden_parts(bytes: &[u8]) -> Result<Sheet> {
-    let (mut reader, mut sheet, mut line) =
-        (quick_xml::Reader::from_reader(bytes), Sheet::default(), 0);
+    let mut reader = quick_xml::Reader::from_reader(bytes);
+    let mut sheet = Sheet::default();
+    let mut line = 0;
     loop {
         let tag = match reader.read_event()? {
             Event::Start(tag) | Event::Empty(tag) => tag,
@@ -111,7 +113,8 @@ fn fill(
     workbook: &XlsxDocument,
     losses: &mut Losses,
 ) -> Result<()> {
-    (sheet.name, sheet.is_hidden) = (source.name, source.state != SheetState::Visible);
+    sheet.name = source.name;
+    sheet.is_hidden = source.state != SheetState::Visible;
     if let Some(damage) = source.damage {
         bail!("sheet {:?} is broken: {damage}", sheet.name);
     } else if !source.text_shapes.is_empty() {
@@ -122,7 +125,8 @@ fn fill(
     }
     let merge = |range: &String| {
         let (first, last) = range.split_once(':')?;
-        let (first, last) = (CellRef::parse(first)?, CellRef::parse(last)?);
+        let first = CellRef::parse(first)?;
+        let last = CellRef::parse(last)?;
         let lines = first.row as usize + 1..=last.row as usize + 1;
         Some((lines, first.col as usize..=last.col as usize))
     };
@@ -153,7 +157,8 @@ fn fill(
             CellValue::Date(date) => Cell::from_text(&date.to_iso_string().replace('T', " ")),
         };
         let value = if *is_struck && !value.text().contains("~~") { struck(value) } else { value };
-        let (line, column) = (cell.reference.row as usize + 1, cell.reference.col as usize);
+        let line = cell.reference.row as usize + 1;
+        let column = cell.reference.col as usize;
         if let Some(formula) = cell.formula() {
             sheet.note_formula(line, column, formula);
         }

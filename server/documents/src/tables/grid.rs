@@ -115,9 +115,10 @@ pub fn starts_with_data(rows: &[Row]) -> bool {
     // Years head columns, and so do three or more dates side by side.
     let are_periods = above_figures.iter().all(|cell| figures::is_year(cell))
         || above_figures.len() > 2 && above_figures.iter().all(|cell| figures::is_date(cell));
-    match are_periods {
-        true => !has_label && !first.cells.contains(&Cell::Empty),
-        false => !has_label || above_figures.iter().all(|cell| figures::is_figure(cell)),
+    if are_periods {
+        !has_label && !first.cells.contains(&Cell::Empty)
+    } else {
+        !has_label || above_figures.iter().all(|cell| figures::is_figure(cell))
     }
 }
 

@@ -90,7 +90,8 @@ impl Memory {
             folders.flat_map(|scope| self.rules.below(&scope.given.place)).cloned().collect();
         let mut vanished = Vec::new();
         for place in ruled {
-            let (is_missing, rule) = (is_gone(&place), self.rules.at(&place));
+            let is_missing = is_gone(&place);
+            let rule = self.rules.at(&place);
             if !std::mem::replace(&mut rule.is_vanished, is_missing) && is_missing {
                 vanished.push(place);
             }

@@ -186,7 +186,8 @@ impl Memory {
     /// Drops the name of a removed document, and with it the readers of that name. Its bytes stay
     /// restricted. Says whether the name was known.
     pub fn forget(&mut self, source: &str) -> bool {
-        let (former, failure) = (self.formers.remove(source), self.failures.remove(source));
+        let former = self.formers.remove(source);
+        let failure = self.failures.remove(source);
         let mut was_known = former.is_some() || failure.is_some();
         let mut places = BTreeSet::from_iter(former.and_then(|former| former.place));
         for (root, prefix) in &self.roots {

@@ -72,7 +72,9 @@ pub fn place(file: &Path, source: &str) -> PathBuf {
 /// A line without a readable source fails the whole file: any document could be lacking it.
 pub fn read(path: &Path) -> Result<Vec<(String, Lines)>> {
     let file = Rc::new(as_utf8(File::open(path)?)?);
-    let (mut documents, mut positions, mut previous) = (Vec::new(), HashMap::new(), None);
+    let mut documents = Vec::new();
+    let mut positions = HashMap::new();
+    let mut previous = None;
     each_line(BufReader::new(&*file), 1, |number, bytes, line| {
         let Head { source } = parse(number, line)?;
         let at = *positions.entry(source.clone()).or_insert(documents.len());
@@ -80,8 +82,8 @@ pub fn read(path: &Path) -> Result<Vec<(String, Lines)>> {
             let stretches = Vec::with_capacity(1);
             documents.push((source, Lines { file: Rc::clone(&file), stretches }));
         }
-        let (stretches, goes_on) =
-            (&mut documents[at].1.stretches, previous.replace(at) == Some(at));
+        let stretches = &mut documents[at].1.stretches;
+        let goes_on = previous.replace(at) == Some(at);
         match stretches.last_mut().filter(|_| goes_on) {
             Some(stretch) => stretch.bytes.end = bytes.end,
             None => stretches.push(Stretch { first_number: number, bytes }),
@@ -103,11 +105,13 @@ fn each_line(
         let next = start + piece.len() as u64 + 1;
         // A carriage return alone ends a line too.
         for line in piece.trim_ascii_end().split(|byte| *byte == b'\r') {
-            let (end, line) = (start + line.len() as u64, text(number, line)?);
+            let end = start + line.len() as u64;
+            let line = text(number, line)?;
             if !line.is_empty() {
                 visit(number, start..end, line)?;
             }
-            (start, number) = (end + 1, number + 1);
+            start = end + 1;
+            number += 1;
         }
         start = next;
     }
@@ -148,7 +152,8 @@ impl Lines {
     pub fn read(&self) -> Result<Texts> {
         let mut texts = Vec::new();
         for Stretch { first_number, bytes: Range { start, end } } in &self.stretches {
-            let (mut file, mut bytes) = (&*self.file, vec![0; (end - start) as usize]);
+            let mut file = &*self.file;
+            let mut bytes = vec![0; (end - start) as usize];
             file.seek(SeekFrom::Start(*start))?;
             file.read_exact(&mut bytes).context("it changed during this run")?;
             each_line(&*bytes, *first_number, |number, _, line| {

@@ -127,7 +127,8 @@ impl Sidecars {
 
     /// Where several sidecars name readers, only those whom all name are.
     pub fn word(&mut self, place: &Path) -> Word {
-        let (mut word, is_folder) = (Word::default(), place.is_dir());
+        let mut word = Word::default();
+        let is_folder = place.is_dir();
         let mut paths = Vec::new();
         let link = self.links.get(place).cloned();
         for named in std::iter::once(place).chain(link.as_deref()) {

@@ -140,8 +140,9 @@ impl Surveyor<'_> {
                 metadata.insert("source".into(), source.clone().into());
                 Version::of_file(&bytes, format, self.options.include_hidden, metadata)
             });
-            let (root, place, kind) =
-                (scope.root.clone(), place.clone(), InputFormat::File(format.clone()));
+            let root = scope.root.clone();
+            let place = place.clone();
+            let kind = InputFormat::File(format.clone());
             self.survey.inputs.push(Input { source, root, place, kind, version, doubt });
         }
         Ok(listing.files.len())
@@ -150,8 +151,8 @@ impl Surveyor<'_> {
     fn add_lines(&mut self, scope: &Scope) -> Result<usize> {
         let mut found = 0;
         for (name, lines) in ready_chunks::read(&scope.given.place)? {
-            let (source, place) =
-                (format!("{}{name}", scope.prefix), ready_chunks::place(&scope.root, &name));
+            let source = format!("{}{name}", scope.prefix);
+            let place = ready_chunks::place(&scope.root, &name);
             if self.options.exclusions.cover(&source) {
                 self.report.pass_over(&source, "it is excluded");
                 continue;
@@ -162,7 +163,8 @@ impl Surveyor<'_> {
                 self.survey.words.insert(place.clone(), texts.word());
                 let (metadata, doubt) = self.inherited(&place);
                 let version = Ok(Version::of(&texts.bytes(), json!(LINES_VERSION), metadata));
-                let (root, kind) = (scope.root.clone(), InputFormat::Lines(lines));
+                let root = scope.root.clone();
+                let kind = InputFormat::Lines(lines);
                 self.survey.inputs.push(Input { source, root, place, kind, version, doubt });
             }
         }
@@ -195,7 +197,8 @@ impl Surveyor<'_> {
 
     /// The metadata from the flags down to the place, and the first doubt on the way.
     fn inherited(&self, place: &Path) -> (Map<String, Value>, Option<String>) {
-        let (mut metadata, mut doubt) = (self.options.metadata.clone(), None);
+        let mut metadata = self.options.metadata.clone();
+        let mut doubt = None;
         let words: Vec<_> =
             place.ancestors().filter_map(|place| self.survey.words.get(place)).collect();
         for word in words.into_iter().rev() {
@@ -250,9 +253,11 @@ pub fn read_file(path: &Path, max_bytes: u64) -> Result<(Vec<u8>, String), Unrea
     let passing = |error: std::io::Error| Unread { cause: error.to_string(), may_pass: true };
     let lasting = |cause| Unread { cause, may_pass: false };
     let file = std::fs::File::open(path).map_err(passing)?;
-    let (facts, mut bytes) = (file.metadata().map_err(passing)?, Vec::new());
+    let facts = file.metadata().map_err(passing)?;
+    let mut bytes = Vec::new();
     if facts.len() > max_bytes {
-        let (size, limit) = (facts.len(), max_bytes >> 20);
+        let size = facts.len();
+        let limit = max_bytes >> 20;
         return Err(lasting(format!(
             "it has {size} bytes, and the limit is {limit} MiB (--max-file-mib)"
         )));

@@ -76,8 +76,11 @@ pub fn list(
                 continue;
             }
         };
-        let (place, name, kind) = (entry.path(), entry.file_name(), entry.file_type());
-        let (source, is_given) = (scope.source(place), entry.depth() == 0);
+        let place = entry.path();
+        let name = entry.file_name();
+        let kind = entry.file_type();
+        let source = scope.source(place);
+        let is_given = entry.depth() == 0;
         let is_root_folder = kind.is_dir() && place == scope.root;
         let is_store = Some(place) == store_folder.as_deref();
         let is_skipped = if !is_given && (is_hidden(name) || is_store) {

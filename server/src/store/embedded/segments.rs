@@ -14,8 +14,8 @@ const CHUNKS_A_THREAD: u64 = 50_000;
 const MAX_THREADS: u64 = 4;
 
 pub fn chunk_ids(segment: &SegmentReader) -> Result<impl Fn(DocId) -> ChunkId> {
-    let (documents, positions) =
-        (segment.fast_fields().u64(index::DOCUMENT)?, segment.fast_fields().u64(index::POSITION)?);
+    let documents = segment.fast_fields().u64(index::DOCUMENT)?;
+    let positions = segment.fast_fields().u64(index::POSITION)?;
     Ok(move |doc| ChunkId {
         document: documents.first(doc).unwrap_or(0),
         position: positions.first(doc).unwrap_or(0) as u32,

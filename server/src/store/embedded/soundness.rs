@@ -39,8 +39,8 @@ pub struct Checked {
 impl Checked {
     /// `state` is the index's `meta.json`, which names its segments.
     pub fn files(&self, folder: &Path, state: &[u8]) -> Result<()> {
-        let (state, mut known) =
-            (serde_json::from_slice::<serde_json::Value>(state)?, locked(&self.files));
+        let state = serde_json::from_slice::<serde_json::Value>(state)?;
+        let mut known = locked(&self.files);
         let mut sound = HashMap::new();
         for segment in state["segments"].as_array().context("meta.json is damaged")? {
             let name = segment["segment_id"].as_str().unwrap_or_default().replace('-', "");
@@ -70,8 +70,8 @@ impl Checked {
         collection: i64,
         ghosts: &Ghosts,
     ) -> Result<()> {
-        let (pair, mut known) =
-            (Some((state.to_vec(), ghosts.last_id, ghosts.retired.len())), locked(&self.pair));
+        let pair = Some((state.to_vec(), ghosts.last_id, ghosts.retired.len()));
+        let mut known = locked(&self.pair);
         if *known == pair {
             return Ok(());
         }
@@ -103,15 +103,16 @@ fn weight(document: u64) -> u128 {
 /// Tantivy ends a file with JSON that has its CRC, that JSON's length, and a magic number. Its own
 /// check maps the whole file, which would crash on one that was cut, and count as our memory.
 fn has_its_checksum(path: &Path) -> Result<bool> {
-    let (mut file, mut length) = (File::open(path)?, [0; 4]);
+    let mut file = File::open(path)?;
+    let mut length = [0; 4];
     file.seek(SeekFrom::End(-8))?;
     file.read_exact(&mut length)?;
     let length = u32::from_le_bytes(length);
     let body_length = file.seek(SeekFrom::End(-8 - i64::from(length)))?;
     let footer: serde_json::Value = serde_json::from_reader(file.by_ref().take(length.into()))?;
     file.rewind()?;
-    let (mut body, mut checksum) =
-        (BufReader::with_capacity(256 << 10, file.take(body_length)), crc32fast::Hasher::new());
+    let mut body = BufReader::with_capacity(256 << 10, file.take(body_length));
+    let mut checksum = crc32fast::Hasher::new();
     while let piece @ [_, ..] = body.fill_buf()? {
         checksum.update(piece);
         let length = piece.len();

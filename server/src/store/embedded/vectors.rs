@@ -45,7 +45,8 @@ impl Block {
         mut docs: Vec<DocId>,
         limit: usize,
     ) -> Result<Vec<(f32, DocId)>> {
-        let (rows, dimensions) = (segment.max_doc() as usize, query.len());
+        let rows = segment.max_doc() as usize;
+        let dimensions = query.len();
         let (numbers, codes): (&[f32], &[u8]) = match self {
             Self::Loaded(values) => (values, &[]),
             Self::Mapped(bytes) => {
@@ -140,8 +141,8 @@ impl Blocks {
             checksum.update(bytes);
             anyhow::Ok(output.write_all(bytes)?)
         };
-        let (mut sample, mut turns) =
-            (Vec::new(), (0..=segment.max_doc() as usize / SAMPLE).cycle());
+        let mut sample = Vec::new();
+        let mut turns = (0..=segment.max_doc() as usize / SAMPLE).cycle();
         self.each(segment, |bytes| {
             sample.extend((turns.next() == Some(0)).then(|| from_bytes(bytes).collect()));
             put(bytes)

@@ -122,7 +122,8 @@ impl<'a> Snapshot<'a> {
 
 impl View for Snapshot<'_> {
     fn by_keywords(&self, query: &str, filter: &Filter, limit: usize) -> Result<Vec<KeywordHit>> {
-        let (query, fields) = (keywords::Query::new(query), self.index.fields);
+        let query = keywords::Query::new(query);
+        let fields = self.index.fields;
         let both =
             BooleanQuery::intersection(vec![fields.keywords(&query), self.permitted(filter)]);
         let weight = both.weight(EnableScoring::enabled_from_searcher(&self.searcher))?;
@@ -136,7 +137,8 @@ impl View for Snapshot<'_> {
             })?;
         }
 
-        let (best, chunks) = (best.with_scores(), self.searcher.num_docs() as f32);
+        let best = best.with_scores();
+        let chunks = self.searcher.num_docs() as f32;
         let mut docs: Vec<_> = best.iter().map(|(_, (_, doc))| *doc).collect();
         docs.sort_unstable();
         let mut facts = HashMap::new();
@@ -155,10 +157,11 @@ impl View for Snapshot<'_> {
     }
 
     fn by_similarity(&self, vector: &[f32], filter: &Filter, limit: usize) -> Result<Vec<ChunkId>> {
-        let (permitted, vectors) = (self.unscored(filter)?, &self.index.vectors);
+        let permitted = self.unscored(filter)?;
+        let vectors = &self.index.vectors;
         let found = segments::map(&self.searcher, |segment| {
-            let (id, docs) =
-                (segments::chunk_ids(segment)?, segments::matches(&*permitted, segment)?);
+            let id = segments::chunk_ids(segment)?;
+            let docs = segments::matches(&*permitted, segment)?;
             let nearest = vectors.get(segment)?.nearest(vector, segment, docs, limit)?;
             Ok(Vec::from_iter(nearest.into_iter().map(|(score, doc)| (score, id(doc)))))
         })?;
@@ -168,10 +171,11 @@ impl View for Snapshot<'_> {
     }
 
     fn by_metadata(&self, filter: &Filter, offset: usize, limit: usize) -> Result<Vec<ChunkId>> {
-        let (permitted, mut positions) = (self.unscored(filter)?, BTreeMap::<u64, Vec<u32>>::new());
+        let permitted = self.unscored(filter)?;
+        let mut positions = BTreeMap::<u64, Vec<u32>>::new();
         for segment in self.searcher.segment_readers() {
-            let (id, docs) =
-                (segments::chunk_ids(segment)?, segments::matches(&*permitted, segment)?);
+            let id = segments::chunk_ids(segment)?;
+            let docs = segments::matches(&*permitted, segment)?;
             for ChunkId { document, position } in docs.into_iter().map(id) {
                 positions.entry(document).or_default().push(position);
             }

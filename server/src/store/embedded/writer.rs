@@ -117,7 +117,8 @@ impl<'a> Exclusive<'a> {
         let ghosts = rows::ghosts(&self.connection, collection)?;
         reserve(&mut self.connection, collection, ghosts.last_id, documents.len() + kept.len())?;
         writer.delete_query(Fields::new().0.ghosts(&ghosts))?;
-        let (first_id, mut analyzer) = (ghosts.last_id + 1, Analyzer::new());
+        let first_id = ghosts.last_id + 1;
+        let mut analyzer = Analyzer::new();
         for (id, document) in (first_id..).zip(documents) {
             add(writer, &mut analyzer, id, &document.entry, &document.content.chunks)?;
         }
@@ -145,7 +146,8 @@ impl Drop for Exclusive<'_> {
 /// The ids after `last_id` count as retired until their commit. Otherwise, after a kill, another
 /// collection could take them, and what this one's index has under them would count as stored.
 fn reserve(connection: &mut Connection, collection: i64, last_id: u64, count: usize) -> Result<()> {
-    let (transaction, end) = (connection.transaction()?, last_id as i64 + count as i64);
+    let transaction = connection.transaction()?;
+    let end = last_id as i64 + count as i64;
     for id in last_id as i64 + 1..=end {
         execute(&transaction, "INSERT INTO retired VALUES (?1, ?2)", [id, collection])?;
     }
@@ -315,7 +317,8 @@ impl Writer for Exclusive<'_> {
         index::commit(&mut writer, rows::last_id(&self.connection)?)?;
         writer.wait_merging_threads()?;
         // Renaming is quick, and searches wait only a moment for the new folder.
-        let (folder, old) = (self.store.index_folder(collection), self.store.folder.join(REPLACED));
+        let folder = self.store.index_folder(collection);
+        let old = self.store.folder.join(REPLACED);
         self.indexes.remove(&collection);
         let _ = fs::remove_dir_all(&old);
         let _ = fs::rename(&folder, &old);

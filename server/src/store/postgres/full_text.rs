@@ -40,8 +40,8 @@ pub fn search(
         FROM {PERMITTED} AND terms @@ $3::tsquery";
     let scorer = Scorer::new(&query, &counts);
     let rank = |candidates: Vec<String>| {
-        let (any, mut best) =
-            ([candidates, phrases.clone()].concat().join(" | "), Best::new(limit));
+        let any = [candidates, phrases.clone()].concat().join(" | ");
+        let mut best = Best::new(limit);
         if !any.is_empty() {
             view.each_chunk(select, &[&lexemes, &phrases, &any], filter, |row| {
                 let (chunk, found): (_, &str) = (rows::chunk_id(row)?, row.try_get(3)?);
@@ -135,7 +135,8 @@ fn champions(stems: &[&str], counts: &Counts) -> Vec<String> {
         let quoted: Vec<_> = levels.iter().take(taken).map(|own| format!("'{own}'")).collect();
         (!quoted.is_empty()).then(|| format!("({})", quoted.join(" | ")))
     };
-    let (words, chunks) = (stems.len() as i64, counts.chunks() as f64);
+    let words = stems.len() as i64;
+    let chunks = counts.chunks() as f64;
     let mut queries: Vec<_> =
         stems.iter().filter_map(|stem| top(stem, BUDGET / 3 / words)).collect();
     if words > 1 && !queries.is_empty() {
@@ -178,7 +179,8 @@ impl<'a> Scorer<'a> {
         for (clause, mean_length, lexemes) in &self.0 {
             let length = lengths.get(clause.kind as usize).map_or(0.0, |length| *length as f32);
             let saturation = K1 * (1.0 - B + B * length / mean_length);
-            let (mut matches, mut sum) = (0, 0.0);
+            let mut matches = 0;
+            let mut sum = 0.0;
             for (lexeme, rarity) in lexemes {
                 if let Some(frequency) = found.get(lexeme.as_str()) {
                     sum += rarity * (K1 + 1.0) * frequency / (frequency + saturation);

@@ -88,7 +88,9 @@ impl Counts {
 
 /// The text of a chunk's `tsvector` and of its `lengths`. The chunk is added to `counts`.
 pub fn encode(terms: &Terms, counts: &mut Counts) -> (String, String) {
-    let (mut text, mut lexemes, mut bytes) = (String::new(), Vec::new(), 0);
+    let mut text = String::new();
+    let mut lexemes = Vec::new();
+    let mut bytes = 0;
     for (kind, terms) in TermKind::ALL.into_iter().zip(terms) {
         let mut positions = BTreeMap::<_, Vec<_>>::new();
         for (position, term) in (1..).zip(terms) {

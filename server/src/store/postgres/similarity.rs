@@ -69,7 +69,8 @@ fn share_if_many(view: &Snapshot<'_>, filter: &Filter) -> Result<Option<f64>> {
     if chunks <= INDEXED_FROM {
         return Ok(None);
     }
-    let (table, percent) = (&view.tables.chunks, 100.0 * SAMPLE / chunks as f64);
+    let table = &view.tables.chunks;
+    let percent = 100.0 * SAMPLE / chunks as f64;
     let select = format!(
         "SELECT count(*) FROM {table} c TABLESAMPLE SYSTEM ({percent}) REPEATABLE (1) WHERE {{PASSES}}"
     );

@@ -31,7 +31,8 @@ impl<'a> Snapshot<'a> {
         filter: &Filter,
         visit: impl FnMut(&Row) -> Result<()>,
     ) -> Result<()> {
-        let (principals, Tables { id, chunks, .. }) = (params.len() + 1, &self.tables);
+        let principals = params.len() + 1;
+        let Tables { id, chunks, .. } = &self.tables;
         let compiler = filterc_sql::Postgres::new("metadata").table("c");
         let (condition, values) =
             compiler.first_parameter(principals + 1).compile(filter).into_parts();

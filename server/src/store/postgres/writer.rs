@@ -38,12 +38,14 @@ impl<'a> Exclusive<'a> {
     /// Gives some chunks, from those of the document `first` on, today's terms. Says where to go on.
     /// A run that is stopped starts again from the beginning, and the counts are right throughout.
     pub fn renew_terms(&self, tables: &Tables, first: i64) -> Result<Option<i64>> {
-        let (connection, chunks) = (&self.connection, &tables.chunks);
+        let connection = &self.connection;
+        let chunks = &tables.chunks;
         let select = format!(
             "SELECT document, position, source, content, metadata_text, tsvector_to_array(terms), lengths FROM {chunks}
             WHERE document IN (SELECT document FROM {chunks} WHERE document >= $1 ORDER BY document LIMIT 5000)"
         );
-        let (mut counts, mut analyzer) = (Counts::default(), Analyzer::new());
+        let mut counts = Counts::default();
+        let mut analyzer = Analyzer::new();
         let renewed = connection.all(&select, &[&first], |row| {
             counts.add(row.try_get::<_, Vec<_>>(5)?, &row.try_get::<_, Vec<_>>(6)?, -1);
             let metadata = filterc::Canonical::new(rows::json(row, 4)?)?;
@@ -163,7 +165,8 @@ impl Writer for Exclusive<'_> {
     fn save_collection(&mut self, Collection { name, readers, model }: &Collection) -> Result<()> {
         let connection = &self.connection;
         connection.transaction(|| {
-            let (principals, model) = (readers.principals(), json!(model).to_string());
+let principals = readers.principals();
+let model = json!(model).to_string();
             let update = "UPDATE filterc.collections SET principals = $2, model = $3 WHERE name = $1 RETURNING id";
             if connection.value::<i64>(update, &[name, &principals, &model])?.is_some() {
                 return Ok(());
@@ -189,7 +192,8 @@ impl Writer for Exclusive<'_> {
     }
 
     fn commit(&mut self, collection: &str, commit: &Commit) -> Result<()> {
-        let (connection, tables) = (&self.connection, Tables::of(&self.connection, collection)?);
+        let connection = &self.connection;
+        let tables = Tables::of(&self.connection, collection)?;
         let replaced = commit.documents.iter().map(|document| &document.entry.source);
         let leaving = commit.removed.iter().chain(replaced).map(String::as_str).collect();
         connection.transaction(|| {

@@ -38,7 +38,8 @@ impl Jwks {
     pub fn load(address: String) -> Result<Arc<Self>> {
         let keys = fetch(&address)?;
         ensure!(!keys.is_empty(), "cannot load the JWKS from {address}: {NO_KEY}");
-        let (keys, last_try) = (Mutex::new((keys, Instant::now())), Mutex::new(Instant::now()));
+        let keys = Mutex::new((keys, Instant::now()));
+        let last_try = Mutex::new(Instant::now());
         let jwks = Arc::new(Self { address, keys, last_try, waiting: Semaphore::new(MAX_WAITING) });
         let watched = Arc::downgrade(&jwks);
         std::thread::spawn(move || {

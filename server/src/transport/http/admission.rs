@@ -53,7 +53,8 @@ async fn identify(site: Site, parts: &mut Parts) -> Result<(), Response> {
     if !site.origins.admit(&parts.headers) {
         return Err((StatusCode::FORBIDDEN, "this origin is not allowed").into_response());
     }
-    let (headers, challenge) = (parts.headers.clone(), site.challenge(&parts.headers));
+    let headers = parts.headers.clone();
+    let challenge = site.challenge(&parts.headers);
     match tokio::task::spawn_blocking(move || site.authenticator.identify(&headers)).await {
         Ok(Ok(who)) => {
             parts.extensions.insert(who);

@@ -61,7 +61,8 @@ pub async fn serve(site: Site, listener: TcpListener) -> Result<()> {
     let handler = site.server.clone();
     let sessions = Arc::new(NeverSessionManager::default());
     let mcp = StreamableHttpService::new(move || Ok(handler.clone()), sessions, config);
-    let (tools, turns) = (Arc::clone(&site.server.tools), Arc::default());
+    let tools = Arc::clone(&site.server.tools);
+    let turns = Arc::default();
     let router = Router::new()
         .nest_service("/mcp", mcp)
         .layer(from_fn_with_state(site.clone(), admission::admit))
@@ -76,7 +77,8 @@ pub async fn serve(site: Site, listener: TcpListener) -> Result<()> {
     listener.set_nonblocking(true)?;
     let listener = tokio::net::TcpListener::from_std(listener)?;
     let listener = listener.tap_io(|stream| drop(stream.set_nodelay(true)));
-    let (stop, stopping) = (stop_signal()?, Arc::new(Notify::new()));
+    let stop = stop_signal()?;
+    let stopping = Arc::new(Notify::new());
     tracing::info!("Serving MCP at http://{address}/mcp");
     let serving = axum::serve(listener, router)
         .with_graceful_shutdown(Arc::clone(&stopping).notified_owned());
@@ -97,8 +99,8 @@ pub async fn serve(site: Site, listener: TcpListener) -> Result<()> {
 #[cfg(unix)]
 fn stop_signal() -> Result<impl Future<Output = ()>> {
     use tokio::signal::unix::{SignalKind, signal};
-    let (mut terminate, mut interrupt) =
-        (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    let mut terminate = signal(SignalKind::terminate())?;
+    let mut interrupt = signal(SignalKind::interrupt())?;
     Ok(async move {
         tokio::select! { _ = terminate.recv() => {}, _ = interrupt.recv() => {} }
     })

@@ -70,8 +70,8 @@ impl<'a> Cells<'a> {
     }
 
     fn numbers(&self, decimal_mark: char) -> Option<Numbers> {
-        let (mut all, mut has_bare) =
-            (Numbers { decimal_mark, unit: None, are_whole: true }, false);
+        let mut all = Numbers { decimal_mark, unit: None, are_whole: true };
+        let mut has_bare = false;
         for cell in self.filled() {
             let (number, unit) = figures::number(cell, decimal_mark)?;
             all.are_whole &= is_whole(number);

@@ -87,7 +87,8 @@ fn summary(titles: &[Row], columns: &[Column], used: &[usize], rows: &[Row]) -> 
     let titles = titles.iter().flat_map(|row| &row.cells);
     let mut lines: Vec<_> = titles.map(|cell| format!("{:.200}", cell.text().as_str())).collect();
     for (column, at) in columns.iter().zip(used) {
-        let (mut line, mut seen) = (column.name.clone(), HashSet::new());
+        let mut line = column.name.clone();
+        let mut seen = HashSet::new();
         let cells = rows
             .iter()
             .take(1_000)

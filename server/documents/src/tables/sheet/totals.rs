@@ -130,10 +130,14 @@ pub fn leave_out(rows: &mut Vec<Row>, clues: &Clues, usual_mark: char, notes: &m
     };
     let marks: Vec<_> = (0..width).map(mark).collect();
 
-    let (mut totals, mut doubts) = (Vec::new(), Vec::new());
-    let (mut all, mut group, mut below_first) = (Sums::default(), Sums::default(), Sums::default());
+    let mut totals = Vec::new();
+    let mut doubts = Vec::new();
+    let mut all = Sums::default();
+    let mut group = Sums::default();
+    let mut below_first = Sums::default();
     for (at, row) in rows.iter().enumerate() {
-        let (own, is_last) = (Figures::of(row, &marks), at + 1 == rows.len() && at > 0);
+        let own = Figures::of(row, &marks);
+        let is_last = at + 1 == rows.len() && at > 0;
         let is_named = own.has_hint() && TOTALS.contains(&name(row).as_str());
         // Hidden rows count in a spreadsheet's total, and not here.
         let exceeds = || all.pairs(&own).all(|(amount, sum, count)| amount > sum && count > 1);
@@ -194,7 +198,8 @@ mod tests {
             cells: cells.map(Cell::from_text).into(),
         };
         let rows = [["a", "10"], ["Nord gesamt", "930"], ["b", "3"]];
-        let (mut rows, mut notes) = (Vec::from_iter((2..).zip(rows).map(row)), Vec::new());
+        let mut rows = Vec::from_iter((2..).zip(rows).map(row));
+        let mut notes = Vec::new();
         leave_out(&mut rows, &Clues { lacks_rows: true, ..Clues::default() }, '.', &mut notes);
         assert_eq!(notes, ["line 3 (Nord gesamt 930) may be a subtotal, but was kept"]);
     }
