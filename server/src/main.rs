@@ -1,21 +1,22 @@
 //! `filterc-server`: companyRAG's search tools over MCP, on real search and exact filters.
 //!
-//! Documents go from `ingest` into a `store`. Requests come in through a `transport`, which
-//! establishes who is asking, and are answered by `tools` from that person's view of the store.
+//! `sync` brings files into one of the `stores`, and has `filterc_documents` read them. Requests come
+//! in through a `transport`, which establishes who is asking, and the `tools` answer them from that
+//! person's view of the store.
 
 mod access;
 mod commands;
 mod crypto;
 mod embedding;
 mod http_client;
-mod ingest;
 mod keywords;
 mod locks;
 mod log;
 mod model;
 mod names;
 mod sandbox;
-mod store;
+mod stores;
+mod sync;
 mod tables;
 mod terminal;
 mod tools;

@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use anyhow::Result;
 
 use super::location::Named;
-use crate::ingest::copy;
-use crate::store::Address;
+use crate::stores::Address;
+use crate::sync::copy;
 use crate::terminal;
 
 #[derive(clap::Args)]

@@ -8,8 +8,8 @@ use serde_json::Value;
 use super::location::Named;
 use crate::access::Readers;
 use crate::embedding::{Embedder, Model, Prefixes};
-use crate::ingest::{self, Embedding, Exclusions, Given, Options, Report};
 use crate::model::Collection;
+use crate::sync::{self, Embedding, Exclusions, Given, Options, Report};
 use crate::terminal;
 use filterc_documents::Converter;
 
@@ -137,9 +137,9 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let mut report = Report::new(dry_run);
     let outcome = match &store {
         Some(store) if !dry_run => {
-            ingest::run(&**store, &options, &|before| settings.embedding(before), &mut report)
+            sync::run(&**store, &options, &|before| settings.embedding(before), &mut report)
         }
-        _ => ingest::dry_run(store.as_deref(), &options, &mut report),
+        _ => sync::dry_run(store.as_deref(), &options, &mut report),
     };
     let printed = if json {
         terminal::print_json(&report.to_json(outcome.as_ref().err()))

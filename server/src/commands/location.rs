@@ -8,7 +8,7 @@ use clap::Args;
 
 use crate::access::Identity;
 use crate::model::Collection;
-use crate::store::{Address, Store};
+use crate::stores::{Address, Store};
 
 #[derive(Args, Clone)]
 #[group(required = true, multiple = true)]

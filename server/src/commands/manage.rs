@@ -3,8 +3,8 @@
 use anyhow::{Context, Result};
 
 use super::location::Named;
-use crate::ingest::State;
 use crate::model::Collection;
+use crate::sync::State;
 use crate::{names, terminal};
 
 #[derive(clap::Args)]

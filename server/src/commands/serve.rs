@@ -10,7 +10,7 @@ use super::ingest;
 use super::location::{Location, Named, existing};
 use crate::access::Identity;
 use crate::log;
-use crate::store::Store;
+use crate::stores::Store;
 use crate::tools::{AuditLog, Links, Settings, Tools};
 use crate::transport::auth::{self, Authenticator};
 use crate::transport::{Server, http, stdio};

@@ -10,7 +10,7 @@ use super::{Answer, AuditLog, Fusion, Links};
 use crate::access::Identity;
 use crate::embedding::Embedders;
 use crate::model::Collection;
-use crate::store::{Store, View};
+use crate::stores::{Store, View};
 
 #[derive(Clone, clap::Args)]
 pub struct Settings {

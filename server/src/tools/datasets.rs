@@ -9,7 +9,7 @@ use super::call::Call;
 use super::error::{Answer, refuse};
 use super::one_line;
 use crate::model::Hit;
-use crate::store::View;
+use crate::stores::View;
 use crate::tables::query::Query;
 use crate::tables::{self, Dataset, quoted};
 use crate::{names, sandbox};

@@ -1,6 +1,6 @@
 //! Why a call gets no answer.
 
-use crate::store::Unavailable;
+use crate::stores::Unavailable;
 
 pub const BUSY: &str = "The server is busy with calls of this kind. Try again in a few seconds.";
 

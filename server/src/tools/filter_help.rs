@@ -9,7 +9,7 @@ use filterc::tool::{Flavor, Tool};
 use filterc::{Canonical, Code, Diagnostic, Error, Filter};
 
 use super::one_line;
-use crate::store::View;
+use crate::stores::View;
 
 /// Chunks times conditions that a hint may cost.
 const HINT_BUDGET: usize = 200_000;

@@ -7,7 +7,7 @@ use super::call::Call;
 use super::error::{Answer, ToolError, refuse};
 use super::{SearchMode, blocks, datasets, filter_help, fusion};
 use crate::model::{ChunkId, Hit};
-use crate::store::View;
+use crate::stores::View;
 use crate::{names, tables};
 
 const ONLY_TABLES: &str =

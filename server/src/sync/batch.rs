@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 
 use crate::embedding::{Embedder, Model};
 use crate::model::{Chunk, Document};
-use crate::store::Store;
+use crate::stores::Store;
 
 /// A batch ends at the first of these. Each is some seconds of work, which is all a crash loses.
 const MAX_TO_EMBED: usize = 256;

@@ -13,7 +13,7 @@ use super::rows::{self, collection_id};
 use super::{Embedded, erasure, migrations};
 use crate::keywords::{self, Analyzer};
 use crate::model::{Chunk, ChunkId, Collection, Content, Document, Entry};
-use crate::store::{Commit, Writer};
+use crate::stores::{Commit, Writer};
 use crate::tables::image;
 
 /// The folders in which `reindex` works.

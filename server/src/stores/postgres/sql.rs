@@ -11,8 +11,8 @@ use tokio::time::timeout;
 use tokio_postgres::types::{FromSqlOwned, ToSql, Type};
 use tokio_postgres::{Client, Row};
 
-use crate::store::Unavailable;
-use crate::store::pool::Pooled;
+use crate::stores::Unavailable;
+use crate::stores::pool::Pooled;
 
 /// A database that takes longer to begin or end a read is taken for gone.
 const PROMPTLY: Duration = Duration::from_secs(3);

@@ -11,7 +11,7 @@ use super::memory::{Failure, Memory, Origin, REVISION};
 use super::plan::Task;
 use super::{Options, Report};
 use crate::model::Document;
-use crate::store::{Commit, Store};
+use crate::stores::{Commit, Store};
 use crate::terminal;
 
 /// Where documents go. A dry run has none.

@@ -22,7 +22,7 @@ use super::index::REPAIR;
 use super::rows::{from_bytes, to_bytes};
 use super::soundness::Stamp;
 use crate::locks::locked;
-use crate::store::ranking::Best;
+use crate::stores::ranking::Best;
 
 const FOLDER: &str = "vectors";
 /// Up to so many of a segment's chunks, all vectors are compared in full.

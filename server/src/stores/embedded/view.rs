@@ -17,9 +17,9 @@ use super::{Embedded, index, segments};
 use crate::access::Identity;
 use crate::keywords::{self};
 use crate::model::{ChunkId, Hit};
-use crate::store::pool::Lease;
-use crate::store::ranking::Best;
-use crate::store::{KeywordHit, View};
+use crate::stores::pool::Lease;
+use crate::stores::ranking::Best;
+use crate::stores::{KeywordHit, View};
 use crate::tables::Dataset;
 
 /// The documents that the user may read, as `d`. It binds the collection and the principals.

@@ -9,7 +9,7 @@ use super::memory::Memory;
 use crate::access::Readers;
 use crate::crypto::random_key;
 use crate::model::{Collection, Entry};
-use crate::store::{Commit, NoteChanges, Notes, Store, Writer};
+use crate::stores::{Commit, NoteChanges, Notes, Store, Writer};
 
 #[derive(Default)]
 pub struct State {

@@ -7,7 +7,7 @@ use tokio_postgres::Row;
 use super::rows::Tables;
 use super::sql::{Connection, Param};
 use crate::access::Identity;
-use crate::store::pool::Lease;
+use crate::stores::pool::Lease;
 
 pub struct Snapshot<'a> {
     pub connection: Lease<'a, Connection>,

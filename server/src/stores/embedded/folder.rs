@@ -12,7 +12,7 @@ use rusqlite::{Connection, OpenFlags};
 use super::migrations;
 use super::open_index::OpenIndex;
 use crate::locks::locked;
-use crate::store::pool::{Lease, Pool, Pooled};
+use crate::stores::pool::{Lease, Pool, Pooled};
 
 pub const DATABASE: &str = "store.sqlite";
 

@@ -7,7 +7,7 @@ use super::rules::Held;
 use super::{Memory, Origin};
 use crate::access::Readers;
 use crate::crypto::digest;
-use crate::ingest::share::{Given, Scope, is_gone, read_file, walk};
+use crate::sync::share::{Given, Scope, is_gone, read_file, walk};
 
 /// So many files are compared to tell whether a folder is an earlier one under a new path.
 const SAMPLE: usize = 20;

@@ -11,7 +11,7 @@ use sha2::{Digest, Sha256};
 use super::ready_chunks::{self, Lines};
 use super::{Scope, Sidecars, Word, walk};
 use crate::crypto::digest;
-use crate::ingest::{Options, Report};
+use crate::sync::{Options, Report};
 use crate::terminal;
 use filterc_documents::{Format, utc};
 

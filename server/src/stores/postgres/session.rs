@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 use filterc_postgres_connect::Connector;
 
 use super::sql::Connection;
-use crate::store::pool::Pooled;
+use crate::stores::pool::Pooled;
 
 pub struct Session(Connection);
 

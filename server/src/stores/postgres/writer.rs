@@ -12,8 +12,8 @@ use super::session::Session;
 use super::{migrations, rows};
 use crate::keywords::{self, Analyzer};
 use crate::model::{Chunk, Collection, Document, Entry};
-use crate::store::pool::Lease;
-use crate::store::{Commit, NoteChanges, Writer};
+use crate::stores::pool::Lease;
+use crate::stores::{Commit, NoteChanges, Writer};
 use crate::tables::image;
 
 /// An advisory lock: "filterc" in ASCII, then a number.

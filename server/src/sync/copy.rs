@@ -9,7 +9,7 @@ use super::memory::Memory;
 use super::state::{State, change_collection};
 use crate::embedding::Model;
 use crate::model::{Collection, Entry};
-use crate::store::{self, Commit, Store};
+use crate::stores::{self, Commit, Store};
 use crate::terminal;
 
 /// Like an ingest, it narrows first and widens last. Gives a summary.
@@ -20,7 +20,7 @@ pub fn copy(
     prune: bool,
 ) -> Result<String> {
     let Collection { name, readers, model } = collection;
-    let _turn = store::wait_for_turn(to)?;
+    let _turn = stores::wait_for_turn(to)?;
     match to.collection(name)? {
         None => to.writer()?.save_collection(collection)?,
         Some(there) => ensure!(

@@ -10,7 +10,7 @@ use super::rows::{self};
 use super::snapshot::{Snapshot, is_storable};
 use super::{full_text, similarity};
 use crate::model::{ChunkId, Hit};
-use crate::store::{KeywordHit, View};
+use crate::stores::{KeywordHit, View};
 use crate::tables::Dataset;
 
 const IS_TEXT: &str = "NOT EXISTS (SELECT FROM filterc.tables t WHERE t.document = c.document)";

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use super::rules::{Held, Spoken};
 use super::{Former, Memory, Origin};
 use crate::access::Readers;
-use crate::ingest::share::{Input, Scope, Survey, is_gone};
+use crate::sync::share::{Input, Scope, Survey, is_gone};
 use filterc_documents::Format;
 
 /// Of many stored files with the same bytes, so many are asked where they lie.

@@ -11,8 +11,8 @@ use super::rows;
 use super::snapshot::Snapshot;
 use crate::keywords::{self, Clause, IDENTIFIER_SCORE, Query, TermKind};
 use crate::model::ChunkId;
-use crate::store::KeywordHit;
-use crate::store::ranking::Best;
+use crate::stores::KeywordHit;
+use crate::stores::ranking::Best;
 
 /// BM25's usual constants, as in the embedded store.
 const K1: f32 = 1.2;

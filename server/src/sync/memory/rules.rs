@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::access::Readers;
-use crate::ingest::share::{Word, is_gone};
+use crate::sync::share::{Word, is_gone};
 
 #[derive(Default)]
 pub struct Rules(pub BTreeMap<PathBuf, Rule>);

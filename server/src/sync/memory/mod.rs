@@ -18,7 +18,7 @@ use serde::{Deserialize, Serialize};
 use super::share::ready_chunks;
 use crate::access::Readers;
 use crate::crypto::digest;
-use crate::store::Notes;
+use crate::stores::Notes;
 use rules::{Held, Rules, Spoken};
 pub use rules::{Hold, Verdict};
 

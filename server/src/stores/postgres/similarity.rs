@@ -7,7 +7,7 @@ use super::lexemes::Counts;
 use super::rows::{self, Tables};
 use super::snapshot::Snapshot;
 use crate::model::ChunkId;
-use crate::store::ranking::Best;
+use crate::stores::ranking::Best;
 
 /// A collection with more chunks gets indexes for vectors and ranges.
 pub const INDEXED_FROM: i64 = 5_000;

@@ -26,7 +26,7 @@ use anyhow::{Context, Result};
 
 use crate::access::Readers;
 use crate::model::Collection;
-use crate::store::{self, Store};
+use crate::stores::{self, Store};
 pub use batch::Embedding;
 pub use copy::copy;
 use load::{Loader, load};
@@ -166,7 +166,7 @@ impl Run<'_> {
             revision = saved;
             let Some(tasks) = tasks else { continue };
             if turn.is_none() {
-                turn = Some(store::wait_for_turn(store)?);
+                turn = Some(stores::wait_for_turn(store)?);
                 revision = store.note(name, memory::REVISION)?;
                 continue;
             }

@@ -9,9 +9,9 @@ use super::rules::{Held, Said};
 use super::{Memory, Origin};
 use crate::access::Readers;
 use crate::crypto::digest;
-use crate::ingest::share::ready_chunks;
 use crate::model::Entry;
-use crate::store::Store;
+use crate::stores::Store;
+use crate::sync::share::ready_chunks;
 
 impl Memory {
     pub fn adopt<'a>(

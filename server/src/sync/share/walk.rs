@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use walkdir::WalkDir;
 
 use super::{Scope, sidecar};
-use crate::ingest::{Options, Report};
+use crate::sync::{Options, Report};
 use filterc_documents::Format;
 
 /// Where file servers keep deleted files and old versions, out of reach of their readers.
