@@ -1,4 +1,4 @@
-//! What release f74addf wrote, opened with today's server.
+//! What past releases wrote, opened with today's server.
 
 use std::fs;
 use std::path::Path;
@@ -9,7 +9,8 @@ use serde_json::json;
 use crate::database::connect;
 use crate::harness::{Mock, Site, Store, repository};
 
-const RELEASE: &str = "compatibility/f74addf";
+pub const V0_1: &str = "server/tests/data/released/0.1.0";
+pub const V0_2: &str = "server/tests/data/released/0.2.0";
 /// 2026-01-01, which the stored fingerprints include.
 const FILE_TIME: Duration = Duration::from_secs(1_767_225_600);
 pub const READERS: &str = "hr/gehalt.txt\treaders: group:hr,user:chef\nhr/gesperrt.txt\treaders: none\n\
@@ -28,8 +29,9 @@ fn copy(from: &Path, to: &Path) {
 }
 
 /// The release's store, with its files in `share`.
-pub fn site(store: Store) -> Site {
-    let (site, release) = (Site::on(store), repository(RELEASE));
+pub fn site(release: &str, store: Store) -> Site {
+    let site = Site::on(store);
+    let release = repository(release);
     copy(&release.join("share"), &site.path("share"));
     match store {
         Store::Embedded => copy(&release.join("embedded-store"), &site.path("data")),
@@ -54,14 +56,25 @@ pub fn execute(site: &Site, store: Store, sql: &str) {
     }
 }
 
-pub fn a_released_store_opens_whole_with_its_readers_and_keys(store: Store) {
-    let (site, endpoint) = (site(store), Mock::start(|_, body| Mock::embeddings(body)));
+pub fn a_store_of_0_1_opens_whole_with_its_readers_and_keys(store: Store) {
+    opens_whole(V0_1, store, "1 added, 2 updated, 3 unchanged");
+}
+
+pub fn a_store_of_0_2_opens_whole_with_its_readers_and_keys(store: Store) {
+    opens_whole(V0_2, store, "1 added, 0 updated, 5 unchanged");
+}
+
+/// `rerun` is the report of the next ingest, which redoes the files whose reader has changed.
+fn opens_whole(release: &str, store: Store, rerun: &str) {
+    let site = site(release, store);
+    let endpoint = Mock::start(|_, body| Mock::embeddings(body));
     let moved = format!("replace(model, 'http://127.0.0.1:8099', '{}')", endpoint.url);
     execute(&site, store, &format!("UPDATE collections SET model = {moved}"));
-    let release = repository(RELEASE);
+    let release = repository(release);
     let key = format!("Bearer {}", fs::read_to_string(release.join("api-key.txt")).unwrap().trim());
 
     let check = || {
+        site.run(&["check"]).has(0, "share: ok\nvectors: ok");
         assert_eq!(site.run(&["list", "--collection", "share"]).text, READERS);
         site.run(&["search", "--collection", "share", "--filter", "{}"]).has(1, "Kein Zugriff");
         let server = site.serve(&["--api-keys", release.join("api-keys.jsonl").to_str().unwrap()]);
@@ -84,15 +97,14 @@ pub fn a_released_store_opens_whole_with_its_readers_and_keys(store: Store) {
 
     // Its sidecars read as before, and writing to the store changes none of the above.
     fs::remove_file(site.path("share/hr/vertrag.txt.meta.json")).unwrap();
-    site.run(&["ingest", "--collection", "share", "share"])
-        .has(0, "1 added, 2 updated, 3 unchanged");
+    site.run(&["ingest", "--collection", "share", "share"]).has(0, rerun);
     site.run(&["list", "--collection", "share"]).has(0, "hr/vertrag.txt\treaders: user:chef");
     site.run(&["delete", "--collection", "share", "hr/vertrag.txt"]).has(0, "");
     check();
 }
 
 pub fn what_a_released_store_left_open_closes_with_the_next_run(store: Store) {
-    let site = site(store);
+    let site = site(V0_1, store);
     // As if it had been ingested from a recycle bin.
     execute(
         &site,

@@ -41,7 +41,7 @@ pub fn keywords_find_short_parts_hyphens_descriptions_and_tags(store: Store) {
 }
 
 pub fn released_terms_are_served_and_then_renewed(store: Store) {
-    let site = released::site(store);
+    let site = released::site(released::V0_1, store);
     let found = |query| {
         site.run(&[
             "search",

@@ -47,7 +47,8 @@ on_both_stores! {
         readers_change_only_on_purpose,
     }
     released::{
-        a_released_store_opens_whole_with_its_readers_and_keys,
+        a_store_of_0_1_opens_whole_with_its_readers_and_keys,
+        a_store_of_0_2_opens_whole_with_its_readers_and_keys,
         what_a_released_store_left_open_closes_with_the_next_run,
     }
     search::{
