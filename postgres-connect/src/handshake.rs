@@ -3,8 +3,9 @@
 
 use std::io;
 use std::pin::Pin;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
+use parking_lot::Mutex;
 use tokio_postgres::Socket;
 use tokio_postgres::tls::{MakeTlsConnect, TlsConnect};
 
@@ -18,17 +19,11 @@ pub enum Stage {
     Handshake,
 }
 
-#[derive(Clone, Default)]
-pub struct Progress(Arc<Mutex<Stage>>);
-
-impl Progress {
-    /// Gives the stage before.
-    pub fn replace(&self, stage: Stage) -> Stage {
-        std::mem::replace(&mut self.0.lock().unwrap_or_else(PoisonError::into_inner), stage)
-    }
+#[derive(Clone)]
+pub struct Watched<T> {
+    pub tls: T,
+    pub stage: Arc<Mutex<Stage>>,
 }
-
-pub struct Watched<T>(pub T, pub Progress);
 
 impl<T: MakeTlsConnect<Socket>> MakeTlsConnect<Socket> for Watched<T>
 where
@@ -39,8 +34,8 @@ where
     type Error = T::Error;
 
     fn make_tls_connect(&mut self, host: &str) -> Result<Self::TlsConnect, T::Error> {
-        self.1.replace(Stage::Asking);
-        Ok(Watched(self.0.make_tls_connect(host)?, self.1.clone()))
+        *self.stage.lock() = Stage::Asking;
+        Ok(Watched { tls: self.tls.make_tls_connect(host)?, stage: self.stage.clone() })
     }
 }
 
@@ -53,12 +48,12 @@ where
     type Future = Pin<Box<dyn Future<Output = io::Result<T::Stream>> + Send>>;
 
     fn connect(self, socket: Socket) -> Self::Future {
-        let Self(tls, progress) = self;
-        progress.replace(Stage::Handshake);
+        let Self { tls, stage } = self;
+        *stage.lock() = Stage::Handshake;
         let handshake = tls.connect(socket);
         Box::pin(async move {
             let stream = handshake.await?;
-            progress.replace(Stage::Elsewhere);
+            *stage.lock() = Stage::Elsewhere;
             Ok(stream)
         })
     }

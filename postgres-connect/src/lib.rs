@@ -16,7 +16,7 @@ use tokio_postgres::Config;
 use tokio_postgres::config::{Host, SslMode};
 use tokio_postgres_rustls::MakeRustlsConnect;
 
-use handshake::{Progress, Stage, Watched};
+use handshake::{Stage, Watched};
 use tls::Check;
 
 /// What a user can do about [`Error::Tls`].
@@ -44,10 +44,9 @@ pub enum Error {
 /// A blocking client.
 pub fn connect(url: &str) -> Result<postgres::Client, Error> {
     let connector = Connector::new(url, "filterc").map_err(Error::Url)?;
-    let progress = Progress::default();
-    let tls = Watched(connector.tls.clone(), progress.clone());
-    let connected = postgres::Config::from(connector.config.clone()).connect(tls);
-    connected.map_err(|error| connector.classify(error, &progress))
+    let tls = connector.watched_tls();
+    let connected = postgres::Config::from(connector.config.clone()).connect(tls.clone());
+    connected.map_err(|error| connector.classify(error, *tls.stage.lock()))
 }
 
 /// Whether this is a URL, rather than libpq's `host=… user=…`.
@@ -103,14 +102,18 @@ impl Connector {
     pub async fn connect(
         &self,
     ) -> Result<(tokio_postgres::Client, impl Future<Output: Send> + Send + use<>), Error> {
-        let progress = Progress::default();
-        let connected = self.config.connect(Watched(self.tls.clone(), progress.clone())).await;
-        connected.map_err(|error| self.classify(error, &progress))
+        let tls = self.watched_tls();
+        let connected = self.config.connect(tls.clone()).await;
+        connected.map_err(|error| self.classify(error, *tls.stage.lock()))
     }
 
-    fn classify(&self, error: tokio_postgres::Error, progress: &Progress) -> Error {
+    fn watched_tls(&self) -> Watched<MakeRustlsConnect> {
+        Watched { tls: self.tls.clone(), stage: Default::default() }
+    }
+
+    fn classify(&self, error: tokio_postgres::Error, stage: Stage) -> Error {
         let is_io = error.source().is_some_and(|cause| cause.is::<std::io::Error>());
-        match progress.replace(Stage::Elsewhere) {
+        match stage {
             Stage::Handshake => Error::Tls(error),
             Stage::Asking if self.config.get_ssl_mode() == SslMode::Require && !is_io => {
                 Error::Tls(error)

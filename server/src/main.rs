@@ -10,7 +10,6 @@ mod crypto;
 mod embedding;
 mod http_client;
 mod keywords;
-mod locks;
 mod log;
 mod model;
 mod names;

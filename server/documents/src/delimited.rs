@@ -14,10 +14,9 @@ pub fn read(text: String, is_tsv: bool, losses: &mut Losses) -> Result<Extracted
     let sheet = sheet(&text, is_tsv)?;
     drop(text);
     let table = sheet.into_table()?.context("it holds no rows")?;
-    ensure!(
-        !matches!(&table.heading.columns[..], [only] if only.name.contains([';', '\t'])),
-        "its header and its rows have different separators"
-    );
+    let is_unsplit =
+        matches!(&table.heading.columns[..], [only] if only.name.contains([';', '\t']));
+    ensure!(!is_unsplit, "its header and its rows have different separators");
     table.heading.notes.iter().for_each(|note| losses.warn(note.clone()));
     Ok(Extracted { tables: vec![table], ..Extracted::default() })
 }

@@ -27,10 +27,8 @@ pub struct Relation {
 
 impl Package {
     pub fn open(bytes: &[u8]) -> Result<Self> {
-        ensure!(
-            !bytes.starts_with(COMPOUND_FILE),
-            "it is encrypted with a password, or in an old Office format"
-        );
+        let is_compound = bytes.starts_with(COMPOUND_FILE);
+        ensure!(!is_compound, "it is encrypted with a password, or in an old Office format");
         let mut archive = ZipArchive::new(Cursor::new(bytes))
             .context("it is broken, or not what its name says")?;
         let mut parts = BTreeMap::new();
@@ -46,10 +44,8 @@ impl Package {
             parts.insert(part.name()?.replace('\\', "/"), bytes);
         }
         let package = Self(parts);
-        ensure!(
-            !package.contains("META-INF/manifest.xml", "encryption-data"),
-            "it is encrypted with a password"
-        );
+        let is_encrypted = package.contains("META-INF/manifest.xml", "encryption-data");
+        ensure!(!is_encrypted, "it is encrypted with a password");
         Ok(package)
     }
 

@@ -16,6 +16,7 @@ pub const DEFAULT_NAME: &str = "ibm-granite/granite-embedding-107m-multilingual"
 const REVISION: &str = "d6cffd338414d6a1c1f5decfad5fec62eebc90d5";
 const WEIGHTS: &str = "model.safetensors";
 
+const WEIGHTS_SHA256: &str = "ae6f20cc5dc433041118c900b652d87532e1335dade78c37765f0b94d1161283";
 /// Each file of the default model, with its size and SHA-256.
 const FILES: [(&str, u64, &str); 5] = [
     ("config.json", 697, "aa3b6a5d1d6efeacdb844fb8ba773556463af2195003ad5e70a6f014d11be9cf"),
@@ -34,7 +35,7 @@ const FILES: [(&str, u64, &str); 5] = [
         9_081_382,
         "7fc9e475f2ac473f070052d92b0c46ec2b91d9cd672935feb6fd837a65d33f78",
     ),
-    (WEIGHTS, 214_000_232, "ae6f20cc5dc433041118c900b652d87532e1335dade78c37765f0b94d1161283"),
+    (WEIGHTS, 214_000_232, WEIGHTS_SHA256),
 ];
 
 /// The model with the SHA-256 of its weights, which is how a collection knows it.
@@ -43,10 +44,8 @@ pub fn load(folder: Option<&Path>) -> Result<(String, Encoder)> {
     let load = || {
         let weights = fs::read(path.join(WEIGHTS)).context(WEIGHTS)?;
         let sha256 = digest(&weights);
-        ensure!(
-            folder.is_some() || sha256 == FILES[4].2,
-            "{WEIGHTS} is damaged; delete it, and it is fetched again"
-        );
+        let is_sound = folder.is_some() || sha256 == WEIGHTS_SHA256;
+        ensure!(is_sound, "{WEIGHTS} is damaged; delete it, and it is fetched again");
         Ok((sha256, Encoder::load(&path, &weights)?))
     };
     load().with_context(|| format!("cannot load the embedding model in {}", path.display()))

@@ -9,7 +9,7 @@ mod ranking;
 use std::collections::BTreeMap;
 use std::io::Write;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use filterc::Filter;
 use serde_json::Value;
 
@@ -139,6 +139,13 @@ pub trait Writer {
 
     /// Builds the collection's search index afresh from its documents.
     fn reindex(&mut self, collection: &str) -> Result<()>;
+}
+
+/// Refuses a store of a later format than this release knows.
+fn check_format(found: usize, newest: usize) -> Result<usize> {
+    let advice = "use a newer filterc-server";
+    ensure!(found <= newest, "it has format {found}, and this release reads {newest}; {advice}");
+    Ok(found)
 }
 
 pub fn wait_for_turn(store: &dyn Store) -> Result<Turn<'_>> {

@@ -1,9 +1,7 @@
 //! Connections that wait to be used again. Callers bound how many are in use at once.
 
+use parking_lot::Mutex;
 use std::ops::Deref;
-use std::sync::Mutex;
-
-use crate::locks::locked;
 
 pub trait Pooled {
     /// Ends any transaction, and says whether the connection is fit for another user.
@@ -18,7 +16,7 @@ impl<C: Pooled> Pool<C> {
     }
 
     pub fn idle(&self) -> Option<Lease<'_, C>> {
-        let connection = locked(&self.0).pop();
+        let connection = self.0.lock().pop();
         connection.map(|connection| self.adopt(connection))
     }
 
@@ -51,7 +49,7 @@ impl<C: Pooled> Deref for Lease<'_, C> {
 impl<C: Pooled> Drop for Lease<'_, C> {
     fn drop(&mut self) {
         if let Some(connection) = self.connection.take_if(|connection| connection.reset()) {
-            locked(&self.pool.0).push(connection);
+            self.pool.0.lock().push(connection);
         }
     }
 }

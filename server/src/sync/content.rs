@@ -56,12 +56,10 @@ impl<'scope> Reading<'scope> {
         version: &'scope Version,
         options: &'scope Options,
     ) -> Self {
-        let Input { source, place, kind, .. } = input;
-        match kind {
-            InputFormat::File(format)
-                if place.metadata().is_ok_and(|facts| facts.len() < SMALL_BYTES) =>
-            {
-                Self::Begun(threads.spawn(move || file(source, place, format, version, options)))
+        let is_small = input.place.metadata().is_ok_and(|facts| facts.len() < SMALL_BYTES);
+        match &input.kind {
+            InputFormat::File(format) if is_small => {
+                Self::Begun(threads.spawn(move || file(input, format, version, options)))
             }
             _ => Self::Waiting(input, version),
         }
@@ -70,27 +68,22 @@ impl<'scope> Reading<'scope> {
     pub fn finish(self, options: &Options, dimensions: Option<usize>) -> Result<Read> {
         match self {
             Self::Begun(thread) => thread.join().ok().context("a reader has crashed")?,
-            Self::Waiting(
-                Input { source, place, kind: InputFormat::File(format), .. },
-                version,
-            ) => file(source, place, format, version, options),
-            Self::Waiting(Input { source, kind: InputFormat::Lines(lines), .. }, version) => {
+            Self::Waiting(input, version) => {
+                let lines = match &input.kind {
+                    InputFormat::File(format) => return file(input, format, version, options),
+                    InputFormat::Lines(lines) => lines,
+                };
                 let texts = lines.read().ok().filter(|texts| texts.digest() == version.digest);
                 let Some(texts) = texts else { return Ok(Read::ChangedMeanwhile) };
-                let chunks = texts.chunks(source, &version.metadata, dimensions);
+                let chunks = texts.chunks(&input.source, &version.metadata, dimensions);
                 Ok(chunks.map_or_else(rejected, |chunks| Read::Parts(Parts::Chunks(chunks))))
             }
         }
     }
 }
 
-fn file(
-    source: &str,
-    place: &Path,
-    format: &Format,
-    version: &Version,
-    options: &Options,
-) -> Result<Read> {
+fn file(input: &Input, format: &Format, version: &Version, options: &Options) -> Result<Read> {
+    let Input { source, place, .. } = input;
     let bytes = match read_file(place, options.max_file_bytes) {
         Ok((bytes, _)) if digest(&bytes) == version.digest => bytes,
         Err(unread) if place.exists() => return Ok(Read::Rejected(unread)),

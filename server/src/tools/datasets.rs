@@ -78,14 +78,13 @@ pub fn schema(call: &Call<'_>) -> Answer {
         }
         text.push('\n');
     }
-    match text.trim_end() {
-        "" if all.is_empty() => Ok(NO_TABLES.to_owned()),
-        "" => refuse(format!(
-            "There is no such dataset. Available: {}",
-            all.iter().map(|(name, _)| name.as_str()).collect::<Vec<_>>().join(", ")
-        )),
-        text => Ok(text.to_owned()),
+    if all.is_empty() {
+        return Ok(NO_TABLES.to_owned());
+    } else if text.is_empty() {
+        let names: Vec<_> = all.into_iter().map(|(name, _)| name).collect();
+        return refuse(format!("There is no such dataset. Available: {}", names.join(", ")));
     }
+    Ok(text.trim_end().to_owned())
 }
 
 pub fn execute(call: &Call<'_>) -> Answer {

@@ -1,11 +1,10 @@
 //! A token bucket per user.
 
 use std::collections::HashMap;
-use std::sync::Mutex;
 use std::time::Instant;
 
 use crate::access::Identity;
-use crate::locks::locked;
+use parking_lot::Mutex;
 
 const SWEEP_AT: usize = 10_000;
 
@@ -25,7 +24,7 @@ impl RateLimit {
         if self.per_minute == 0.0 {
             return Ok(());
         }
-        let mut buckets = locked(&self.buckets);
+        let mut buckets = self.buckets.lock();
         let now = Instant::now();
         if buckets.len() >= SWEEP_AT {
             // After a minute, a bucket is full again and the same as none.

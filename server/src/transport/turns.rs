@@ -2,12 +2,12 @@
 //! dependency holds up only those that need it, and no user gets more than half of a lane.
 
 use std::collections::HashMap;
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Weak};
 
+use parking_lot::Mutex;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use crate::access::Identity;
-use crate::locks::locked;
 use crate::tools::Need;
 
 /// Calls that run at once. This bounds threads, connections and memory.
@@ -43,7 +43,7 @@ impl Turns {
     }
 
     fn limit(&self, limit: Limit, calls: usize) -> Arc<Semaphore> {
-        let mut limits = locked(&self.limits);
+        let mut limits = self.limits.lock();
         limits.retain(|_, limit| limit.strong_count() > 0);
         let known = limits.entry(limit).or_default();
         let limit = known.upgrade().unwrap_or_else(|| Arc::new(Semaphore::new(calls)));

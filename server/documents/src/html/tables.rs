@@ -19,10 +19,10 @@ pub fn is_layout(table: ElementRef<'_>) -> bool {
     };
     let has_header = rows().flat_map(cells).any(|cell| is(&cell, &["th"]));
     let holds_page = |inner: ElementRef<'_>| is(&inner, &["table", "h1", "h2", "h3"]);
-    matches!(table.attr("role"), Some("presentation" | "none"))
-        || !has_header
-            && (rows().all(|row| cells(row).count() < 2)
-                || table.descendent_elements().skip(1).any(holds_page))
+    let is_declared = matches!(table.attr("role"), Some("presentation" | "none"));
+    let has_one_column = || rows().all(|row| cells(row).count() < 2);
+    let is_frame = || table.descendent_elements().skip(1).any(holds_page);
+    is_declared || !has_header && (has_one_column() || is_frame())
 }
 
 /// How many rows or columns an element spans.

@@ -30,19 +30,15 @@ const FEW_LETTERS: usize = 200;
 pub fn read(bytes: Vec<u8>, losses: &mut Losses) -> Result<Extracted> {
     // The reader would make do with what is there, and the rest would go missing unnoticed.
     let tail = &bytes[bytes.len().saturating_sub(64 * 1024)..];
-    ensure!(
-        tail.windows(5).any(|window| window == b"%%EOF"),
-        "it is no PDF file, or a broken one that was cut short"
-    );
+    let has_end = tail.windows(5).any(|window| window == b"%%EOF");
+    ensure!(has_end, "it is no PDF file, or a broken one that was cut short");
     if bytes.windows(14).any(|window| window == b"/EmbeddedFiles") {
         losses.unread("attachments");
     }
     let document =
         PdfDocument::from_bytes(bytes).context("it is a broken or encrypted PDF file")?;
-    ensure!(
-        !document.is_encrypted() || document.is_authenticated(),
-        "it is encrypted with a password"
-    );
+    let is_locked = document.is_encrypted() && !document.is_authenticated();
+    ensure!(!is_locked, "it is encrypted with a password");
 
     let mut texts = Vec::new();
     let mut are_scans = true;

@@ -127,17 +127,13 @@ fn cell(node: Node<'_, '_>, styles: &Styles, losses: &mut Losses) -> Cell {
         .and_then(|number| number.parse::<f64>().ok())
         .filter(|number| number.is_finite())
         .map(|number| if shown.starts_with(['-', '−']) && number > 0.0 { -number } else { number });
+    // Its format shows something else. A dash for zero hides nothing.
+    let shows_word = shown.contains(char::is_alphabetic) && !shown.contains(['-', '–']);
+    let is_masked = number.is_some_and(|number| number != 0.0 || shows_word)
+        && !shown.contains(|c: char| c.is_ascii_digit())
+        && xml::child(node, "p").is_some();
     let value = match (own("value-type"), number) {
-        // Its format shows something else. A dash for zero hides nothing.
-        (Some(_), Some(number))
-            if !shown.contains(|c: char| c.is_ascii_digit())
-                && (number != 0.0
-                    || shown.contains(char::is_alphabetic) && !shown.contains(['-', '–']))
-                && xml::child(node, "p").is_some()
-                && losses.hides("cells") =>
-        {
-            Cell::from_text(&shown)
-        }
+        (Some(_), _) if is_masked && losses.hides("cells") => Cell::from_text(&shown),
         (Some("percentage"), Some(share)) => number_format::percent(share),
         (Some("currency"), Some(amount)) => {
             Cell::Number(amount, Unit::find(&shown).or(own("currency").and_then(Unit::find)))

@@ -2,16 +2,16 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use parking_lot::Mutex;
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags};
 
 use super::migrations;
 use super::open_index::OpenIndex;
-use crate::locks::locked;
 use crate::stores::pool::{Lease, Pool, Pooled};
 
 pub const DATABASE: &str = "store.sqlite";
@@ -81,7 +81,7 @@ impl Embedded {
     }
 
     pub fn index(&self, collection: i64) -> Arc<OpenIndex> {
-        let mut indexes = locked(&self.indexes);
+        let mut indexes = self.indexes.lock();
         if !indexes.contains_key(&collection) {
             indexes.retain(|id, _| self.index_folder(*id).exists());
         }

@@ -3,10 +3,11 @@
 
 use std::path::Path;
 
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use rusqlite::{Connection, TransactionBehavior};
 
 use crate::crypto::random_key;
+use crate::stores::check_format;
 
 const STEPS: [&str; 3] = [
     include_str!("migrations/1.sql"),
@@ -21,12 +22,7 @@ const NOTES_OF_FORMAT_1: &str = "SELECT collection, 'former:' || source AS key,
 /// Zero for a new database.
 pub fn version(connection: &Connection) -> Result<usize> {
     let found: u32 = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
-    ensure!(
-        found as usize <= STEPS.len(),
-        "it has format {found}, and this release reads {}; use a newer filterc-server",
-        STEPS.len()
-    );
-    Ok(found as usize)
+    check_format(found as usize, STEPS.len())
 }
 
 /// The table of notes, or what stands in for it until a writer has migrated the store.

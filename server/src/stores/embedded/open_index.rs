@@ -1,15 +1,14 @@
 //! An index that is being searched, and that another process may be writing.
 
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
 
 use anyhow::{Context, Result};
+use parking_lot::Mutex;
 use tantivy::{Index, IndexReader, ReloadPolicy, Searcher};
 
 use super::index::Fields;
 use super::soundness::Checked;
 use super::vectors::Blocks;
-use crate::locks::locked;
 
 pub struct OpenIndex {
     folder: PathBuf,
@@ -41,7 +40,7 @@ impl OpenIndex {
 
     /// A searcher for this state, or a later one, if its files are sound.
     pub fn searcher(&self, state: &[u8]) -> Result<Searcher> {
-        let mut open = locked(&self.reader);
+        let mut open = self.reader.lock();
         // What it has mapped may be a damaged file, even once that is replaced.
         self.checked.files(&self.folder, state).inspect_err(|_| *open = None)?;
         let reader = match open.take() {

@@ -6,16 +6,15 @@ use std::fs::File;
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
 use std::time::SystemTime;
 
 use anyhow::{Context, Result, ensure};
+use parking_lot::Mutex;
 use rusqlite::Connection;
 use tantivy::Searcher;
 
 use super::index;
 use super::rows::{self, Ghosts};
-use crate::locks::locked;
 
 /// What tells that a file has changed.
 #[derive(Clone, Copy, PartialEq)]
@@ -40,7 +39,7 @@ impl Checked {
     /// `state` is the index's `meta.json`, which names its segments.
     pub fn files(&self, folder: &Path, state: &[u8]) -> Result<()> {
         let state = serde_json::from_slice::<serde_json::Value>(state)?;
-        let mut known = locked(&self.files);
+        let mut known = self.files.lock();
         let mut sound = HashMap::new();
         for segment in state["segments"].as_array().context("meta.json is damaged")? {
             let name = segment["segment_id"].as_str().unwrap_or_default().replace('-', "");
@@ -71,7 +70,7 @@ impl Checked {
         ghosts: &Ghosts,
     ) -> Result<()> {
         let pair = Some((state.to_vec(), ghosts.last_id, ghosts.retired.len()));
-        let mut known = locked(&self.pair);
+        let mut known = self.pair.lock();
         if *known == pair {
             return Ok(());
         }

@@ -9,10 +9,11 @@ use std::collections::HashMap;
 use std::fs;
 use std::io::{BufWriter, Write};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use filterc_encoder::{Probe, Scale, code_bytes, dot};
+use parking_lot::Mutex;
 use tantivy::directory::{MmapDirectory, OwnedBytes};
 use tantivy::index::SegmentId;
 use tantivy::schema::{Field, Value};
@@ -21,7 +22,6 @@ use tantivy::{Directory, DocId, Index, Searcher, SegmentReader, TantivyDocument}
 use super::index::REPAIR;
 use super::rows::{from_bytes, to_bytes};
 use super::soundness::Stamp;
-use crate::locks::locked;
 use crate::stores::ranking::Best;
 
 const FOLDER: &str = "vectors";
@@ -90,7 +90,7 @@ impl Blocks {
 
     pub fn get(&self, segment: &SegmentReader) -> Result<Arc<Block>> {
         // Held while loading, so that many searches do not all load the same block.
-        let mut open = locked(&self.open);
+        let mut open = self.open.lock();
         let id = segment.segment_id();
         let stamp = Stamp::of(&self.folder.join(file_name(id))).ok();
         if let Some((_, block)) = open.get(&id).filter(|(known, _)| *known == stamp) {
@@ -102,7 +102,7 @@ impl Blocks {
     }
 
     pub fn keep_only(&self, searcher: &Searcher) {
-        locked(&self.open).retain(|id, _| searcher.generation().segments().contains_key(id));
+        self.open.lock().retain(|id, _| searcher.generation().segments().contains_key(id));
     }
 
     pub fn has_damaged_file(&self, segment: &SegmentReader) -> bool {

@@ -235,11 +235,8 @@ impl View for Snapshot<'_> {
 
     fn copy_table(&self, dataset: &Dataset, output: &mut dyn Write) -> Result<()> {
         let select = "SELECT d.id FROM documents d WHERE d.source = ?3 AND {READABLE}";
-        let id = self.select(select, &dataset.source, |row| Ok(row.get(0)?))?.pop();
-        rows::copy_table(
-            &self.connection,
-            (id.context("the table is gone")?, dataset.position),
-            output,
-        )
+        let mut ids = self.select(select, &dataset.source, |row| Ok(row.get(0)?))?;
+        let key = (ids.pop().context("the table is gone")?, dataset.position);
+        rows::copy_table(&self.connection, key, output)
     }
 }

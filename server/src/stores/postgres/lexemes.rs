@@ -32,8 +32,10 @@ fn level(frequency: usize, length: usize) -> u8 {
     ((ratio.log(1.25) + 4.0) as u8).min(LEVELS - 1)
 }
 
-/// How many chunks hold each lexeme. A kind's letter alone counts all its terms, and the empty key
-/// the chunks.
+/// The key under which all chunks are counted.
+const ALL_CHUNKS: &str = "";
+
+/// How many chunks hold each lexeme. A kind's letter alone counts all its terms.
 #[derive(Default)]
 pub struct Counts(HashMap<String, i64>);
 
@@ -42,7 +44,7 @@ impl Counts {
     pub fn add(&mut self, lexemes: impl IntoIterator<Item = String>, lengths: &[i32], sign: i64) {
         let totals =
             TermKind::ALL.iter().zip(lengths).map(|(kind, length)| (lexeme(*kind, ""), *length));
-        let once = lexemes.into_iter().chain([String::new()]).map(|key| (key, 1));
+        let once = lexemes.into_iter().chain([ALL_CHUNKS.to_owned()]).map(|key| (key, 1));
         for (key, count) in once.chain(totals) {
             *self.0.entry(key).or_default() += sign * i64::from(count);
         }
@@ -68,17 +70,15 @@ impl Counts {
         tables: &Tables,
         lexemes: impl Iterator<Item = String>,
     ) -> Result<Self> {
-        let keys: Vec<_> = lexemes
-            .chain(TermKind::ALL.map(|kind| lexeme(kind, "")))
-            .chain([String::new()])
-            .collect();
+        let totals = TermKind::ALL.map(|kind| lexeme(kind, ""));
+        let keys: Vec<_> = lexemes.chain(totals).chain([ALL_CHUNKS.to_owned()]).collect();
         let select = format!("SELECT key, count FROM {} WHERE key = ANY ($1)", tables.counts);
         let found = connection.all(&select, &[&keys], |row| Ok((row.try_get(0)?, row.try_get(1)?)));
         Ok(Self(found?.into_iter().collect()))
     }
 
     pub fn chunks(&self) -> i64 {
-        self.get("")
+        self.get(ALL_CHUNKS)
     }
 
     pub fn get(&self, key: &str) -> i64 {

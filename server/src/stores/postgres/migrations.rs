@@ -4,6 +4,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::sql::Connection;
 use crate::crypto::random_key;
+use crate::stores::check_format;
 
 const STEPS: [&str; 3] = [
     include_str!("migrations/1.sql"),
@@ -27,13 +28,7 @@ pub fn version(connection: &Connection) -> Result<usize> {
     }
     let found: Option<i32> =
         connection.value("SELECT max(version) FROM filterc.migrations", &[])?;
-    let found = usize::try_from(found.unwrap_or(0))?;
-    ensure!(
-        found <= STEPS.len(),
-        "it has format {found}, and this release reads {}; use a newer filterc-server",
-        STEPS.len()
-    );
-    Ok(found)
+    check_format(found.unwrap_or(0).try_into()?, STEPS.len())
 }
 
 /// The table of notes, or what stands in for it until a writer has migrated the store.

@@ -101,22 +101,34 @@ impl Postgres {
         Ok(connection)
     }
 
-    /// The names and definitions of the indexes that a collection lacks, once it is large enough to
-    /// use them. Building them over a whole first load is many times faster than adding to them.
-    fn missing_indexes(&self, tables: &Tables) -> Result<Vec<(String, String)>> {
+    /// Builds the indexes that a collection lacks, once it is large enough to use them. Building
+    /// them over a whole first load is many times faster than adding to them.
+    fn build_indexes(&self, tables: &Tables) -> Result<()> {
         let session = self.session()?;
-        let is_large =
-            format!("SELECT true FROM {} OFFSET {} LIMIT 1", tables.chunks, INDEXED_FROM);
+        let chunks = &tables.chunks;
+        let is_large = format!("SELECT true FROM {chunks} OFFSET {INDEXED_FROM} LIMIT 1");
         if session.value::<bool>(&is_large, &[])?.is_none() {
-            return Ok(Vec::new());
+            return Ok(());
         }
-        let mut missing = range_indexes::wanted(&session, tables)?;
-        if let Some(index) = similarity::index(tables)
-            && !has_index(&session, &index.0)?
+        let build = |(name, definition): (String, String)| {
+            drop_index(&session, &name)?;
+            // A parallel build needs as much shared memory as it works with, which containers rarely have.
+            session.script(
+                "SELECT set_config(name, greatest(setting::bigint, 512 * 1024)::text, false)
+                    FROM pg_settings WHERE name = 'maintenance_work_mem';
+                SET max_parallel_maintenance_workers = 0",
+            )?;
+            // Concurrently, so that a revocation need not wait for it.
+            session.script(&format!("CREATE INDEX CONCURRENTLY {name} ON {chunks} {definition}"))
+        };
+        range_indexes::wanted(&session, tables)?.into_iter().try_for_each(build)?;
+        if let Some((name, definition)) = similarity::index(tables)
+            && !has_index(&session, &name)?
         {
-            missing.push(index);
+            terminal::note("Building the vector index.");
+            build((name, definition))?;
         }
-        Ok(missing)
+        Ok(())
     }
 }
 
@@ -217,24 +229,7 @@ impl Store for Postgres {
                 next = writer::Exclusive::new(self.session()?)?.renew_terms(&tables, first)?;
             }
         }
-        for (name, definition) in self.missing_indexes(&tables)? {
-            if name.ends_with("hnsw") {
-                terminal::note("Building the vector index.");
-            }
-            let session = self.session()?;
-            drop_index(&session, &name)?;
-            // A parallel build needs as much shared memory as it works with, which containers rarely have.
-            session.script(
-                "SELECT set_config(name, greatest(setting::bigint, 512 * 1024)::text, false)
-                    FROM pg_settings WHERE name = 'maintenance_work_mem';
-                SET max_parallel_maintenance_workers = 0",
-            )?;
-            // Concurrently, so that a revocation need not wait for it.
-            let chunks = &tables.chunks;
-            session
-                .script(&format!("CREATE INDEX CONCURRENTLY {name} ON {chunks} {definition}"))?;
-        }
-        Ok(())
+        self.build_indexes(&tables)
     }
 
     fn probe(&self, collection: &str) -> Result<()> {

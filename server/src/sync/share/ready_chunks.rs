@@ -5,7 +5,7 @@ use std::fs::File;
 use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
-use std::rc::Rc;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, ensure};
 use filterc::Canonical;
@@ -23,7 +23,7 @@ use crate::model::Chunk;
 
 /// Where the lines of one source lie, in order.
 pub struct Lines {
-    file: Rc<File>,
+    file: Arc<File>,
     stretches: Vec<Stretch>,
 }
 
@@ -71,7 +71,7 @@ pub fn place(file: &Path, source: &str) -> PathBuf {
 
 /// A line without a readable source fails the whole file: any document could be lacking it.
 pub fn read(path: &Path) -> Result<Vec<(String, Lines)>> {
-    let file = Rc::new(as_utf8(File::open(path)?)?);
+    let file = Arc::new(as_utf8(File::open(path)?)?);
     let mut documents = Vec::new();
     let mut positions = HashMap::new();
     let mut previous = None;
@@ -80,7 +80,7 @@ pub fn read(path: &Path) -> Result<Vec<(String, Lines)>> {
         let at = *positions.entry(source.clone()).or_insert(documents.len());
         if at == documents.len() {
             let stretches = Vec::with_capacity(1);
-            documents.push((source, Lines { file: Rc::clone(&file), stretches }));
+            documents.push((source, Lines { file: Arc::clone(&file), stretches }));
         }
         let stretches = &mut documents[at].1.stretches;
         let goes_on = previous.replace(at) == Some(at);

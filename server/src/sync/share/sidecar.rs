@@ -43,10 +43,8 @@ pub fn never_null<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<R
 
 /// Readers among metadata would restrict nothing, and be shown to all.
 pub fn check_metadata<'a>(mut keys: impl Iterator<Item = &'a String>) -> Result<()> {
-    ensure!(
-        !keys.any(|key| key.trim().eq_ignore_ascii_case("readers")),
-        r#""readers" belongs beside "metadata", not in it"#
-    );
+    let has_readers = keys.any(|key| key.trim().eq_ignore_ascii_case("readers"));
+    ensure!(!has_readers, r#""readers" belongs beside "metadata", not in it"#);
     Ok(())
 }
 

@@ -1,16 +1,16 @@
 //! An issuer's public keys. A token with a known key never waits for the issuer.
 
 use std::path::Path;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
 use jsonwebtoken::jwk::Jwk;
 use jsonwebtoken::{AlgorithmFamily, DecodingKey};
+use parking_lot::Mutex;
 use serde_json::Value;
 use tokio::sync::Semaphore;
 
-use crate::locks::locked;
 use crate::{http_client, log};
 
 const REFRESH_EVERY: Duration = Duration::from_secs(600);
@@ -54,7 +54,7 @@ impl Jwks {
 
     pub fn keys_for(&self, wanted: Option<&String>) -> Vec<DecodingKey> {
         let fitting = || -> Vec<_> {
-            let (keys, fetched) = &*locked(&self.keys);
+            let (keys, fetched) = &*self.keys.lock();
             let fits = |(id, _): &&(Option<String>, _)| {
                 (wanted.is_none() || id.as_ref() == wanted) && fetched.elapsed() < KEPT_FOR
             };
@@ -69,14 +69,14 @@ impl Jwks {
     }
 
     fn refresh(&self) {
-        let mut last_try = locked(&self.last_try);
+        let mut last_try = self.last_try.lock();
         if last_try.elapsed() > RETRY_AFTER {
             match fetch(&self.address) {
                 Ok(keys) => {
                     if keys.is_empty() {
                         tracing::warn!(cause = NO_KEY, "The JWKS now lets no token in");
                     }
-                    *locked(&self.keys) = (keys, Instant::now());
+                    *self.keys.lock() = (keys, Instant::now());
                 }
                 Err(cause) => log::error("The known signing keys stay in use", &cause),
             }

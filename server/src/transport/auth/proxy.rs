@@ -51,12 +51,11 @@ impl Proxy {
 /// LibreChat sends Latin-1, and anything beyond that as `b64:` and base64 of UTF-8. Other proxies
 /// send UTF-8. A placeholder that was not filled in would make all users one.
 fn decoded(value: &HeaderValue) -> Option<String> {
-    let text = match value.as_bytes().strip_prefix(b"b64:") {
+    let bytes = value.as_bytes();
+    let latin_1 = |_| encoding_rs::mem::decode_latin1(bytes).into_owned();
+    let text = match bytes.strip_prefix(b"b64:") {
         Some(encoded) => String::from_utf8(BASE64_STANDARD.decode(encoded).ok()?).ok()?,
-        None => std::str::from_utf8(value.as_bytes()).map_or_else(
-            |_| value.as_bytes().iter().copied().map(char::from).collect(),
-            str::to_owned,
-        ),
+        None => String::from_utf8(bytes.to_vec()).unwrap_or_else(latin_1),
     };
     (!text.contains("{{") && !text.contains("${")).then(|| text.trim().to_owned())
 }

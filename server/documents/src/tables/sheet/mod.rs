@@ -89,13 +89,8 @@ fn summary(titles: &[Row], columns: &[Column], used: &[usize], rows: &[Row]) -> 
     for (column, at) in columns.iter().zip(used) {
         let mut line = column.name.clone();
         let mut seen = HashSet::new();
-        let cells = rows
-            .iter()
-            .take(1_000)
-            .map(|row| row.at(*at))
-            .filter(|_| column.kind == ColumnType::Text);
-        for cell in cells {
-            if let Cell::Text(text) = cell
+        for row in rows.iter().take(1_000).filter(|_| column.kind == ColumnType::Text) {
+            if let Cell::Text(text) = row.at(*at)
                 && line.len() < SUMMARY_BYTES / texts
                 && seen.insert(text)
             {

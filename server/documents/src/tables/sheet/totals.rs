@@ -147,18 +147,16 @@ pub fn leave_out(rows: &mut Vec<Row>, clues: &Clues, usual_mark: char, notes: &m
             || row.cells.first() != rows[at - 1].cells.first()
             || !row.at(0).is_filled();
         let is_formula = clues.summing_lines.contains(&row.line);
-        if is_formula && (own.has_hint() || own.label.is_none() && !all.has_unlabelled && at > 0)
-            || has_own_label && (group.are(&own, is_last) || all.are(&own, is_last))
-            || is_last && (is_named || is_result())
-        {
+        let is_only_unlabelled = own.label.is_none() && !all.has_unlabelled && at > 0;
+        let is_by_formula = is_formula && (own.has_hint() || is_only_unlabelled);
+        let adds_up = has_own_label && (group.are(&own, is_last) || all.are(&own, is_last));
+        if is_by_formula || adds_up || is_last && (is_named || is_result()) {
             totals.push(at);
             group = Sums::default();
             continue;
-        } else if is_named
-            || is_formula
-            || own.starts_like_a_subtotal()
-            || clues.lacks_rows && own.has_hint()
-        {
+        }
+        let may_count_hidden_rows = clues.lacks_rows && own.has_hint();
+        if is_named || is_formula || own.starts_like_a_subtotal() || may_count_hidden_rows {
             doubts.push(at);
         }
         all.add(&own);
