@@ -34,7 +34,7 @@ pub struct Case {
     pub id: String,
     /// What the case shows, on one line.
     pub purpose: String,
-    /// The [`Rule::id`] it tests.
+    /// The [`Rule::id`](crate::Rule::id) it tests.
     pub rule: String,
     /// Whether the answer is required or our decision.
     pub level: Level,
