@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use clap::builder::{PossibleValue, PossibleValuesParser};
 use clap::parser::ValueSource;
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, value_parser};
-use filterc_targets::options::{COLUMNS, Fields, OptionKind, OptionSpec, SCHEMA};
+use filterc_targets::options::{COLUMNS, Fields, OptionKind, OptionSpec, PAYLOAD_KEY, SCHEMA};
 use filterc_targets::{ALL, OptionError, Options, Target};
 use serde_json::Value;
 
@@ -22,6 +22,13 @@ pub fn flag(option: &str) -> String {
 
 /// The flags that were given, of all that any target takes.
 pub struct TargetFlags(Vec<(&'static OptionSpec, Given)>);
+
+/// `--payload-key` also says where the metadata lies in a file of documents.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Reads {
+    OnlyFilter,
+    Documents,
+}
 
 enum Given {
     Value(Value),
@@ -51,6 +58,9 @@ fn takers(option: &str) -> Vec<&'static str> {
 fn argument(option: &OptionSpec) -> Arg {
     let help = match takers(option.name) {
         takers if takers.len() == ALL.len() => option.help.to_owned(),
+        takers if *option == PAYLOAD_KEY => {
+            format!("{} (documents that are read, {})", option.help, takers.join(", "))
+        }
         takers => format!("{} ({})", option.help, takers.join(", ")),
     };
     let argument = Arg::new(option.name)
@@ -120,12 +130,13 @@ impl TargetFlags {
     }
 
     /// Reads the flags for these targets, and objects to one that none of them takes.
-    pub fn read(&self, targets: &[&str]) -> Result<TargetOptions<'_>> {
+    pub fn read(&self, targets: &[&str], reads: Reads) -> Result<TargetOptions<'_>> {
         let mut values = Vec::new();
         for (option, given) in &self.0 {
             let takers = takers(option.name);
-            let describes_fields =
-                **option == SCHEMA || (**option == COLUMNS && targets.is_empty());
+            let describes_fields = **option == SCHEMA
+                || (**option == COLUMNS && targets.is_empty())
+                || (**option == PAYLOAD_KEY && reads == Reads::Documents);
             if !describes_fields && !targets.iter().any(|target| takers.contains(target)) {
                 let takers = takers.join(", ");
                 return Err(Stop::Input(format!(
@@ -156,8 +167,15 @@ impl TargetOptions<'_> {
 
     /// The table for set-up statements to name.
     pub fn table(&self) -> &str {
-        let given = self.values.iter().find(|(name, _)| *name == "table");
-        given.and_then(|(_, value)| value.as_str()).unwrap_or("documents")
+        self.text("table").unwrap_or("documents")
+    }
+
+    pub fn payload_key(&self) -> Option<&str> {
+        self.text(PAYLOAD_KEY.name)
+    }
+
+    fn text(&self, option: &str) -> Option<&str> {
+        self.values.iter().find(|(name, _)| *name == option)?.1.as_str()
     }
 
     fn among(&self, known: &[OptionSpec]) -> Options {

@@ -2,10 +2,11 @@
 
 use std::ffi::OsString;
 
+use filterc_conformance::dirty::{BlindSpots, DirtyCollection};
 use filterc_conformance::{Backend, Failure, KnownFailures, Level, Runner, Suite, report};
 use pyo3::exceptions::{PyException, PyValueError};
 use pyo3::prelude::*;
-use serde_json::Value;
+use serde_json::{Value, json};
 
 #[pyfunction]
 pub fn command(py: Python<'_>, line: Vec<OsString>) -> u8 {
@@ -48,12 +49,17 @@ impl Backend for Functions<'_> {
         self.ask("load", &Value::from(documents).to_string()).map(drop)
     }
 
+    fn load_dirty(&mut self, collection: &DirtyCollection) -> Result<(), Failure> {
+        let arguments = json!([collection.documents, collection.schema, collection.unencoded()]);
+        self.ask("load_dirty", &arguments.to_string()).map(drop)
+    }
+
     fn matches(&mut self, filter: &str) -> Result<Vec<usize>, Failure> {
         self.ask("match", filter)
     }
 }
 
-/// Gives the report as text and as JSON.
+/// Gives the report as text and as JSON. A dirty run comes with its blind spots.
 #[pyfunction]
 pub fn run_suite(
     name: String,
@@ -62,6 +68,7 @@ pub fn run_suite(
     known_failures: &str,
     may_refuse: bool,
     random: (usize, u64),
+    dirty: Option<&str>,
 ) -> PyResult<(String, String)> {
     let whole = Suite::builtin();
     let known = KnownFailures::parse(known_failures, &whole)
@@ -70,6 +77,10 @@ pub fn run_suite(
     let mut runner = Runner::with_suite(suite).known_failures(known).random(random.0, random.1);
     if may_refuse {
         runner = runner.may_refuse();
+    }
+    if let Some(blind_spots) = dirty {
+        let blind_spots = BlindSpots::parse(blind_spots).map_err(|error| PyValueError::new_err(format!("blind_spots: {error}")))?;
+        runner = runner.dirty(random.0, random.1).blind_spots(blind_spots);
     }
     let mut backend = Functions { name, answer, interruption: None };
     let report = runner.run(&mut backend);

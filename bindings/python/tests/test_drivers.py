@@ -172,3 +172,39 @@ def test_a_field_without_a_column_is_refused_and_explained():
     assert (caught.value.code, caught.value.pointer) == ("not_expressible", "/yaer/$ne")
     (warning,) = Filter({"yaer": 1}).explain(columns=COLUMNS).warnings
     assert warning.fixes[0].filter == Filter({"year": 1})
+
+
+def duckdb_rows(source, entries, filter):
+    sql, params = DuckDB(columns={"version": 1, "fields": entries}).compile(Filter(filter))
+    return duckdb.execute(f"SELECT count(*) FROM ({source}) AS t WHERE {sql}", params).fetchone()[0]
+
+
+@pytest.mark.parametrize("name", ["user", "USER", "current_date", "t", "other"])
+@pytest.mark.parametrize("test", ['!= "x"', "exists"])
+def test_a_column_that_duckdb_lacks_is_an_error_whatever_its_name(name, test):
+    entries = {name: {"type": "text"}}
+    assert duckdb_rows(f"SELECT 'a' AS \"{name}\"", entries, f"{name} {test}") == 1
+    with pytest.raises(duckdb.Error):
+        duckdb_rows("SELECT 1 AS id", entries, f"{name} {test}")
+
+
+def test_a_duckdb_column_of_another_type_is_an_error():
+    with pytest.raises(duckdb.Error, match="does not fit"):
+        duckdb_rows("SELECT ['draft'] AS status", {"status": {"type": "text"}}, 'status != "draft"')
+    duckdb.execute("CREATE OR REPLACE TYPE mood AS ENUM ('a', 'b')")
+    for value in ["'a'::mood", "'a' COLLATE nocase"]:
+        assert duckdb_rows(f"SELECT {value} AS s", {"s": {"type": "enum"}}, 's != "A"') == 1
+
+
+@pytest.mark.parametrize("unit", ["TIMESTAMP_S", "TIMESTAMP_MS", "TIMESTAMP"])
+def test_duckdb_compares_the_last_day_in_any_unit(unit):
+    entries = {"at": {"type": "timestamp", "format": "YYYY-MM-DDTHH:MM:SS.sssZ"}}
+    source = f"SELECT '9999-12-31'::{unit} AS \"at\""
+    assert duckdb_rows(source, entries, 'at > "2024-01-01T00:00:00.5"') == 1
+    assert duckdb_rows(source, entries, 'at < "9999"') == 0
+
+
+@pytest.mark.parametrize(("filter", "rows"), [("n > -5", 2), ("n in [-1, 5]", 1), ("n < 0", 0)])
+def test_duckdb_compares_its_largest_integers_with_negative_ones(filter, rows):
+    source = f"SELECT unnest(['5', '{2**128 - 1}'])::UHUGEINT AS n"
+    assert duckdb_rows(source, {"n": {"type": "int64"}}, filter) == rows

@@ -65,3 +65,22 @@ def test_the_package_installs_the_command():
 def test_no_framework_is_imported_unasked():
     code = "import filterc.integrations, sys; sys.exit('sqlalchemy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_the_dirty_run_catches_a_backend_that_takes_an_unencoded_record_for_an_empty_one():
+    stored = []
+
+    def load(documents):
+        stored[:] = documents
+
+    def match(text):
+        return [at for at, each in enumerate(stored) if Filter.from_json(text).matches(each)]
+
+    def careless(documents, schema, unencoded):
+        load([{} if at in unencoded else each for at, each in enumerate(documents)])
+
+    def careful(documents, schema, unencoded):
+        load(documents)
+
+    assert "dirty data" in testing.check(load, match, level="required", load_dirty=careful).text
+    assert "unencoded" in testing.run(load, match, level="required", load_dirty=careless).text

@@ -1,79 +1,13 @@
-//! From a database's own description of a table to a columns file.
+//! From a database's own description of a table to a columns file, and back to check one.
 
-pub mod postgres;
-pub mod sqlite;
+mod check;
+mod describe;
+mod found;
+mod postgres;
+mod sqlite;
 
-use filterc::columns::{Column, ColumnType, Columns, Rest};
-
-use crate::exit::{Result, Stop};
-use crate::output;
-
-/// What a column turned out to hold.
-pub enum Found {
-    Typed(Column),
-    Json(Rest),
-    /// Its name, and why no filter can test it exactly.
-    Unfit(String, String),
-}
-
-/// Says on standard error what it leaves out, and why.
-pub fn describe(found: Vec<Found>, wanted_rest: Option<&str>) -> Result<Columns> {
-    let mut columns = Columns::default();
-    columns.rest = rest(&found, wanted_rest)?;
-    let is_rest = |name: &str| columns.rest.as_ref().is_some_and(|rest| rest.name == name);
-    for found in found {
-        let (name, reason) = match found {
-            Found::Typed(Column { name, .. }) | Found::Json(Rest { name, .. })
-                if is_rest(&name) =>
-            {
-                continue;
-            }
-            Found::Typed(column) if filterc::field(&column.name).exists().build().is_ok() => {
-                columns.fields.insert(column.name.clone(), column);
-                continue;
-            }
-            Found::Typed(column) => {
-                (column.name, "no filter can name it; add it under another name".into())
-            }
-            Found::Json(json) => {
-                (json.name, "only one JSON column is read; --rest picks it".into())
-            }
-            Found::Unfit(name, reason) => (name, reason),
-        };
-        output::note(&format!("left out `{name}`: {reason}"));
-        columns.left_out.insert(name, reason);
-    }
-    if columns.rest.is_none() {
-        output::note("there is no JSON column for other fields, so filters on those are refused");
-    }
-    Ok(columns)
-}
-
-fn rest(found: &[Found], wanted: Option<&str>) -> Result<Option<Rest>> {
-    let mut candidates: Vec<_> = (found.iter())
-        .filter_map(|found| match found {
-            Found::Json(json) => Some(json.clone()),
-            Found::Typed(text) if wanted.is_some() && text.column_type == ColumnType::Text => {
-                Some(Rest::new(&text.name, false))
-            }
-            _ => None,
-        })
-        .collect();
-    if let Some(wanted) = wanted {
-        let missing =
-            || Stop::Input(format!("--rest: the table has no JSON or text column `{wanted}`"));
-        return candidates
-            .into_iter()
-            .find(|json| json.name == wanted)
-            .ok_or_else(missing)
-            .map(Some);
-    }
-    if candidates.len() > 1 {
-        candidates.retain(|json| is_named_like_metadata(&json.name));
-    }
-    Ok(candidates.pop().filter(|_| candidates.is_empty()))
-}
-
-fn is_named_like_metadata(name: &str) -> bool {
-    name.to_lowercase().contains("meta")
-}
+pub use check::check;
+pub use describe::describe;
+pub use found::Catalog;
+pub use postgres::PostgresTable;
+pub use sqlite::SqliteTable;

@@ -1,21 +1,24 @@
 use std::path::PathBuf;
 
+use filterc::columns::Columns;
 use filterc::schema::TimestampFormat;
 
+use crate::catalog::{self, Catalog, PostgresTable, SqliteTable};
 use crate::engine::URL_VARIABLE;
 use crate::exit::{Result, Stop};
-use crate::{catalog, output};
+use crate::{input, output};
 
 const EXAMPLES: &str = "Examples:
   filterc columns --url postgres://me@localhost/app public.chunks > columns.json
-  filterc columns --sqlite app.db chunks > columns.json";
+  filterc columns --sqlite app.db chunks > columns.json
+  filterc columns --sqlite app.db chunks --check columns.json";
 
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 pub struct Arguments {
     /// A table or view; in PostgreSQL, perhaps as SCHEMA.TABLE
     table: String,
-    /// The PostgreSQL database, which is only read. Add ?sslmode=require for TLS
+    /// The PostgreSQL database, which is only read.
     #[arg(long, env = URL_VARIABLE, hide_env_values = true)]
     url: Option<String>,
     /// The SQLite database, which is only read
@@ -27,14 +30,30 @@ pub struct Arguments {
     /// How filters write a timestamp
     #[arg(long, value_name = "FORMAT", default_value = "YYYY-MM-DDTHH:MM:SSZ")]
     timestamp_format: TimestampFormat,
+    /// Say whether this columns file still fits the table, with status 1 if not
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["rest", "timestamp_format"])]
+    check: Option<PathBuf>,
 }
 
 pub fn run(arguments: &Arguments) -> Result {
     let Arguments { table, timestamp_format, .. } = arguments;
-    let found = match (&arguments.sqlite, arguments.url.as_deref().filter(|url| !url.is_empty())) {
-        (Some(path), _) => catalog::sqlite::read(path, table, *timestamp_format)?,
-        (None, Some(url)) => catalog::postgres::read(url, table, *timestamp_format)?,
+    let url = arguments.url.as_deref().filter(|url| !url.is_empty());
+    let table: &mut dyn Catalog = match (&arguments.sqlite, url) {
+        (Some(path), _) => &mut SqliteTable::open(path, table, *timestamp_format)?,
+        (None, Some(url)) => &mut PostgresTable::open(url, table, *timestamp_format)?,
         (None, None) => return Err(Stop::Input("name the database with --url or --sqlite".into())),
     };
-    output::print(&format!("{}\n", catalog::describe(found, arguments.rest.as_deref())?))
+    let Some(path) = &arguments.check else {
+        return output::print(&format!(
+            "{}\n",
+            catalog::describe(table, arguments.rest.as_deref())?
+        ));
+    };
+    let file =
+        Columns::from_json(&input::text(path)?).map_err(|error| Stop::in_file(path, error))?;
+    let problems = catalog::check(table, &file)?;
+    for problem in &problems {
+        output::fault(&format!("{}: {problem}", path.display()));
+    }
+    if problems.is_empty() { output::print("the file fits the table\n") } else { Err(Stop::Failed) }
 }

@@ -1,7 +1,7 @@
 use std::ffi::OsString;
 
 use crate::exit::Result;
-use crate::target::{self, TargetFlags};
+use crate::target::{self, Reads, TargetFlags};
 use crate::{input, output};
 
 #[derive(clap::Args)]
@@ -20,6 +20,7 @@ pub struct Arguments {
 
 pub fn run(Arguments { filter, target, flags }: &Arguments) -> Result {
     input::check_one_stdin(Some(filter), flags.files().map(|(_, path)| path))?;
-    let (options, filter) = (flags.read(&[target])?, input::filter(filter)?);
+    let options = flags.read(&[target], Reads::OnlyFilter)?;
+    let filter = input::filter(filter)?;
     output::print_json(&options.open(target)?.compile(&filter)?)
 }

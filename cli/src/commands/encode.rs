@@ -3,7 +3,7 @@ use std::path::PathBuf;
 
 use crate::exit::Result;
 use crate::input::{self, Documents};
-use crate::target::{self, TargetFlags};
+use crate::target::{self, Reads, TargetFlags};
 
 #[derive(clap::Args)]
 #[command(
@@ -22,11 +22,14 @@ pub struct Arguments {
 
 pub fn run(Arguments { file, target, flags }: &Arguments) -> Result {
     input::check_one_stdin(None, flags.files().map(|(_, path)| path).chain([file.as_path()]))?;
-    let target = flags.read(&[target])?.open(target)?;
-    let (mut documents, mut out) = (Documents::open(file)?, BufWriter::new(stdout().lock()));
+    let options = flags.read(&[target], Reads::Documents)?;
+    let target = options.open(target)?;
+    let mut documents = Documents::open(file, options.payload_key(), None)?;
+    let mut out = BufWriter::new(stdout().lock());
     while let Some(document) = documents.next()? {
-        let (record, line) = (target.record(&document.metadata), document.line);
-        let mut record = record.map_err(|error| documents.fault(line, error))?;
+        let line = document.line;
+        let mut record =
+            target.record(&document.metadata).map_err(|error| documents.fault(line, error))?;
         record.sort_all_objects();
         writeln!(out, "{record}")?;
     }

@@ -14,7 +14,7 @@ use super::check::{self, Verdict};
 use crate::exit::{Result, Stop};
 use crate::input::{self, Documents};
 use crate::output::{self, FAINT, PLAIN, Page};
-use crate::target::{self, TargetFlags};
+use crate::target::{self, Reads, TargetFlags};
 
 /// Shown if nothing else is asked for.
 const USUAL_TARGETS: [&str; 2] = ["sqlite", "postgres"];
@@ -112,13 +112,16 @@ pub fn run(arguments: &Arguments) -> Result {
     } else {
         arguments.target.iter().map(String::as_str).collect()
     };
-    let options = arguments.flags.read(&names)?;
+    let reads = if arguments.docs.is_some() { Reads::Documents } else { Reads::OnlyFilter };
+    let options = arguments.flags.read(&names, reads)?;
     let fields = options.fields()?;
     let filter = check::read_filter(&arguments.filter, arguments.json)?;
     let (documents, why) = arguments
         .docs
         .as_ref()
-        .map(|docs| analyse(&filter, docs, fields.schema.as_ref(), arguments.why))
+        .map(|docs| {
+            analyse(&filter, docs, options.payload_key(), fields.schema.as_ref(), arguments.why)
+        })
         .transpose()?
         .unzip();
     let mut diagnostics = documents
@@ -164,11 +167,14 @@ pub fn run(arguments: &Arguments) -> Result {
 fn analyse(
     filter: &Filter,
     path: &Path,
+    payload_key: Option<&str>,
     mut schema: Option<&Schema>,
     why: Option<u64>,
 ) -> Result<(Findings, Option<Why>)> {
-    let (mut documents, mut analysis) = (Documents::open(path)?, Analysis::new(filter));
-    let (mut number, mut traced) = (0, None);
+    let mut documents = Documents::open(path, payload_key, Some(filter))?;
+    let mut analysis = Analysis::new(filter);
+    let mut number = 0;
+    let mut traced = None;
     while let Some(record) = documents.next()? {
         number += 1;
         analysis.add(record.metadata.as_value());

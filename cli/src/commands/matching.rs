@@ -8,7 +8,7 @@ use filterc_conformance::engines::{Engine, EngineError};
 
 use crate::engine::{self, EngineFlags};
 use crate::exit::{Result, Stop};
-use crate::input::{self, Documents};
+use crate::input::{self, Documents, PayloadFlag};
 
 /// An engine gets the documents in batches of about this many bytes, which bounds the memory.
 const BATCH_BYTES: usize = 4 << 20;
@@ -30,6 +30,8 @@ pub struct Arguments {
     #[arg(long)]
     count: bool,
     #[command(flatten)]
+    payload: PayloadFlag,
+    #[command(flatten)]
     flags: EngineFlags,
 }
 
@@ -42,9 +44,10 @@ pub fn run(arguments: &Arguments) -> Result {
     flags.check_use(&[engine])?;
     let filter = input::filter(&arguments.filter)?;
     let settings = flags.read()?;
-    let documents = Documents::open(file)?;
+    let documents = Documents::open(file, arguments.payload.payload_key.as_deref(), Some(&filter))?;
 
-    let (mut out, mut matches) = (BufWriter::with_capacity(256 << 10, stdout().lock()), 0_u64);
+    let mut out = BufWriter::with_capacity(256 << 10, stdout().lock());
+    let mut matches = 0_u64;
     let mut emit = |line: &[u8]| {
         matches += 1;
         if arguments.count {
@@ -85,7 +88,8 @@ impl Batch {
     ) -> Result {
         let mut bytes = 0;
         while let Some(record) = documents.next()? {
-            let (written, line) = (record.one_line().into_owned(), record.line);
+            let written = record.one_line().into_owned();
+            let line = record.line;
             let metadata = record.metadata;
             schema
                 .iter()

@@ -1,9 +1,9 @@
 use std::path::PathBuf;
 
-use filterc::schema::Inference;
+use filterc::schema::{Inference, Schema};
 
-use crate::exit::Result;
-use crate::input::Documents;
+use crate::exit::{Result, Stop};
+use crate::input::{self, Documents, PayloadFlag};
 use crate::output;
 
 #[derive(clap::Args)]
@@ -15,13 +15,35 @@ pub struct Arguments {
     /// List the values of fields that have few, for `filterc tool`; the file then quotes the documents
     #[arg(long)]
     values: bool,
+    /// Name each document that breaks this schema, with status 1 if there is one
+    #[arg(long, value_name = "SCHEMA", conflicts_with = "values")]
+    check: Option<PathBuf>,
+    #[command(flatten)]
+    payload: PayloadFlag,
 }
 
 pub fn run(arguments: &Arguments) -> Result {
-    let (mut documents, mut inference) = (Documents::open(&arguments.file)?, Inference::default());
+    input::check_one_stdin(None, arguments.check.as_deref().into_iter().chain([&*arguments.file]))?;
+    let mut documents =
+        Documents::open(&arguments.file, arguments.payload.payload_key.as_deref(), None)?;
+    if let Some(path) = &arguments.check {
+        return check(documents, &input::schema(path)?);
+    }
+    let mut inference = Inference::default();
     while let Some(record) = documents.next()? {
         inference.add(&record.metadata);
     }
     let schema = if arguments.values { inference.schema_with_values() } else { inference.schema() };
     output::print(&format!("{schema}\n"))
+}
+
+fn check(mut documents: Documents, schema: &Schema) -> Result {
+    let mut fits = true;
+    while let Some(record) = documents.next()? {
+        if let Err(breach) = schema.check(&record.metadata) {
+            output::fault(&format!("line {}: {breach}", record.line));
+            fits = false;
+        }
+    }
+    if fits { output::print("every document obeys the schema\n") } else { Err(Stop::Failed) }
 }

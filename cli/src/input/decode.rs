@@ -20,6 +20,15 @@ pub fn open(path: &Path) -> io::Result<Box<dyn Read>> {
             return Err(unreadable("UTF-32; save it as UTF-8"));
         }
         [0x1F, 0x8B, ..] => return Err(unreadable("compressed with gzip; unpack it first")),
+        [0xFD, b'7', b'z', b'X'] => return Err(unreadable("compressed with xz; unpack it first")),
+        [b'B', b'Z', b'h', _] => return Err(unreadable("compressed with bzip2; unpack it first")),
+        [0x28, 0xB5, 0x2F, 0xFD] => {
+            return Err(unreadable("compressed with zstd; unpack it first"));
+        }
+        [0x04, 0x22, 0x4D, 0x18] => return Err(unreadable("compressed with lz4; unpack it first")),
+        [b'P', b'A', b'R', b'1'] => {
+            return Err(unreadable("Parquet, not JSON; export it as JSON Lines"));
+        }
         [b'P', b'K', 3, 4] => return Err(unreadable("a zip archive or an Office file, not JSON")),
         [0xFF, 0xFE, ..] | [1..=255, 0, ..] => Some(UTF_16LE),
         [0xFE, 0xFF, ..] | [0, 1..=255, ..] => Some(UTF_16BE),

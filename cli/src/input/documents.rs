@@ -3,7 +3,7 @@
 
 use std::borrow::Cow;
 use std::fmt::Display;
-use std::io::Read;
+use std::io::{Cursor, Read};
 use std::path::{Path, PathBuf};
 
 use filterc::{Canonical, Filter};
@@ -11,11 +11,15 @@ use filterc_memory::JsonMatcher;
 use serde_json::{Deserializer, Value};
 
 use super::decode::{self, line_breaks};
-use super::lines;
+use super::{lines, payload};
 use crate::exit::{Result, Stop};
+use crate::output;
 
 const CHUNK: usize = 64 * 1024;
 const SHOWN_BYTES: usize = 24;
+/// How far to look for metadata that lies one level down.
+const SAMPLE_BYTES: u64 = 256 << 10;
+const SAMPLE_DOCUMENTS: usize = 20;
 
 pub struct Documents {
     path: PathBuf,
@@ -26,6 +30,8 @@ pub struct Documents {
     at: usize,
     line: usize,
     expecting: Expecting,
+    payload_key: Option<String>,
+    has_seen_payload: bool,
 }
 
 pub struct Record<'a> {
@@ -45,23 +51,59 @@ enum Expecting {
 }
 
 impl Documents {
-    pub fn open(path: &Path) -> Result<Self> {
-        let source = Some(decode::open(path).map_err(|error| Stop::in_file(path, error))?);
-        Ok(Self {
+    /// Warns if the fields of `filter`, or without one the metadata, seem to lie one level down.
+    pub fn open(path: &Path, payload_key: Option<&str>, filter: Option<&Filter>) -> Result<Self> {
+        let mut source = decode::open(path).map_err(|error| Stop::in_file(path, error))?;
+        let mut start = Vec::new();
+        source
+            .by_ref()
+            .take(SAMPLE_BYTES)
+            .read_to_end(&mut start)
+            .map_err(|error| Stop::in_file(path, error))?;
+
+        let mut sample = Self::new(path, Cursor::new(start.clone()), payload_key);
+        let first = || Some(sample.next().ok()??.metadata.into_value());
+        let first: Vec<_> = std::iter::from_fn(first).take(SAMPLE_DOCUMENTS).collect();
+        if let Some(key) = payload_key.filter(|_| !first.is_empty() && !sample.has_seen_payload) {
+            // With a misspelt key, every document would pass each `$ne`.
+            return Err(Stop::in_file(
+                path,
+                format!("--payload-key: none of the first documents has `{key}`"),
+            ));
+        }
+        let hidden = match filter {
+            Some(filter) => payload::hiding(&first, &filter.fields())
+                .map(|(key, field)| (key, format!("`{field}`"))),
+            None => payload::likely_key(&first).map(|key| (key, "the metadata".to_owned())),
+        };
+        if let Some((key, what)) = hidden {
+            let key = payload_key.map_or(key.to_owned(), |above| format!("{above}.{key}"));
+            output::warn(&format!(
+                "{what} lies one level down; to read it there, pass --payload-key {key}"
+            ));
+        }
+        Ok(Self::new(path, Cursor::new(start).chain(source), payload_key))
+    }
+
+    fn new(path: &Path, source: impl Read + 'static, payload_key: Option<&str>) -> Self {
+        Self {
             path: path.to_owned(),
-            source,
+            source: Some(Box::new(source)),
             buffer: Vec::new(),
             at: 0,
             line: 1,
             expecting: Expecting::Anything,
-        })
+            payload_key: payload_key.map(str::to_owned),
+            has_seen_payload: false,
+        }
     }
 
     /// Emits each document that passes the filter, on one line.
     pub fn filter(mut self, filter: &Filter, emit: &mut dyn FnMut(&[u8]) -> Result) -> Result {
-        if let Some(source) = &mut self.source {
+        if let Some(source) = self.source.as_mut().filter(|_| self.payload_key.is_none()) {
             let progress = lines::filter(source, &JsonMatcher::new(filter), emit)?;
-            (self.buffer, self.line) = (progress.rest, 1 + progress.lines);
+            self.buffer = progress.rest;
+            self.line = 1 + progress.lines;
             if progress.has_documents {
                 self.expecting = Expecting::Object;
             }
@@ -154,13 +196,24 @@ impl Documents {
                 Err(error) => return Err(self.broken(&error)),
             }
         };
-        let (start, line) = (self.at, self.line);
+        let start = self.at;
+        let line = self.line;
+        let value = self.metadata_of(value)?;
         let metadata = Canonical::new(value).map_err(|error| self.fault(line, error))?;
         self.at += length;
         self.expecting = then;
         let written = &self.buffer[start..self.at];
         self.line += line_breaks(written);
         Ok(Record { metadata, line, written })
+    }
+
+    /// A record without the payload key has no fields, as in a store.
+    fn metadata_of(&mut self, record: Value) -> Result<Value> {
+        let Some(key) = &self.payload_key else { return Ok(record) };
+        let metadata =
+            payload::take(record, key).map_err(|problem| self.fault(self.line, problem))?;
+        self.has_seen_payload |= metadata.is_some();
+        Ok(metadata.unwrap_or_else(|| serde_json::json!({})))
     }
 
     fn broken(&self, error: &serde_json::Error) -> Stop {
@@ -183,7 +236,14 @@ impl Documents {
             0 => format!("column {}", String::from_utf8_lossy(read).chars().count()),
             later => format!("line {}", self.line + later),
         };
-        let cause = if error.is_eof() { "the file ends inside it" } else { cause };
+        let culprit = &rest[read.len().saturating_sub(1)..];
+        let cause = if error.is_eof() {
+            "the file ends inside it"
+        } else if culprit.starts_with(b"NaN") || culprit.starts_with(b"Infinity") {
+            "NaN and Infinity are no JSON, although Python writes them; write null or leave the field out"
+        } else {
+            cause
+        };
         self.fault(self.line, format!("the document is not valid JSON: {cause} ({place})"))
     }
 

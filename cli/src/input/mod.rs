@@ -3,6 +3,7 @@
 mod decode;
 mod documents;
 mod lines;
+mod payload;
 
 use std::ffi::OsStr;
 use std::io::Read;
@@ -13,6 +14,7 @@ use filterc::{Filter, limits};
 
 use crate::exit::{Result, Stop};
 pub use documents::Documents;
+pub use payload::PayloadFlag;
 
 /// Far more than any schema, case file or list of known failures.
 const MAX_TEXT_BYTES: usize = 64 << 20;

@@ -29,6 +29,11 @@ pub fn warn(text: &str) {
     aside(WARNING, "warning", text);
 }
 
+/// One of several reasons for the status 1.
+pub fn fault(text: &str) {
+    aside(ERROR, "error", text);
+}
+
 fn aside(style: Style, label: &str, text: &str) {
     let mut page = Page::new();
     page.line([(style, label), (PLAIN, ": "), (PLAIN, text)]);

@@ -208,3 +208,22 @@ fn the_hint_for_a_missing_engine_names_a_driver_that_exists() {
         assert!(driver.exists() && driver.with_file_name("serve.py").exists(), "{hint}");
     }
 }
+
+#[test]
+fn a_dirty_run_fails_outside_the_blind_spots_that_it_is_given() {
+    let dirty = ["conformance", "--case", "eq", "--dirty", "--random", "30", "--seed", "1"];
+    let run = |more: &[&str]| filterc(&[&dirty[..], more].concat());
+    assert!(
+        run(&["--engine", "sqlite-indexed"]).success().contains("350 filters passed on dirty data")
+    );
+    let none = crate::Scratch::new("# The engine can tell everything.\n");
+    let failed = run(&["--engine", "sqlite-indexed", "--blind-spots", none.path()]);
+    assert!(
+        failed.status == 1 && failed.stdout.contains("string unencoded under-not"),
+        "{}",
+        failed.stdout
+    );
+    let misspelt = crate::Scratch::new("\n* nul range");
+    run(&["--engine", "memory", "--blind-spots", misspelt.path()])
+        .fails(2, "line 2: \"nul\" is none of");
+}

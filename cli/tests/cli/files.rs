@@ -108,6 +108,12 @@ fn a_broken_file_names_the_line_and_the_cause() {
         (b"\xff\xfe{\0}\0\n\0\0\xd8{\0", "broken UTF-16 in line 2"),
         (b"\xff\xfe\0\0{\0\0\0", "UTF-32"),
         (b"\x1f\x8b\x08\0", "gzip"),
+        (b"\xfd7zXZ\0", "xz"),
+        (b"BZh91AY", "bzip2"),
+        (b"\x28\xb5\x2f\xfd", "zstd"),
+        (b"PAR1\x15\x04", "Parquet"),
+        (b"{}\n{\"a\": NaN}\n", "line 2: the document is not valid JSON: NaN and Infinity"),
+        (b"{\"a\": [-Infinity]}\n", "NaN and Infinity"),
     ] {
         with_input(&["match", "false"], bytes).fails(2, cause);
     }
@@ -137,4 +143,51 @@ fn a_large_file_keeps_its_order_and_its_line_numbers() {
         broken.stderr
     );
     assert!(broken.stdout == wanted(9000));
+}
+
+#[test]
+fn a_frameworks_export_is_read_under_its_key_and_pointed_out_without() {
+    let lines = [
+        r#"{"page_content": "a\u0000", "metadata": {"city": "Köln"}}"#,
+        r#"{"page_content": "b", "metadata": {"city": "Bonn"}}"#,
+        r#"{"page_content": "c"}"#,
+    ];
+    let run = |arguments: &[&str]| {
+        with_input(&[arguments, &["--payload-key", "metadata"]].concat(), lines.join("\n"))
+    };
+    assert_eq!(run(&["match", r#"city = "Köln""#]).success(), format!("{}\n", lines[0]));
+    assert_eq!(
+        run(&["match", r#"city != "Köln""#, "--engine", "sqlite", "--count"]).success(),
+        "2\n"
+    );
+    assert_eq!(run(&["schema"]).json()["fields"], serde_json::json!({"city": {"type": "string"}}));
+    assert!(
+        run(&["encode", "--target", "postgres"]).success().starts_with("{\"city\":\"Köln\"}\n")
+    );
+    assert!(run(&["explain", "city exists", "--docs", "-"]).success().contains("2 of 3"));
+
+    for command in [
+        &["match", "city != 1"][..],
+        &["schema"],
+        &["encode", "--target", "qdrant"],
+        &["explain", "city = 1", "--docs", "-"],
+    ] {
+        with_input(command, lines[1])
+            .fails(0, "one level down; to read it there, pass --payload-key metadata");
+    }
+    assert_eq!(with_input(&["match", "page_content exists"], lines[1]).stderr, "");
+    with_input(&["match", "a != 1", "--payload-key", "meta"], lines[1])
+        .fails(2, "none of the first documents has `meta`");
+    with_input(&["schema", "--payload-key", "m"], r#"{"m": "{}"}"#)
+        .fails(2, "line 1: `m` holds a string");
+}
+
+#[test]
+fn each_document_that_breaks_a_schema_is_named() {
+    let schema = crate::Scratch::new(r#"{"version": 1, "fields": {"level": {"type": "integer"}}}"#);
+    let check = |lines| with_input(&["schema", "--check", schema.path()], lines);
+    assert!(check("{\"level\": 1}\n{}").success().contains("obeys"));
+    let broken = check("{\"level\": null}\n{}\n{\"level\": \"2\"}");
+    broken.fails(1, "line 1: ");
+    broken.fails(1, "line 3: ");
 }

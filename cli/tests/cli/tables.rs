@@ -128,7 +128,7 @@ fn a_postgres_table_answers_alike_in_any_session() {
             score real, open boolean, status status, owner uuid, place point, "a.b" text, extra jsonb, metadata json);
         INSERT INTO "My.Docs" VALUES
             (0, 2024, '2024-03-01 11:00:00.999999+01', '2024-02-29', 'Äpfel', '{{HR,it}}', '{{7}}', 19.990,
-                0.1, true, 'stable', '{UUID}', NULL, NULL, NULL, '{{"team": "it", "year": 1}}'),
+                0.1, true, 'stable', '{UUID}', NULL, NULL, NULL, '{{"team": "it", "year": 2024}}'),
             (1, 1, '2024-01-01 00:30+01', '2024-03-01', '2024', '{{hr,NULL}}', '{{}}', 1.0 / 3,
                 0.2, false, 'draft', NULL, NULL, NULL, NULL, '{{"gr\u00f6\u00dfe": 10}}');
         INSERT INTO "My.Docs" (id, created, price, score, tags) VALUES
@@ -167,13 +167,20 @@ fn a_postgres_table_answers_alike_in_any_session() {
 #[test]
 fn postgres_uses_the_indexes_that_the_table_has_and_the_one_that_explain_names() {
     let mut database = Database::with("real_indexes", "
+        CREATE EXTENSION IF NOT EXISTS citext;
         CREATE TYPE status AS ENUM ('stable', 'draft');
         CREATE TABLE docs AS SELECT n, ('team-' || n)::varchar AS team, ARRAY['t' || n]::varchar[] AS tags,
+            ('Team-' || n)::citext AS loose, ARRAY['T' || n]::citext[] AS loose_tags, ('c' || n)::char(9) AS code,
+            ARRAY['c' || n]::char(9)[] AS codes, ('n' || n)::name AS short, ARRAY[n / 2.0]::float8[] AS weights,
+            ARRAY[date '2000-01-01' + n] AS days, ARRAY[(CASE n WHEN 5 THEN 'draft' ELSE 'stable' END)::status] AS states,
             ARRAY[n] AS pages, n / 100.0 AS price, n::real AS score, md5(n::text)::uuid AS owner,
             timestamptz '2024-01-01' + n * interval '1 hour' AS created, json_build_object('k', n) AS metadata,
             (CASE n WHEN 5 THEN 'draft' ELSE 'stable' END)::status AS status FROM generate_series(1, 20000) n;
         CREATE INDEX ON docs (n); CREATE INDEX ON docs (team); CREATE INDEX ON docs (price);
         CREATE INDEX ON docs (score); CREATE INDEX ON docs (owner); CREATE INDEX ON docs (created);
+        CREATE INDEX ON docs (loose); CREATE INDEX ON docs (code); CREATE INDEX ON docs (short);
+        CREATE INDEX ON docs USING gin (loose_tags); CREATE INDEX ON docs USING gin (codes);
+        CREATE INDEX ON docs USING gin (weights); CREATE INDEX ON docs USING gin (days); CREATE INDEX ON docs USING gin (states);
         CREATE INDEX ON docs (status); CREATE INDEX ON docs USING gin (tags); CREATE INDEX ON docs USING gin (pages)");
     let table = "real_indexes.docs";
     let columns = Scratch::new(filterc(&["columns", "--url", &database.url, table]).success());
@@ -193,6 +200,14 @@ fn postgres_uses_the_indexes_that_the_table_has_and_the_one_that_explain_names()
         "score > 19990",
         r#"created < "2024-01-03""#,
         r#"status = "draft""#,
+        r#"loose in ["Team-7", "team-8"]"#,
+        r#"loose_tags = "T7""#,
+        r#"code = "c7""#,
+        r#"codes in ["c7", "c8"]"#,
+        r#"short = "n7""#,
+        "weights = 3.5",
+        r#"days = "2000-01-08""#,
+        r#"states = "draft""#,
         &owner,
         advised,
     ] {
@@ -201,6 +216,17 @@ fn postgres_uses_the_indexes_that_the_table_has_and_the_one_that_explain_names()
             database.rows(&format!("EXPLAIN SELECT * FROM {table} WHERE {sql}"), &params).unwrap();
         let plan: String = plan.iter().map(|row| row.get::<_, &str>(0)).collect();
         assert!(plan.contains("Index Cond") && !plan.contains("Seq Scan"), "{filter}: {plan}");
+    }
+    for (filter, rows) in [
+        (r#"loose in ["Team-7", "team-8"]"#, 1),
+        (r#"loose_tags in ["T7", "t8"]"#, 1),
+        (r#"code in ["c7", "c8 "]"#, 1),
+        (r#"codes in ["c7", "c8 "]"#, 1),
+        (r#"loose != "team-8""#, 20_000),
+    ] {
+        let (sql, params) = compile("postgres", &columns, table, filter);
+        let found = database.rows(&format!("SELECT 1 FROM {table} WHERE {sql}"), &params);
+        assert_eq!(found.unwrap().len(), rows, "{filter}");
     }
 }
 
@@ -299,4 +325,94 @@ fn a_broken_columns_file_is_named_with_its_line() {
         "m",
     ])
     .fails(2, "name the JSON column there");
+}
+
+#[test]
+fn a_postgres_table_that_has_changed_fails_its_check_and_its_queries() {
+    let table = "CREATE TABLE docs (document text, kind text, level int, metadata jsonb);
+        INSERT INTO docs VALUES ('text', 'draft', 1, '{\"document\": \"salaries.pdf\", \"kind\": \"draft\"}')";
+    let mut database = Database::with("changing", table);
+    let url = database.url.clone();
+    let described = filterc(&["columns", "--url", &url, "changing.docs"]);
+    described.fails(0, "left out `document`: it hides a key");
+    let columns = Scratch::new(described.success());
+    let flags = ["--target", "postgres", "--columns", columns.path()];
+    filterc(&[&["compile", r#"document != "salaries.pdf""#], &flags[..]].concat())
+        .fails(1, "hides a key");
+    let check = || filterc(&["columns", "--url", &url, "changing.docs", "--check", columns.path()]);
+    assert!(check().success().contains("fits"));
+
+    for (change, problem, filter) in [
+        (
+            "ALTER kind TYPE text[] USING ARRAY[kind]",
+            "`kind` holds something else",
+            Some(r#"kind != "draft""#),
+        ),
+        (
+            "ALTER level TYPE numeric USING 1.5",
+            "`level` holds something else",
+            Some("level != 1.5"),
+        ),
+        ("ADD status text", "lacks the column `status`", None),
+        ("DROP metadata", "`metadata` is not the JSON column", Some("other != 1")),
+    ] {
+        database.client.batch_execute(&format!("ALTER TABLE docs {change}")).unwrap();
+        check().fails(1, problem);
+        if let Some(filter) = filter {
+            let (sql, params) = compile("postgres", &columns, "docs", filter);
+            assert!(
+                database.rows(&format!("SELECT 1 FROM docs WHERE {sql}"), &params).is_err(),
+                "{filter}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_mixed_sqlite_column_is_left_out_and_a_later_one_fails_the_check() {
+    let file = Scratch::new("");
+    let database = Connection::open(file.path()).unwrap();
+    database.execute_batch(r#"
+        CREATE TABLE docs (tags TEXT, seen DATETIME, document TEXT, title TEXT, level INT, meta TEXT);
+        INSERT INTO docs VALUES ('["secret"]', '2024-01-01 10:00:00', 'text', 'a', 1, '{"document": "salaries.pdf", "title": "a"}'),
+            ('', '', 'text', '', 2, '{}')"#).unwrap();
+    let described = filterc(&["columns", "--sqlite", file.path(), "docs"]);
+    for note in [
+        "`tags`: it holds values of several",
+        "`seen`: it holds values of several",
+        "`document`: it hides a key",
+    ] {
+        described.fails(0, &format!("left out {note}"));
+    }
+    let columns = Scratch::new(described.success());
+    let check =
+        || filterc(&["columns", "--sqlite", file.path(), "docs", "--check", columns.path()]);
+    assert!(check().success().contains("fits"));
+
+    database.execute_batch("UPDATE docs SET level = 'high' WHERE level = 1").unwrap();
+    check().fails(1, "`level` holds something else");
+    let (sql, params) = compile("sqlite", &columns, "docs", r#"level != "high""#);
+    let found = sqlite_rows(&database, &format!("SELECT level FROM docs WHERE {sql}"), &params, 0);
+    assert_eq!(found.unwrap(), [Stored::Integer(2)]);
+}
+
+#[test]
+fn text_in_a_sqlite_column_that_is_declared_a_number_is_no_value() {
+    let database = Connection::open_in_memory().unwrap();
+    database
+        .execute_batch(
+            "CREATE TABLE docs (x TEXT); INSERT INTO docs VALUES ('1'), ('2'), ('10'), ('25')",
+        )
+        .unwrap();
+    for (column_type, filter) in [("int64", "x <= 3"), ("int64", "x = 2"), ("boolean", "x = true")]
+    {
+        let columns =
+            Scratch::new(json!({"version": 1, "fields": {"x": {"type": column_type}}}).to_string());
+        let (sql, params) = compile("sqlite", &columns, "docs", filter);
+        assert_eq!(
+            sqlite_rows(&database, &format!("SELECT x FROM docs WHERE {sql}"), &params, 0).unwrap(),
+            [],
+            "{filter}"
+        );
+    }
 }

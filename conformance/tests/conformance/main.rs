@@ -1,6 +1,7 @@
 //! The suite itself, and each engine beyond the cases.
 #![allow(clippy::unwrap_used, clippy::expect_used, clippy::panic)]
 
+mod careless_backends;
 mod combined;
 mod explain;
 #[cfg(feature = "postgres")]

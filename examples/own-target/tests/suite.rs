@@ -42,7 +42,7 @@ fn the_target_is_exact_or_refuses() {
     let settings = Settings::default();
     let mut engine =
         Engine::with_harness(&own_target::TARGET, LabelStore::default(), &settings).unwrap();
-    let report = Runner::new().may_refuse().random(500, 1).run(&mut engine);
+    let report = Runner::new().may_refuse().random(500, 1).dirty(500, 1).run(&mut engine);
     assert!(report.passed(), "{report}");
     assert!(report.random_passed > 100 && report.random_refused > 100, "{report}");
 }

@@ -1,5 +1,6 @@
 //! What holds for every target, without its engine.
 #![allow(clippy::unwrap_used)]
 
+mod memory;
 mod pinned;
 mod targets;

@@ -130,12 +130,12 @@ fn a_query_past_its_engines_limit_is_refused() {
         Filter::from_value(&json!({"$or": Vec::from_iter(parts)})).unwrap()
     };
     let derived = open(find("opensearch").unwrap());
-    assert!(derived.compile(&any(512, "f", Value::from)).is_ok());
-    assert!(derived.compile(&any(512, "amount", |at| json!({"$gt": at}))).is_ok());
-    let refusal = derived.compile(&any(513, "f", Value::from)).unwrap_err();
-    assert!(refusal.to_string().contains("1026 clauses"), "{refusal}");
-    let raised = Target::open("opensearch", Options::new().with("max_clauses", 1026)).unwrap();
-    assert!(raised.compile(&any(513, "f", Value::from)).is_ok());
+    assert!(derived.compile(&any(511, "f", Value::from)).is_ok());
+    assert!(derived.compile(&any(511, "amount", |at| json!({"$gt": at}))).is_ok());
+    let refusal = derived.compile(&any(512, "f", Value::from)).unwrap_err();
+    assert!(refusal.to_string().contains("1025 clauses"), "{refusal}");
+    let raised = Target::open("opensearch", Options::new().with("max_clauses", 1025)).unwrap();
+    assert!(raised.compile(&any(512, "f", Value::from)).is_ok());
 }
 
 #[test]
@@ -181,4 +181,28 @@ fn a_json_column_compiles_alike_alone_and_as_the_rest_of_a_table() {
         assert_eq!(alone, as_rest);
         assert!(!alone.contains("app.chunks"), "{alone}");
     }
+}
+
+#[test]
+fn qdrant_refuses_numbers_on_an_integer_index_and_sends_no_year_0000() {
+    let info = json!({"result": {"payload_schema": {"m.amount": {"data_type": "integer"}}}});
+    let options = Options::new()
+        .with("schema", schema())
+        .with("payload_key", "m")
+        .with("collection_info", info);
+    let target = Target::open("qdrant-native", options).unwrap();
+    let compile = |text| target.compile(&Filter::parse(text).unwrap());
+    assert!(compile("amount > 1").unwrap_err().to_string().contains("index it as a float"));
+    for text in [r#"date <= "9999-12-31""#, r#"date > """#, r#"date = "0000-01-01""#] {
+        assert!(!compile(text).unwrap().to_string().contains("0000-01-01T"), "{text}");
+    }
+}
+
+#[test]
+fn a_filter_for_mongodbs_vector_search_has_no_guard_and_no_fraction_in_a_list() {
+    let target = Target::open("mongodb", Options::new().with("vector_search", true)).unwrap();
+    let filter = Filter::parse(r#"a in [1, 2.5] and not d > "2024-01-01""#).unwrap();
+    let either = json!({"$or": [{"a": {"$eq": 1}}, {"a": {"$eq": 2.5}}]});
+    let expected = json!({"$and": [either, {"$nor": [{"d": {"$gt": "2024-01-01"}}]}]});
+    assert_eq!(json!(target.compile(&filter).unwrap()), expected);
 }

@@ -8,6 +8,7 @@ from typing import Any, Literal
 from . import _native
 
 Load = Callable[[list[dict[str, Any]]], object]
+LoadDirty = Callable[[list[dict[str, Any]], dict[str, Any], list[int]], object]
 Match = Callable[[str], Iterable[int]]
 
 
@@ -30,6 +31,8 @@ def run(
     random: int = 0,
     seed: int = 1,
     name: str = "backend",
+    load_dirty: LoadDirty | None = None,
+    blind_spots: str = "",
 ) -> Report:
     """Runs the cases, and then `random` generated filters.
 
@@ -39,6 +42,9 @@ def run(
 
     `known_failures` are case ids, rules or patterns such as `dates/*`, or the text of a file of
     them. One that passes fails the run. `may_refuse` allows the code `not_expressible`.
+
+    `load_dirty(documents, schema, unencoded)` adds the dirty run. Some documents break the schema,
+    and those at the positions `unencoded` are to be stored without derived data.
     """
     if level not in ("required", "all"):
         raise ValueError(f"`level`: expected `required` or `all`, not {level!r}")
@@ -47,7 +53,10 @@ def run(
         try:
             if request == "match":
                 return sorted(match(text)), None
-            load(json.loads(text))
+            if request == "load_dirty" and load_dirty:
+                load_dirty(*json.loads(text))
+            else:
+                load(json.loads(text))
             return [], None
         except Exception as error:
             code = getattr(error, "code", None)
@@ -56,7 +65,13 @@ def run(
     known = known_failures if isinstance(known_failures, str) else "\n".join(known_failures)
     only_required = level == "required"
     text, details = _native.run_suite(
-        name, answer, only_required, known, may_refuse, (random, seed)
+        name,
+        answer,
+        only_required,
+        known,
+        may_refuse,
+        (random, seed),
+        blind_spots if load_dirty else None,
     )
     (backend,) = json.loads(details)["backends"]
     return Report(backend["passed"], text, backend["results"])
