@@ -1,4 +1,4 @@
-//! The limits of the language. Every filter within them runs on every engine.
+//! The limits of the language. A target may refuse a filter within them that is too large for it.
 
 /// Bytes of filter text.
 pub const FILTER_BYTES: usize = 4 * 1024 * 1024;

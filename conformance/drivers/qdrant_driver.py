@@ -39,15 +39,6 @@ class Qdrant:
         self.shard.update(edge.UpdateOperation.delete_points_by_filter(edge.Filter()))
         self.shard.update(edge.UpdateOperation.upsert_points(points))
         self.count = len(points)
-        if self.is_native:
-            # Qdrant may change the 16th digit of a number when it stores it.
-            records, _ = self.shard.scroll(edge.ScrollRequest(limit=self.count + 1))
-            self.altered = [
-                name
-                for record in records
-                for name, stored in (record.payload or {})["metadata"].items()
-                if stored != request["rows"][int(record.id)]["document"][name]
-            ]
 
     def query(self, setup: list[Any], query: Any) -> list[int]:
         for index in setup[:MAX_INDEXES]:

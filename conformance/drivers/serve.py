@@ -19,10 +19,7 @@ class Driver(Protocol):
     """What the target must know of how this driver stores and binds. A load may change it."""
 
     def store(self, request: dict[str, Any]) -> None:
-        """Replaces all rows with `request["rows"]`. Each one's id is its position.
-
-        It may set `altered` to the fields that the engine did not store as they were given.
-        """
+        """Replaces all rows with `request["rows"]`. Each one's id is its position."""
 
     def query(self, setup: list[Any], query: Any) -> list[int]:
         """The ids that the query selects, on the indexes that `setup` makes."""
@@ -61,8 +58,7 @@ def answer(driver: Driver, request: dict[str, Any]) -> dict[str, Any]:
     try:
         if request["op"] == "store":
             driver.store(request)
-            altered = getattr(driver, "altered", [])
-            return {"ok": True, "options": driver.options, "altered": altered}
+            return {"ok": True, "options": driver.options}
         return {"matches": driver.query(request["setup"], request["query"])}
     except Exception as error:
         return {"error": {"code": "engine_error", "message": repr(error)}}

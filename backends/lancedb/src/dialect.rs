@@ -28,6 +28,13 @@ impl SqlDialect for LanceDbDialect {
         }
     }
 
+    /// Each date or time is a period of its own, with the name at both ends.
+    fn query_bytes(&self, column: &QualifiedColumn<'_>, declared: &Column, check: &Check) -> usize {
+        let has_periods =
+            matches!(declared.column_type, ColumnType::Date | ColumnType::Timestamp(_));
+        if has_periods { check.operands().len() * 2 * (column.sql.len() + 80) } else { 0 }
+    }
+
     fn on_column(
         &self,
         column: &QualifiedColumn<'_>,

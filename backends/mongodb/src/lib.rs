@@ -128,7 +128,7 @@ impl Compiler for MongoDb {
             let repeats_name = |test: &Test| test.check().operands().into_iter().any(is_float);
             check_size(
                 &plan,
-                |test| if repeats_name(test) { 4 * named_operand_bytes(test) } else { 0 },
+                |test| if repeats_name(test) { 20 * named_operand_bytes(test) } else { 0 },
             )?;
         }
         let query = plan.fold(|test, holds| self.test(test, holds), all, any);

@@ -55,6 +55,16 @@ pub trait SqlDialect: Debug + Sync {
     /// Makes the choices that depend on the whole filter.
     fn prepare(&self, _lookups: &mut Tree<Lookup<'_>>) {}
 
+    /// About how many bytes the SQL for a check takes, if that can be far more than the filter has.
+    fn query_bytes(
+        &self,
+        _column: &QualifiedColumn<'_>,
+        _declared: &Column,
+        _check: &Check,
+    ) -> usize {
+        0
+    }
+
     /// That a typed column is not NULL.
     fn exists(&self, column: &QualifiedColumn<'_>, _declared: &Column) -> String {
         format!("{} IS NOT NULL", column.sql)

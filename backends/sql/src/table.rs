@@ -7,7 +7,7 @@ use filterc::plan::{Check, Plan, Refusal, Tree};
 use filterc::schema::{Schema, ValueType};
 use filterc::{Error, Filter};
 use filterc_backend::sql::{Bindings, Condition, Param, Placeholders};
-use filterc_backend::{Compiler, Query, Setup};
+use filterc_backend::{Compiler, Query, Setup, check_size};
 
 use crate::dialect::{Lookup, QualifiedColumn, SqlDialect};
 use crate::duckdb::DuckDbDialect;
@@ -105,6 +105,12 @@ impl Table {
     /// Compiles a filter, or fails with `not_expressible` for a field that has no place.
     pub fn compile(&self, filter: &Filter) -> Result<Condition<Param>, Error> {
         let plan = filter.plan();
+        check_size(&plan, |test| match self.columns.fields.get(test.field()) {
+            Some(column) => {
+                self.dialect.query_bytes(&self.qualified(&column.name), column, test.check())
+            }
+            None => 0,
+        })?;
         let mut bindings = Bindings::new(self.placeholders);
         let join = |junction, terms| self.dialect.join(junction, terms);
         let sql = skeleton(&self.lookups(&plan)?, join, |lookup, holds| {

@@ -161,9 +161,6 @@ impl Compiled {
         }
         self.harness.declare(&schema);
         self.harness.store(rows, columns)?;
-        for field in self.harness.altered() {
-            schema = schema.with(field, Field::new(ValueType::Any));
-        }
         self.target = open(spec, self.harness.options(), &schema, columns)?;
         Ok(())
     }

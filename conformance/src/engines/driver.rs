@@ -46,7 +46,6 @@ pub struct Driver {
     peer: Peer,
     options: Map<String, Value>,
     schema: Schema,
-    altered: Vec<String>,
 }
 
 impl Driver {
@@ -57,7 +56,7 @@ impl Driver {
                 Failure::Crashed(format!("the driver did not answer `hello`: {failure}"))
             })?;
         let options = greeting["options"].as_object().cloned().unwrap_or_default();
-        Ok(Self { peer, options, schema: Schema::default(), altered: Vec::new() })
+        Ok(Self { peer, options, schema: Schema::default() })
     }
 
     /// Only a compiler may refuse, so any error of a driver is a fault.
@@ -89,12 +88,7 @@ impl Harness for Driver {
         let schema = &std::mem::take(&mut self.schema);
         let reply = self.request(Request::Store { rows, columns, schema }, &STORED)?;
         self.options.extend(reply["options"].as_object().cloned().unwrap_or_default());
-        self.altered = serde_json::from_value(reply["altered"].clone()).unwrap_or_default();
         Ok(())
-    }
-
-    fn altered(&self) -> &[String] {
-        &self.altered
     }
 
     fn query(&mut self, setup: &[Step], query: &Query) -> Result<Vec<usize>, Failure> {

@@ -47,11 +47,6 @@ pub trait Harness: Send {
     /// Replaces all rows, and the table's typed columns.
     fn store(&mut self, rows: Vec<Row>, columns: Option<&Columns>) -> Result<(), Failure>;
 
-    /// The fields that the engine changed when it stored the rows. They lose their declaration.
-    fn altered(&self) -> &[String] {
-        &[]
-    }
-
     /// Runs the query, on the indexes that `setup` makes if it has any.
     fn query(&mut self, setup: &[Step], query: &Query) -> Result<Vec<usize>, Failure>;
 }

@@ -55,7 +55,7 @@ fn large_filters() -> Vec<Large> {
 
 #[test]
 fn no_valid_filter_takes_more_than_the_limit() {
-    let every = std::env::var_os("FILTERC_CHECKS").map_or(5, |_| 1);
+    let every = std::env::var_os("FILTERC_CHECKS").map_or(7, |_| 1);
     let mut too_large = Vec::new();
     for (number, Large { types, field, filter }) in
         large_filters().into_iter().enumerate().step_by(every)

@@ -7,7 +7,8 @@ mod json_field;
 mod range_sets;
 mod spelling;
 
-use filterc::columns::{Column, Place, Rest, narrow};
+use filterc::Scalar;
+use filterc::columns::{Column, ColumnType, Place, Rest, narrow};
 use filterc::plan::{Check, Refusal, Tree};
 use filterc_backend::sql::{Bindings, Placeholders};
 
@@ -26,6 +27,17 @@ impl SqlDialect for PostgresDialect {
     fn prepare(&self, lookups: &mut Tree<Lookup<'_>>) {
         containment::limit_index_scans(lookups);
         range_sets::join_ranges(lookups);
+    }
+
+    /// The exact bounds of a decimal have about as many digits as its power of two is far from 0.
+    fn query_bytes(&self, _: &QualifiedColumn<'_>, declared: &Column, check: &Check) -> usize {
+        if declared.column_type != ColumnType::Decimal {
+            return 0;
+        }
+        let numbers = check.operands().into_iter().filter_map(Scalar::as_number);
+        numbers
+            .map(|number| 2 * (60 + number.to_f64().abs().log2().abs().min(1_100.0) as usize))
+            .sum()
     }
 
     fn guard(&self, column: &QualifiedColumn<'_>, declared: &Column) -> String {
