@@ -144,7 +144,7 @@ fn a_flag_of_another_target_or_engine_is_an_error() {
     stray.fails(2, "--column is only for --target sqlite, postgres");
     filterc(&["compile", "a = 1", "--target", "postgres", "--alias", "d"]).fails(2, "--alias");
     let percent = filterc(&["compile", "a = 5", "--target", "sqlite", "--placeholders", "percent"]);
-    assert!(percent.success().contains("= %s"));
+    assert!(percent.success().contains(" IS %s"));
     filterc(&["encode", "--target", "sqlite", "--max-bound-bytes", "40"])
         .fails(2, "only for --target qdrant");
     filterc(&["explain", "a = 1", "--payload-key", "m"]).fails(2, "--payload-key is only for");

@@ -2,14 +2,20 @@
 //! because DuckDB's own casts and JSON tests convert between types.
 
 use filterc::columns::ColumnType;
-use filterc::plan::{Check, Test};
+use filterc::plan::Check;
 use filterc_backend::sql::{Bindings, Param};
 
 use super::values::{self, AnyNumber, ITEM, LONG_LIST, some_item};
+use crate::dialect::{Lookup, QualifiedColumn};
 use crate::terms::{all, any};
 
-pub fn passes(column: &str, test: &Test, bindings: &mut Bindings) -> String {
-    let field = format!("{column}, {}", pointer(test.field(), bindings));
+pub fn passes(
+    column: &QualifiedColumn<'_>,
+    lookup: &Lookup<'_>,
+    bindings: &mut Bindings,
+) -> String {
+    let test = lookup.test;
+    let field = format!("{}, {}", column.sql, pointer(test.field(), bindings));
     let check = test.check();
     if *check == Check::Exists {
         return format!("COALESCE(json_exists({field}), false)");
@@ -26,7 +32,26 @@ pub fn passes(column: &str, test: &Test, bindings: &mut Bindings) -> String {
         return some_item(&by_shape(&items, &format!("[{ITEM}]")), check, &all(sides));
     }
     let in_list = all(sides.iter().map(|side| some_item(&items, check, side)).collect());
-    format!("COALESCE({}, false)", by_shape(&in_list, &all(sides)))
+    let on_json = by_shape(&in_list, &all(sides));
+
+    // Strings are quicker to compare as text. That needs the column again, which the lambda must not hide.
+    let is_hidden =
+        column.table.into_iter().chain([column.name]).any(|name| name.eq_ignore_ascii_case(ITEM));
+    let has_only_strings = check.operands().iter().all(|operand| operand.as_str().is_some());
+    if has_only_strings
+        && !lookup.expects_list
+        && !is_hidden
+        && let Some(passes) = values::passes(ITEM, ColumnType::Text, check, bindings)
+    {
+        let is_string = format!("json_type({field}) = 'VARCHAR'");
+        let body = format!(
+            "CASE WHEN starts_with({ITEM}, '[') THEN {on_json} WHEN {passes} THEN {is_string} END"
+        );
+        return format!(
+            "COALESCE(list_transform([json_extract_string({field})], lambda {ITEM}: {body})[1], false)"
+        );
+    }
+    format!("COALESCE({on_json}, false)")
 }
 
 /// A JSON Pointer has no wildcards, and reads a name of digits as a key.

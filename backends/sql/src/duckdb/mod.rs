@@ -40,6 +40,6 @@ impl SqlDialect for DuckDbDialect {
         lookup: &Lookup<'_>,
         bindings: &mut Bindings,
     ) -> Result<String, Refusal> {
-        Ok(json_column::passes(&column.sql, lookup.test, bindings))
+        Ok(json_column::passes(column, lookup, bindings))
     }
 }

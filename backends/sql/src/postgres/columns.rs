@@ -16,14 +16,14 @@ use crate::terms::{SHORT_LIST, all, among, any, compared, span};
 /// A cast to the type `name` cuts longer text.
 const NAME_BYTES: usize = 60;
 
-/// A cheap function that takes only the declared type. Without it a cast to text, or an operand that
-/// was narrowed for an integer, would go on giving rows after the column's type has changed.
+/// Names a function that takes only the declared type, and that the planner drops. Without it, a cast to
+/// text or an operand narrowed for an integer would go on giving rows after the column's type has changed.
 pub fn guard(name: &str, column: &Column) -> String {
     let value = if column.is_array { format!("{name}[1]") } else { name.to_owned() };
     let typed = match column.column_type {
-        ColumnType::Int64 => format!("int8up({value})"),
-        ColumnType::Float32 => format!("float4up({value})"),
-        ColumnType::Float64 => format!("float8up({value})"),
+        ColumnType::Int64 => format!("int8abs({value})"),
+        ColumnType::Float32 => format!("float4abs({value})"),
+        ColumnType::Float64 => format!("float8abs({value})"),
         ColumnType::Decimal => format!("scale({value})"),
         ColumnType::Boolean => format!("(NOT {value})"),
         ColumnType::Date => format!("date_mii({value}, 0)"),
@@ -31,13 +31,9 @@ pub fn guard(name: &str, column: &Column) -> String {
         ColumnType::Uuid => format!("uuid_hash({value})"),
         // COALESCE looks through a domain.
         ColumnType::Enum => format!("hashenum(COALESCE({value}, NULL))"),
-        _ => format!("octet_length({value})"),
+        _ => format!("textlen({value})"),
     };
-    if column.is_array {
-        format!("{name} IS NOT NULL AND (true OR {typed} IS NULL)")
-    } else {
-        format!("{typed} IS NOT NULL")
-    }
+    format!("{name} IS NOT NULL AND (true OR {typed} IS NULL)")
 }
 
 /// An index is of use only if the test `holds`.

@@ -8,7 +8,7 @@ use super::json_value::{Comparisons, Operand};
 use super::spelling::{alias_besides, create_index, identifier};
 use crate::dialect::{Lookup, QualifiedColumn};
 use crate::indexes::Index;
-use crate::terms::{any, quoted};
+use crate::terms::{SHORT_LIST, any, quoted};
 
 /// The columns of `json_each`, which would hide an unqualified column of the same name.
 const JSON_EACH_COLUMNS: [&str; 13] = [
@@ -27,7 +27,17 @@ pub fn index(
         return None;
     }
     let key = format!("json_extract({}, {})", identifier(column), path(field, is_modern)?);
-    Some(Index { statement: create_index(table, &[column, field], &key)?, caveat: None })
+    let statement = match lookup.test.check() {
+        Check::OneOf(values) if values.len() <= SHORT_LIST => {
+            create_index(table, &[column, field], &key)?
+        }
+        // Such an index also answers the term that keeps the test from being null.
+        _ => {
+            create_index(table, &[column, field, "present"], &key)?
+                + &format!(" WHERE {key} IS NOT NULL")
+        }
+    };
+    Some(Index { statement, caveat: None })
 }
 
 /// A column of JSON, and how a subquery reaches it.
@@ -112,17 +122,16 @@ impl<'a> JsonSource<'a> {
             // No index narrows down lists.
             return in_list;
         }
-        // `IS 1` is quicker, but would lose the index.
-        let is_present = if lookup.uses_index {
-            format!(" AND {} IS NOT NULL", field.value)
-        } else {
-            String::new()
-        };
-        let single =
-            alternatives.iter().map(|one| format!("({}{is_present})", one.on_extracted(&field)));
-        let list = format!(r"({} BETWEEN '[' AND '\' AND {in_list}{is_present})", field.value);
-        let arms = any(single.chain([list]).collect());
-        if lookup.uses_index { arms } else { format!("({arms} IS 1)") }
+        let list = format!(r"({} BETWEEN '[' AND '\' AND {in_list})", field.value);
+        if lookup.uses_index {
+            return any(alternatives
+                .iter()
+                .flat_map(|one| one.on_indexed(&field))
+                .chain([list])
+                .collect());
+        }
+        let single = alternatives.iter().map(|one| one.on_extracted(&field));
+        format!("({} IS 1)", any(single.chain([list]).collect()))
     }
 
     fn under_key(&self, test: &Test, bindings: &mut Bindings) -> String {

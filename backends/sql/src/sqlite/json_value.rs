@@ -7,8 +7,8 @@ use filterc::{Scalar, ScalarRef, ScalarType};
 use filterc_backend::sql::{Bindings, Param};
 
 use super::misread::Correction;
-use super::spelling::one_of;
-use crate::terms::all;
+use super::spelling::{is_short, one_of};
+use crate::terms::{all, among};
 
 /// The SQL that reads one place in a JSON text.
 pub struct Operand {
@@ -37,6 +37,8 @@ pub struct Comparisons {
     scalar_type: ScalarType,
     /// Such as `>= ?1`.
     right_sides: Vec<(String, Option<Correction>)>,
+    /// The operands, if this is plain equality with one of a few.
+    listed: Option<Vec<String>>,
     /// Closes an open range at the end of its type: SQLite sorts all numbers below all text.
     fence: Option<&'static str>,
     /// Whether something of another JSON type could pass: `json_extract` gives 0 and 1 for
@@ -62,11 +64,25 @@ impl Comparisons {
             Scalar::Number(number) => matches!(number.as_i64(), Some(0 | 1)),
             Scalar::String(text) => text.starts_with(['[', '{']),
         });
-        let right_side = one_of(bindings, values.iter().map(Param::from).collect(), str::to_owned);
+        let params: Vec<_> = values.iter().map(Param::from).collect();
+        let mut listed = Vec::new();
+        let right_side = if is_short(params.len(), bindings) {
+            listed.extend(params.into_iter().map(|param| bindings.bind(param)));
+            among(listed.clone())
+        } else {
+            one_of(bindings, params, str::to_owned)
+        };
         let passes = |stored: &Scalar| values.binary_search(stored).is_ok();
         let correction = if is_modern { None } else { Correction::near(values, passes, bindings) };
+        let listed = correction.is_none().then_some(listed).filter(|listed| !listed.is_empty());
         let right_sides = vec![(right_side, correction)];
-        Self { scalar_type: values[0].scalar_type(), right_sides, fence: None, admits_impostor }
+        Self {
+            scalar_type: values[0].scalar_type(),
+            right_sides,
+            listed,
+            fence: None,
+            admits_impostor,
+        }
     }
 
     fn range(range: &Range, is_modern: bool, bindings: &mut Bindings) -> Self {
@@ -93,7 +109,7 @@ impl Comparisons {
             (format!("{sign} {}", bindings.bind(bound.into())), correction)
         };
         let right_sides = range.comparisons().map(right_side).collect();
-        Self { scalar_type: range.scalar_type(), right_sides, fence, admits_impostor }
+        Self { scalar_type: range.scalar_type(), right_sides, listed: None, fence, admits_impostor }
     }
 
     fn terms(&self, operand: &Operand) -> Vec<String> {
@@ -122,6 +138,20 @@ impl Comparisons {
         terms.extend(self.fence.map(|fence| format!("{} {fence}", field.value)));
         terms.extend(self.admits_impostor.then(|| self.has_type(field)));
         all(terms)
+    }
+
+    /// The same as alternatives that are never null. Beside the arm for lists, SQLite reads the row's
+    /// JSON for any term that the index does not answer. So equality gets `IS`, which needs no other.
+    pub fn on_indexed(&self, field: &Operand) -> Vec<String> {
+        let value = &field.value;
+        let Some(listed) = &self.listed else {
+            return vec![all(vec![self.on_extracted(field), format!("{value} IS NOT NULL")])];
+        };
+        let has_type = self.admits_impostor.then(|| self.has_type(field));
+        let arm = |operand| {
+            all([format!("{value} IS {operand}")].into_iter().chain(has_type.clone()).collect())
+        };
+        listed.iter().map(arm).collect()
     }
 
     /// On one row of `json_each`.

@@ -10,9 +10,14 @@ pub const SIGNS: PlaceholderSigns = PlaceholderSigns { numbered: '?', named: ':'
 /// SQLite allows 32,766 variables. So once there are this many, even a short list is bound as one.
 const MANY_PARAMS: usize = 1_000;
 
+/// Whether so many values are bound one by one.
+pub fn is_short(values: usize, bindings: &Bindings) -> bool {
+    values <= SHORT_LIST && bindings.count() <= MANY_PARAMS
+}
+
 /// The right-hand side of a test for one of `params`, each wrapped in `decode`.
 pub fn one_of(bindings: &mut Bindings, params: Vec<Param>, decode: fn(&str) -> String) -> String {
-    if params.len() <= SHORT_LIST && bindings.count() <= MANY_PARAMS {
+    if is_short(params.len(), bindings) {
         return among(params.into_iter().map(|param| decode(&bindings.bind(param))));
     }
     let json = |param: &Param| match param {
