@@ -30,6 +30,7 @@ pub mod limits;
 mod matcher;
 pub mod ordered;
 pub mod plan;
+pub mod reason;
 mod repair;
 pub mod schema;
 mod span;

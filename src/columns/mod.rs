@@ -19,6 +19,7 @@ use crate::wording::{cut, name};
 pub use decimal::decimal_bounds;
 pub use file::ColumnsError;
 pub use narrow::{Narrowed, Set, Values, narrow};
+pub(crate) use narrow::{first_where, shortest, uuid};
 
 /// Field names that a refusal lists.
 const LISTED_NAMES: usize = 12;

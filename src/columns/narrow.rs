@@ -193,7 +193,7 @@ fn between<'a>(lower: Edge<'a>, upper: Edge<'a>, column_type: ColumnType) -> Opt
 }
 
 /// Binary search in `0..=last` for what holds from some point on.
-fn first_where(last: u128, holds: impl Fn(u128) -> bool) -> Option<u128> {
+pub(crate) fn first_where(last: u128, holds: impl Fn(u128) -> bool) -> Option<u128> {
     let (mut low, mut high) = (0, last);
     while low < high {
         let middle = low.midpoint(high);
@@ -224,11 +224,11 @@ fn number(value: ScalarRef<'_>) -> Option<Number> {
     if let ScalarRef::Number(number) = value { Some(number) } else { None }
 }
 
-fn shortest(float: f32) -> Option<Number> {
+pub(crate) fn shortest(float: f32) -> Option<Number> {
     Number::from_f64(format!("{float:e}").parse().ok()?)
 }
 
-fn uuid(bits: u128) -> String {
+pub(crate) fn uuid(bits: u128) -> String {
     let hex = format!("{bits:032x}");
     [0..8, 8..12, 12..16, 16..20, 20..32].map(|digits| &hex[digits]).join("-")
 }

@@ -104,6 +104,9 @@ codes! {
     /// A condition stands twice in one `$and` or `$or`. The second changes nothing, and may be a
     /// copy that was meant to be edited.
     RepeatedCondition = "repeated_condition", Warning;
+    /// The filter matches the same documents without this clause, as `a > 1 and a > 5` does
+    /// without `a > 1`. Leave it out, or look for the slip that made it needless.
+    RedundantCondition = "redundant_condition", Warning;
     /// No document has the field, or the schema does not declare it. Names are exact, including
     /// their case.
     UnknownField = "unknown_field", Warning;

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::analysis::Profile;
 use super::dates::Spelling;
 use crate::ScalarType;
+use crate::reason::{Lists, Shape};
 use crate::schema::{Schema, ValueType};
 
 pub(super) struct Facts<'a> {
@@ -27,7 +28,8 @@ pub(super) enum Others {
 pub(super) struct FieldFacts<'a> {
     /// The types that values have; `None` if any may occur.
     pub types: Option<Vec<ScalarType>>,
-    pub may_be_list: bool,
+    /// What proofs may take for granted.
+    pub shape: Shape<'a>,
     /// How its strings are written, if all are dates.
     pub dates: Vec<Spelling>,
     pub profile: Option<&'a Profile>,
@@ -38,7 +40,9 @@ impl<'a> FieldFacts<'a> {
         let types = profile.types.iter().map(|(example, _)| example.scalar_type()).collect();
         let spellings = profile.dates.iter().map(|(spelling, ..)| *spelling);
         let dates = if profile.has_other_text { Vec::new() } else { spellings.collect() };
-        Self { types: Some(types), may_be_list: profile.has_list, dates, profile: Some(profile) }
+        let lists = if profile.has_list { Lists::Sometimes } else { Lists::Never };
+        let shape = Shape::UNKNOWN.with_lists(lists);
+        Self { types: Some(types), shape, dates, profile: Some(profile) }
     }
 }
 
@@ -50,7 +54,7 @@ impl<'a> Facts<'a> {
                 _ => Vec::new(),
             };
             let types = field.value_type().scalar_type().map(|only| vec![only]);
-            (name, FieldFacts { types, may_be_list: field.may_be_list(), dates, profile: None })
+            (name, FieldFacts { types, shape: Shape::of_field(field), dates, profile: None })
         });
         let names = schema.fields().map(|(name, _)| name).collect();
         let lacks = "the schema does not declare the field";

@@ -31,6 +31,7 @@ pub use trace::{Trace, trace};
 
 use crate::ast::{Condition, Expr, Operator};
 use crate::columns::Columns;
+use crate::reason::Shape;
 use crate::schema::Schema;
 use crate::wording::{count, excerpt, values};
 use crate::{Diagnostic, Filter};
@@ -53,6 +54,11 @@ pub fn warnings_with_columns(
 ) -> Vec<Diagnostic> {
     let schema = columns.schema(of_rest.cloned().unwrap_or_default());
     let mut facts = facts::Facts::declared(&schema);
+    for (name, column) in &columns.fields {
+        if let Some(field) = facts.fields.get_mut(name.as_str()) {
+            field.shape = Shape::of_column(column);
+        }
+    }
     if of_rest.is_none() {
         (facts.lacks, facts.others) = ("there is no column for the field", facts::Others::Expected);
     }

@@ -8,4 +8,6 @@ mod documents;
 mod filter;
 mod layers;
 mod plan;
+mod proved_warnings;
+mod reason;
 mod repairs;

@@ -43,7 +43,7 @@ fn ordinary_filters_get_no_warnings() {
     for filter in [
         FRESHNESS,
         "{}",
-        r#"tags contains ["hr", "finance"] and tags = "hr" and type != "memo""#,
+        r#"tags contains ["hr", "finance"] and type != "memo""#,
         r#"date >= "2024-01-01" and date < "2025-01-01""#,
         r#"tags = "hr" and tags = "urlaub""#,
     ] {

@@ -149,7 +149,7 @@ impl<'a> Linter<'a> {
                 whole_day(leaf, misfit),
             );
         } else if matches!(operator, Operator::Contains(list) if list[0].as_str().is_some())
-            && !field.may_be_list
+            && !field.shape.may_be_list()
         {
             let warning = leaf.warning(
                 Code::ContainsSubstring,

@@ -3,6 +3,7 @@
 mod bounds;
 mod collection;
 mod logic;
+mod proved;
 mod times;
 
 use std::collections::BTreeSet;
@@ -34,6 +35,7 @@ pub(super) fn run_on_documents(
     }
     let mut linter = Linter { filter, facts, documents, found: Vec::new(), said: BTreeSet::new() };
     linter.visit(filter.expr(), true);
+    linter.check_by_proof();
     let mut found = linter.finish();
     found.sort_by_key(|diagnostic| diagnostic.span.range().start);
     if !found.is_empty()
