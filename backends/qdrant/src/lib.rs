@@ -26,6 +26,7 @@ mod derived;
 mod grpc;
 mod native;
 mod rest;
+mod storable;
 mod targets;
 
 pub use clause::QdrantFilter;

@@ -8,7 +8,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::native::ExistingIndexes;
-use crate::{Derived, Native};
+use crate::{Derived, Native, storable};
 
 /// The target `qdrant`.
 pub const DERIVED: Spec = Spec {
@@ -105,5 +105,9 @@ impl Compiler for Native {
 
     fn find_misfits(&self, filter: &Filter) -> Option<Query> {
         self.misfits(filter).map(|misfits| Query::json(&misfits))
+    }
+
+    fn derive(&self, document: &Canonical) -> Result<Option<Value>, DocumentError> {
+        storable::check(document).map(|()| None)
     }
 }
