@@ -34,12 +34,15 @@
 
 pub mod adapter;
 mod backend;
+mod deciding;
 pub mod dirty;
 pub mod engines;
 #[doc(hidden)]
 pub mod generate;
 #[cfg(feature = "mcp")]
 pub mod mcp;
+#[doc(hidden)]
+pub mod proofs;
 #[doc(hidden)]
 pub mod properties;
 pub mod reference;

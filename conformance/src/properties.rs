@@ -14,6 +14,7 @@ use serde_json::{Value, json};
 use crate::dirty::{BlindSpots, DirtyScenario};
 use crate::engines::{Engine, Settings, blind_spots, is_complete};
 use crate::generate::{Family, Scenario};
+use crate::proofs::assert_same_meaning;
 use crate::runner::check_dirty;
 use crate::{Backend, json_text, reference};
 
@@ -87,11 +88,9 @@ fn parsed(result: Result<Filter, Error>) {
             }
             well_formed(filter.source(), &analysis.finish().warnings);
             well_formed(filter.source(), &filterc::explain::warnings(&filter));
-            let json = filter.to_json();
-            assert_eq!(
-                Filter::from_json(&json).unwrap().expr().conditions().count(),
-                filter.expr().conditions().count()
-            );
+            let copy = Filter::from_json(filter.to_json()).unwrap();
+            assert_eq!(copy.expr().conditions().count(), filter.expr().conditions().count());
+            assert_same_meaning(&filter, &copy);
         }
         Err(error) => well_formed(error.filter_text(), error.diagnostics()),
     }
@@ -120,7 +119,9 @@ pub fn round_trip(bytes: &[u8]) {
             filter.and(&Filter::default()),
         ];
         for copy in copies {
-            let copy = copy.unwrap().to_value();
+            let copy = copy.unwrap();
+            assert_same_meaning(filter, &copy);
+            let copy = copy.to_value();
             assert_eq!(
                 reference::select(&copy, documents),
                 reference::select(json, documents),
@@ -134,6 +135,7 @@ pub fn round_trip(bytes: &[u8]) {
 pub fn simplification(bytes: &[u8]) {
     for_each_filter(bytes, |json, filter, documents| {
         let (plan, matcher) = (plan_as_filter(&filter.plan()), filter.matcher());
+        assert_same_meaning(filter, &Filter::from_value(&plan).unwrap());
         for document in documents {
             let expected = reference::matches(json, document);
             assert_eq!(
@@ -186,6 +188,7 @@ pub fn encoding(bytes: &[u8]) {
 
 fn for_each_filter(bytes: &[u8], check: impl Fn(&Value, &Filter, &[Value])) {
     let Some(scenario) = Scenario::from_bytes(bytes) else { return };
+    let scenario = scenario.with_deciding_documents();
     for json in &scenario.filters {
         check(json, &Filter::from_json(json_text(json)).unwrap(), &scenario.documents);
     }
@@ -239,7 +242,8 @@ impl Differential {
             self.checks += report.passed;
             return;
         }
-        let Some(Scenario { documents, filters }) = Scenario::from_bytes(rest) else { return };
+        let Some(scenario) = Scenario::from_bytes(rest) else { return };
+        let Scenario { documents, filters } = scenario.with_deciding_documents();
         engine.load(&documents).unwrap();
         for filter in &filters {
             match engine.matches(&json_text(filter)) {

@@ -123,7 +123,7 @@ impl Runner {
                 known_failure,
             });
         }
-        let scenarios = Scenario::stream(self.seed);
+        let scenarios = Scenario::stream(self.seed).map(Scenario::with_deciding_documents);
         let generated = scenarios.flat_map(|scenario| {
             let documents: Arc<[Value]> = scenario.documents.into();
             scenario.filters.into_iter().map(move |filter| (filter, Arc::clone(&documents)))

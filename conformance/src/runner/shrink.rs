@@ -14,6 +14,19 @@ pub(super) fn minimal(
     mut case: Case,
     mut outcome: Outcome,
 ) -> CaseResult {
+    // One document usually fails alone, and dropping the others one by one would take long.
+    for document in case.documents.clone().chunks(1) {
+        if outcome.label() == Outcome::TIMED_OUT {
+            break;
+        }
+        let alone = generated_case(case.id.clone(), &filter, document.into());
+        let alone_outcome = session.run(&alone);
+        if alone_outcome.label() == outcome.label() {
+            case = alone;
+            outcome = alone_outcome;
+            break;
+        }
+    }
     let mut attempts = 0;
     'smaller: while outcome.label() != Outcome::TIMED_OUT {
         let documents = Value::from(case.documents.to_vec());

@@ -2,6 +2,7 @@
 
 mod case;
 mod file;
+mod from_filters;
 
 use std::sync::LazyLock;
 

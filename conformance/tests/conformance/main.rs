@@ -6,6 +6,7 @@ mod combined;
 mod explain;
 #[cfg(feature = "postgres")]
 mod postgres;
+mod proofs;
 mod properties;
 mod repairs;
 mod repository;

@@ -1,7 +1,7 @@
 //! The fuzzers' checks, briefly and from a fixed seed.
 
 use filterc_conformance::generate::{SCENARIO_BYTES, Scenario};
-use filterc_conformance::{properties, reference};
+use filterc_conformance::{proofs, properties, reference};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::Index;
@@ -103,7 +103,12 @@ fn the_fuzzers_seeds_pass() {
     replay("json_parser", properties::json_parser);
     replay("document_parser", properties::document_parser);
     replay("text_parser", properties::text_parser);
-    for check in [properties::round_trip, properties::simplification, properties::encoding] {
+    for check in [
+        properties::round_trip,
+        properties::simplification,
+        properties::encoding,
+        proofs::comparison,
+    ] {
         replay("scenario", check);
     }
 }

@@ -3,6 +3,7 @@
 use std::cmp::Ordering;
 
 use filterc::{Code, Filter};
+use filterc_conformance::generate::Scenario;
 use filterc_conformance::{Backend, Failure, Runner, Suite, reference};
 use serde_json::{Value, json};
 
@@ -280,4 +281,54 @@ fn a_generated_failure_shrinks_to_a_case_file_that_reproduces_it() {
     let replay = Runner::with_suite(Suite::from_json(&failure.case.to_file()).unwrap());
     assert!(!replay.run(&mut Wrong(NullIsMissing, Vec::new())).passed());
     assert!(replay.run(&mut Wrong(Sound, Vec::new())).passed());
+}
+
+/// How many generated filters it takes to catch each of `BUGS`; `None` if more than `limit`.
+fn filters_to_catch(scenarios: impl Iterator<Item = Scenario>, limit: usize) -> Vec<Option<usize>> {
+    let mut needed = vec![None; BUGS.len()];
+    let mut count = 0;
+    for Scenario { documents, filters } in scenarios {
+        let mut backend = Wrong(Sound, documents);
+        for filter in filters {
+            count += 1;
+            if count > limit {
+                return needed;
+            }
+            let text = filter.to_string();
+            let expected = Ok(reference::select(&filter, &backend.1));
+            for (&bug, needed) in BUGS.iter().zip(&mut needed).filter(|(_, it)| it.is_none()) {
+                backend.0 = bug;
+                *needed = (backend.matches(&text) != expected).then_some(count);
+            }
+        }
+    }
+    needed
+}
+
+/// With `FILTERC_CHECKS=5000` and `--nocapture`, this prints the table of the manual.
+#[test]
+fn deciding_documents_catch_bugs_sooner_than_random_ones() {
+    let (limit, seeds) = match std::env::var("FILTERC_CHECKS") {
+        Ok(checks) => (checks.parse().unwrap(), 11),
+        Err(_) => (100, 3),
+    };
+    let medians = |prepare: fn(Scenario) -> Scenario| {
+        let run = |seed| filters_to_catch(Scenario::stream(seed).map(prepare), limit);
+        let runs: Vec<_> = (1..=seeds).map(run).collect();
+        let median = |at: usize| {
+            let mut counts: Vec<_> = runs.iter().map(|run| run[at]).collect();
+            counts.sort_unstable_by_key(|count| (count.is_none(), *count));
+            counts[counts.len() / 2]
+        };
+        Vec::from_iter((0..BUGS.len()).map(median))
+    };
+    let random = medians(std::convert::identity);
+    let deciding = medians(Scenario::with_deciding_documents);
+    let shown = |count: Option<usize>| count.map_or("not caught".to_owned(), |it| it.to_string());
+    for (at, bug) in BUGS.iter().enumerate() {
+        println!("| `{bug:?}` | {} | {} |", shown(random[at]), shown(deciding[at]));
+    }
+    let effort = |counts: &[Option<usize>]| counts.iter().map(|it| it.unwrap_or(limit)).sum();
+    let [with_random, with_deciding]: [usize; 2] = [effort(&random), effort(&deciding)];
+    assert!(with_deciding < with_random, "{with_deciding} against {with_random}");
 }
