@@ -3,12 +3,13 @@
 use clap::{Parser, Subcommand};
 
 use crate::commands::{
-    adapter, check, compile, conformance, encode, explain, matching, schema, targets, tool,
+    adapter, check, compare, compile, conformance, encode, explain, matching, schema, targets, tool,
 };
 
 const EXAMPLES: &str = r#"Examples:
   filterc explain '{"type": "invoice", "amount": {"$gt": 1000}}'
   filterc explain 'status != "draft"' --docs documents.jsonl
+  filterc compare @new-rule.json @old-rule.json --expect equal,narrower
   filterc match @filter.json documents.jsonl --engine sqlite
   filterc compile --target postgres --column cmetadata 'tags in ["hr"]'
   filterc conformance --adapter 'python3 my_adapter.py'
@@ -30,6 +31,8 @@ pub enum Command {
     Explain(explain::Arguments),
     /// Validate a filter
     Check(check::Arguments),
+    /// Prove how two filters relate, and show the documents that tell them apart
+    Compare(compare::Arguments),
     /// Compile a filter for one target, as JSON
     Compile(compile::Arguments),
     /// Print the documents that pass a filter

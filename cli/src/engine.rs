@@ -56,8 +56,6 @@ impl EngineFlags {
             "--driver is for a target; the engines in memory need none"
         } else if is_url_typed && !is_url_used {
             "--url is only for --engine postgres without --driver"
-        } else if self.schema.is_some() && names.is_empty() {
-            "--schema is only for an --engine"
         } else {
             return Ok(());
         };

@@ -1,10 +1,12 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use clap::ValueEnum;
+use filterc::reason::Reasoner;
+use filterc::schema::Schema;
 use filterc_conformance::adapter::Adapter;
 use filterc_conformance::dirty::BlindSpots;
-use filterc_conformance::engines::{self, Engine};
+use filterc_conformance::engines::{self, Engine, Settings};
 use filterc_conformance::{Backend, KnownFailures, Level, Report, Runner, Suite, report};
 
 use crate::engine::{self, EngineFlags};
@@ -15,6 +17,7 @@ use crate::{input, mcp};
 const EXAMPLES: &str = "Examples:
   filterc conformance --engine sqlite --random 1000
   filterc conformance --adapter 'python3 my_adapter.py' --level required
+  filterc conformance --adapter 'python3 my_adapter.py' --filters my-filters.txt
   filterc conformance --adapter 'node adapter.js' --case 'dates/*' --junit report.xml";
 
 #[derive(clap::Args)]
@@ -46,6 +49,12 @@ pub struct Arguments {
     /// Run this case file instead of the built-in cases
     #[arg(long, value_name = "FILE")]
     cases: Option<PathBuf>,
+    /// Run your own filters instead, each on the documents on which one of its conditions decides
+    ///
+    /// The file has a filter a line, as JSON or in the text form, or is a JSON array. With --schema,
+    /// the documents obey it.
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["cases", "level"])]
+    filters: Option<PathBuf>,
     /// List the selected cases instead of running them
     #[arg(long)]
     list: bool,
@@ -95,16 +104,19 @@ enum Levels {
 pub fn run(arguments: &Arguments) -> Result {
     let files = [
         arguments.cases.as_deref(),
+        arguments.filters.as_deref(),
         arguments.known_failures.as_deref(),
         arguments.blind_spots.as_deref(),
         arguments.flags.schema_file(),
     ];
     input::check_one_stdin(None, files.into_iter().flatten())?;
-    let whole = match &arguments.cases {
-        Some(path) => {
+    let settings = arguments.flags.read()?;
+    let whole = match (&arguments.cases, &arguments.filters) {
+        (Some(path), _) => {
             Suite::from_json(&input::text(path)?).map_err(|error| Stop::in_file(path, error))?
         }
-        None => Suite::builtin(),
+        (None, Some(path)) => suite_of_filters(path, settings.schema.as_ref())?,
+        (None, None) => Suite::builtin(),
     };
     let known_failures = match &arguments.known_failures {
         Some(path) => KnownFailures::parse(&input::text(path)?, &whole)
@@ -142,7 +154,7 @@ pub fn run(arguments: &Arguments) -> Result {
     };
     let given_blind_spots = arguments.blind_spots.as_ref().map(read_blind_spots).transpose()?;
     let mut reports = Vec::new();
-    for mut backend in backends(arguments)? {
+    for mut backend in backends(arguments, settings)? {
         let blind_spots =
             given_blind_spots.clone().unwrap_or_else(|| engines::blind_spots(&backend.name()));
         reports.push(runner.clone().blind_spots(blind_spots).run(&mut *backend));
@@ -151,6 +163,18 @@ pub fn run(arguments: &Arguments) -> Result {
         Ok(()) | Err(Stop::ClosedPipe) if !reports.iter().all(Report::passed) => Err(Stop::Failed),
         written => written,
     }
+}
+
+fn suite_of_filters(path: &Path, schema: Option<&Schema>) -> Result<Suite> {
+    let filters = input::filters(path, &input::text(path)?)?;
+    let numbered = filters.iter().zip(1..);
+    let named =
+        numbered.map(|((line, filter), number)| (format!("filters/{number}-line-{line}"), filter));
+    let (suite, incomplete) = Suite::from_filters(named, Reasoner::new().with_schema(schema));
+    for id in incomplete {
+        output::note(&format!("{id} is so large that only its first conditions are tested"));
+    }
+    Ok(suite)
 }
 
 fn select(arguments: &Arguments, suite: Suite) -> Result<Suite> {
@@ -179,9 +203,8 @@ fn select(arguments: &Arguments, suite: Suite) -> Result<Suite> {
     }
 }
 
-fn backends(arguments: &Arguments) -> Result<Vec<Box<dyn Backend>>> {
+fn backends(arguments: &Arguments, mut settings: Settings) -> Result<Vec<Box<dyn Backend>>> {
     let timeout = Duration::from_secs(arguments.timeout.into());
-    let mut settings = arguments.flags.read()?;
     settings.timeout = Some(timeout);
     let mut names: Vec<&str> = arguments.engine.iter().map(String::as_str).collect();
     if names.is_empty() && arguments.adapter.is_none() && arguments.mcp.is_none() {
@@ -195,6 +218,9 @@ fn backends(arguments: &Arguments) -> Result<Vec<Box<dyn Backend>>> {
         }
     }
     arguments.flags.check_use(&names)?;
+    if settings.schema.is_some() && names.is_empty() && arguments.filters.is_none() {
+        return Err(Stop::Input("--schema is only for an --engine, or for --filters".into()));
+    }
     let mut backends: Vec<Box<dyn Backend>> = Vec::new();
     for name in names {
         backends.push(Box::new(Engine::open(name, &settings)?));

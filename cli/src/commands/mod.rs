@@ -4,6 +4,7 @@ pub mod adapter;
 pub mod check;
 #[cfg(feature = "engines")]
 pub mod columns;
+pub mod compare;
 pub mod compile;
 pub mod conformance;
 pub mod encode;

@@ -2,6 +2,7 @@
 
 mod decode;
 mod documents;
+mod filters;
 mod lines;
 mod payload;
 
@@ -14,6 +15,7 @@ use filterc::{Filter, limits};
 
 use crate::exit::{Result, Stop};
 pub use documents::Documents;
+pub use filters::filters;
 pub use payload::PayloadFlag;
 
 /// Far more than any schema, case file or list of known failures.

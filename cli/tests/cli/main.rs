@@ -2,6 +2,7 @@
 #![allow(clippy::unwrap_used, clippy::panic)]
 
 mod commands;
+mod compare;
 mod conformance;
 mod explain;
 mod files;
