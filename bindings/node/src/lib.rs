@@ -50,6 +50,21 @@ impl Filter {
     }
 
     #[napi(catch_unwind)]
+    pub fn example(&self, options: String) -> Result<String> {
+        self.0.example(&options).map_err(throw)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn implies(&self, other: &Filter, options: String) -> Result<bool> {
+        self.0.implies(&other.0, &options).map_err(throw)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn compare(&self, other: &Filter, options: String) -> Result<String> {
+        self.0.compare(&other.0, &options).map_err(throw)
+    }
+
+    #[napi(catch_unwind)]
     pub fn fields(&self) -> Vec<String> {
         self.0.core().fields().into_iter().map(str::to_owned).collect()
     }

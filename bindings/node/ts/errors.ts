@@ -49,3 +49,8 @@ export class DocumentError extends Error {
     this.pointer = pointer;
   }
 }
+
+/** The question about filters needs more work than is allowed, and has no answer. */
+export class OverBudgetError extends Error {
+  override readonly name = "OverBudgetError";
+}

@@ -1,5 +1,6 @@
 /** The validated filter. */
 
+import { type Comparison, type ReasonOptions, readComparison } from "./comparison.js";
 import type { ExplainOptions, Explanation } from "./explanation.js";
 import { type NativeFilter, native } from "./native.js";
 import { readJson } from "./read-json.js";
@@ -86,6 +87,32 @@ export class Filter {
       call(() => this.#native.explain(settings, texts)),
     );
     return { ...report, warnings: report.warnings.map(readDiagnostic) };
+  }
+
+  /**
+   * A small document that matches. Null proves that there is none.
+   *
+   * @throws {OverBudgetError}
+   */
+  example(options: ReasonOptions = {}): Record<string, unknown> | null {
+    const settings = optionsJson(options);
+    return readJson(call(() => this.#native.example(settings)));
+  }
+
+  /**
+   * Whether every document that matches this filter matches the other.
+   *
+   * @throws {OverBudgetError}
+   */
+  implies(other: Filter, options: ReasonOptions = {}): boolean {
+    const settings = optionsJson(options);
+    return call(() => this.#native.implies(Filter.unwrap(other), settings));
+  }
+
+  /** How this filter relates to the other, with the documents that tell them apart. */
+  compare(other: Filter, options: ReasonOptions = {}): Comparison {
+    const settings = optionsJson(options);
+    return readComparison(call(() => this.#native.compare(Filter.unwrap(other), settings)));
   }
 
   /** The JSON form as text. */

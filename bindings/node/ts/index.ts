@@ -1,6 +1,7 @@
 /** A MongoDB-like filter language for document metadata, with one meaning on every engine. */
 
-export { type Diagnostic, DocumentError, FilterError, type Fix } from "./errors.js";
+export type { Comparison, ReasonOptions, Relation } from "./comparison.js";
+export { type Diagnostic, DocumentError, FilterError, type Fix, OverBudgetError } from "./errors.js";
 export type { Clause, Counts, ExplainOptions, Explanation } from "./explanation.js";
 export { Filter } from "./filter.js";
 export {

@@ -7,6 +7,9 @@ export interface NativeFilter {
   and(other: NativeFilter): NativeFilter;
   matches(document: string): boolean;
   explain(options: string, documents: string[] | undefined): string;
+  example(options: string): string;
+  implies(other: NativeFilter, options: string): boolean;
+  compare(other: NativeFilter, options: string): string;
   fields(): string[];
   json(): string;
   text(): string;

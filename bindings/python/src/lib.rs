@@ -47,6 +47,18 @@ impl Filter {
         py.detach(|| self.0.explain(options, documents.as_deref())).map_err(raise)
     }
 
+    fn example(&self, py: Python<'_>, options: &str) -> PyResult<String> {
+        py.detach(|| self.0.example(options)).map_err(raise)
+    }
+
+    fn implies(&self, py: Python<'_>, other: &Self, options: &str) -> PyResult<bool> {
+        py.detach(|| self.0.implies(&other.0, options)).map_err(raise)
+    }
+
+    fn compare(&self, py: Python<'_>, other: &Self, options: &str) -> PyResult<String> {
+        py.detach(|| self.0.compare(&other.0, options)).map_err(raise)
+    }
+
     fn equals(&self, other: &Self) -> bool {
         self.0.core() == other.0.core()
     }

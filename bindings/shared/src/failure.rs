@@ -2,11 +2,13 @@
 
 use std::fmt;
 
+use filterc::reason::OverBudget;
 use filterc::{Code, Diagnostic, DocumentError};
 use filterc_targets::OptionError;
 use serde_json::{Value, json};
 
-/// Why a call failed. `Display` prints JSON whose `kind` is `filter`, `document` or `argument`.
+/// Why a call failed. `Display` prints JSON whose `kind` is `filter`, `document`, `argument` or
+/// `budget`.
 #[derive(Debug)]
 pub struct Failure(Cause);
 
@@ -15,6 +17,7 @@ enum Cause {
     Filter(filterc::Error),
     Document { message: String, pointer: String },
     Argument(String),
+    Budget(OverBudget),
 }
 
 impl Failure {
@@ -44,6 +47,12 @@ impl From<filterc::Error> for Failure {
     }
 }
 
+impl From<OverBudget> for Failure {
+    fn from(error: OverBudget) -> Self {
+        Self(Cause::Budget(error))
+    }
+}
+
 impl From<OptionError> for Failure {
     fn from(error: OptionError) -> Self {
         Self::in_argument(error)
@@ -69,6 +78,7 @@ impl fmt::Display for Failure {
                 json!({"kind": "document", "message": message, "pointer": pointer})
             }
             Cause::Argument(message) => json!({"kind": "argument", "message": message}),
+            Cause::Budget(error) => json!({"kind": "budget", "message": error.to_string()}),
         };
         write!(f, "{report}")
     }

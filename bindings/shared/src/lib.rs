@@ -8,6 +8,7 @@ mod explain;
 mod failure;
 mod filter;
 mod options;
+mod reason;
 mod target;
 mod tool;
 

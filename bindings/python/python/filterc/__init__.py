@@ -1,6 +1,7 @@
 """A MongoDB-like filter language for document metadata, with one meaning on every engine."""
 
-from ._errors import Diagnostic, DocumentError, FilterError, Fix
+from ._comparison import Comparison, Relation
+from ._errors import Diagnostic, DocumentError, FilterError, Fix, OverBudgetError
 from ._explanation import Clause, Counts, Explanation
 from ._filter import Filter
 from ._targets import (
@@ -18,6 +19,7 @@ from ._tool import Tool, infer_schema
 
 __all__ = [
     "Clause",
+    "Comparison",
     "Condition",
     "Counts",
     "Diagnostic",
@@ -27,10 +29,12 @@ __all__ = [
     "Filter",
     "FilterError",
     "Fix",
+    "OverBudgetError",
     "Postgres",
     "Qdrant",
     "QdrantNative",
     "Setup",
+    "Relation",
     "Sqlite",
     "Target",
     "Tool",

@@ -64,6 +64,10 @@ class DocumentError(ValueError):
         return str(self.args[0])
 
 
+class OverBudgetError(RuntimeError):
+    """The question about filters needs more work than is allowed, and has no answer."""
+
+
 def read_diagnostic(report: dict[str, Any]) -> Diagnostic:
     from ._filter import Filter  # Filters raise errors, and errors offer filters.
 
@@ -80,4 +84,6 @@ def call(native_function: Callable[..., T], *arguments: object) -> T:
         raise FilterError([read_diagnostic(each) for each in report["diagnostics"]])
     if report["kind"] == "document":
         raise DocumentError(report["message"], report["pointer"])
+    if report["kind"] == "budget":
+        raise OverBudgetError(report["message"])
     raise ValueError(report["message"])

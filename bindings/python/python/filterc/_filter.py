@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any, Literal, NoReturn
 
 from . import _native
+from ._comparison import Comparison, read_comparison
 from ._errors import call
 from ._explanation import Explanation, read_explanation
 from ._json import document_json, filter_json, filter_text, options_json
@@ -60,6 +61,45 @@ class Filter:
             texts = [document_json(document, index) for index, document in enumerate(documents)]
         options = options_json(schema=schema, columns=columns, language=language)
         return read_explanation(call(self._native.explain, options, texts))
+
+    def example(
+        self,
+        *,
+        schema: Mapping[str, object] | None = None,
+        columns: Mapping[str, object] | None = None,
+    ) -> dict[str, Any] | None:
+        """A small document that matches, which may be `{}`. None proves that there is none.
+
+        With a schema or columns, only documents that fit are considered. Raises `OverBudgetError`.
+        """
+        options = options_json(schema=schema, columns=columns)
+        document: dict[str, Any] | None = json.loads(call(self._native.example, options))
+        return document
+
+    def implies(
+        self,
+        other: Filter,
+        *,
+        schema: Mapping[str, object] | None = None,
+        columns: Mapping[str, object] | None = None,
+    ) -> bool:
+        """Whether every document that matches this filter matches `other`.
+
+        Raises `OverBudgetError`.
+        """
+        options = options_json(schema=schema, columns=columns)
+        return call(self._native.implies, unwrap(other), options)
+
+    def compare(
+        self,
+        other: Filter,
+        *,
+        schema: Mapping[str, object] | None = None,
+        columns: Mapping[str, object] | None = None,
+    ) -> Comparison:
+        """How this filter relates to `other`, with the documents that tell them apart."""
+        options = options_json(schema=schema, columns=columns)
+        return read_comparison(call(self._native.compare, unwrap(other), options))
 
     def to_json(self) -> str:
         """The JSON form as text."""
