@@ -9,6 +9,7 @@ mod parser;
 mod postgres;
 #[cfg(feature = "qdrant")]
 mod qdrant;
+mod reason;
 mod sqlite;
 mod tantivy;
 
@@ -30,6 +31,7 @@ struct Arguments {
 enum Job {
     Memory,
     Parser,
+    Reason,
     Sqlite,
     Postgres,
     Tantivy,
@@ -42,12 +44,13 @@ enum Job {
 fn main() -> Result<()> {
     let Arguments { job, documents } = Arguments::parse();
     let collection = || data::Collection::generate(documents);
-    if !matches!(job, Job::Export) {
+    if !matches!(job, Job::Export | Job::Reason) {
         measure::print_header();
     }
     match job {
         Job::Memory => memory::run(&collection()?),
         Job::Parser => parser::run(),
+        Job::Reason => reason::run(),
         Job::Sqlite => sqlite::run(&collection()?),
         Job::Postgres => postgres::run(&collection()?),
         Job::Tantivy => tantivy::run(&collection()?),
