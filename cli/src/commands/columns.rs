@@ -1,6 +1,5 @@
 use std::path::PathBuf;
 
-use filterc::columns::Columns;
 use filterc::schema::TimestampFormat;
 
 use crate::catalog::{self, Catalog, PostgresTable, SqliteTable};
@@ -49,8 +48,7 @@ pub fn run(arguments: &Arguments) -> Result {
             catalog::describe(table, arguments.rest.as_deref())?
         ));
     };
-    let file =
-        Columns::from_json(&input::text(path)?).map_err(|error| Stop::in_file(path, error))?;
+    let file = input::columns(path)?;
     let problems = catalog::check(table, &file)?;
     for problem in &problems {
         output::fault(&format!("{}: {problem}", path.display()));

@@ -2,7 +2,6 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
-use filterc::columns::Columns;
 use filterc::reason::{Comparison, Reasoner, Relation};
 
 use super::check::read_filter;
@@ -65,7 +64,7 @@ pub fn run(arguments: &Arguments) -> Result {
     ];
     input::check_one_stdin(Some(&arguments.first), files.into_iter().flatten())?;
     let schema = arguments.schema.as_deref().map(input::schema).transpose()?;
-    let columns = arguments.columns.as_deref().map(read_columns).transpose()?;
+    let columns = arguments.columns.as_deref().map(input::columns).transpose()?;
     let first = read_filter(&arguments.first, arguments.json)?;
     let second = read_filter(&arguments.second, arguments.json)?;
 
@@ -76,10 +75,6 @@ pub fn run(arguments: &Arguments) -> Result {
         Ok(()) | Err(Stop::ClosedPipe) => judge(comparison.relation, &arguments.expect),
         failed => failed,
     }
-}
-
-fn read_columns(path: &Path) -> Result<Columns> {
-    Columns::from_json(&input::text(path)?).map_err(|error| Stop::in_file(path, error))
 }
 
 fn judge(relation: Relation, expected: &[Relation]) -> Result {

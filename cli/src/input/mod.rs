@@ -10,6 +10,7 @@ use std::ffi::OsStr;
 use std::io::Read;
 use std::path::Path;
 
+use filterc::columns::Columns;
 use filterc::schema::Schema;
 use filterc::{Filter, limits};
 
@@ -56,6 +57,10 @@ pub fn check_one_stdin<'a>(
 
 pub fn schema(path: &Path) -> Result<Schema> {
     Schema::from_json(&text(path)?).map_err(|error| Stop::in_file(path, error))
+}
+
+pub fn columns(path: &Path) -> Result<Columns> {
+    Columns::from_json(&text(path)?).map_err(|error| Stop::in_file(path, error))
 }
 
 pub fn text(path: &Path) -> Result<String> {
