@@ -34,7 +34,14 @@ impl Native {
         }
         let is_rounded =
             |number: Number| !number.is_short() || (field.may_be_list() && !is_short_float(number));
-        if check.iter().flat_map(Check::operands).filter_map(Scalar::as_number).any(is_rounded) {
+        let mut numbers: Vec<_> =
+            check.iter().flat_map(Check::operands).filter_map(Scalar::as_number).collect();
+        if !holds && field.value_type() == ValueType::Integer {
+            // A negation keeps its fractions, and one may be rounded to a stored integer.
+            let operands = test.check().operands().into_iter().filter_map(Scalar::as_number);
+            numbers.extend(operands.filter(|number| number.as_i64().is_none()));
+        }
+        if numbers.into_iter().any(is_rounded) {
             return Err(ROUNDED);
         }
         if !holds {

@@ -2,15 +2,17 @@
 
 use std::iter::successors;
 
+use filterc::schema::Schema;
 use filterc::{Canonical, DocumentError, Number, ScalarRef};
 
 /// The greatest power of ten that is an `f64`.
 const MAX_POWER: i32 = 308;
 
 /// Fails for a number that Qdrant would move onto or past one that a filter can name, as it turns
-/// 19.990000000000002 into 19.99. Other changes in the last bit make no difference to any filter.
-pub fn check(document: &Canonical) -> Result<(), DocumentError> {
-    for field in document.fields() {
+/// 19.990000000000002 into 19.99. Other changes in the last bit make no difference to any filter,
+/// and no filter can test an undeclared field.
+pub fn check(document: &Canonical, schema: &Schema) -> Result<(), DocumentError> {
+    for field in document.fields().filter(|field| schema.field(field.name()).is_some()) {
         for value in field.values() {
             if let ScalarRef::Number(number) = value
                 && number.as_i64().is_none()
@@ -51,14 +53,16 @@ fn read_hastily(size: f64) -> Option<f64> {
 
 #[cfg(test)]
 mod tests {
+    use filterc::schema::{Field, ValueType};
     use serde_json::json;
 
     use super::*;
 
     #[test]
     fn only_numbers_that_become_an_operand_are_refused() {
+        let schema = Schema::default().with("a", Field::new(ValueType::Number).list());
         let is_stored =
-            |number: f64| check(&Canonical::new(json!({"a": [number]})).unwrap()).is_ok();
+            |number: f64| check(&Canonical::new(json!({"a": [number]})).unwrap(), &schema).is_ok();
         for changed in [19.990000000000002, 0.9999999999999999, -2147483647.9999998] {
             assert!(!is_stored(changed), "{changed}");
         }

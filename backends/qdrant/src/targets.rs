@@ -108,6 +108,6 @@ impl Compiler for Native {
     }
 
     fn derive(&self, document: &Canonical) -> Result<Option<Value>, DocumentError> {
-        storable::check(document).map(|()| None)
+        storable::check(document, &self.schema).map(|()| None)
     }
 }

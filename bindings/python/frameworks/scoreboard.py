@@ -23,8 +23,8 @@ Result = dict[str, Any]
 
 PAGE = """# Scoreboard
 
-The {total} required [cases](../targets/conformance.md) that have a valid filter, on each store's own filters
-and on the same store [wrapped](frameworks.md). `scripts/scoreboard` writes this page.
+The {total} required [cases](../targets/conformance.md) that have a valid filter, on each store's
+own filters and on the same store [wrapped](frameworks.md). `scripts/scoreboard` writes this page.
 
 ![The table as bars](scoreboard.svg)
 

@@ -79,7 +79,8 @@ pub fn run_suite(
         runner = runner.may_refuse();
     }
     if let Some(blind_spots) = dirty {
-        let blind_spots = BlindSpots::parse(blind_spots).map_err(|error| PyValueError::new_err(format!("blind_spots: {error}")))?;
+        let blind_spots = BlindSpots::parse(blind_spots)
+            .map_err(|error| PyValueError::new_err(format!("blind_spots: {error}")))?;
         runner = runner.dirty(random.0, random.1).blind_spots(blind_spots);
     }
     let mut backend = Functions { name, answer, interruption: None };

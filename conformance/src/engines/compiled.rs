@@ -143,7 +143,9 @@ impl Compiled {
         };
         self.positions = (0..sound.len()).collect();
 
-        let careless = open(spec, self.first_options.clone(), &Schema::default(), columns)?;
+        let any_type = |untyped: Schema, (name, _)| untyped.with(name, Field::new(ValueType::Any));
+        let untyped = schema.fields().fold(Schema::default(), any_type);
+        let careless = open(spec, self.first_options.clone(), &untyped, columns)?;
         for (position, fault) in faults.iter().enumerate().skip(sound.len()) {
             let Ok(row) = row(&careless, &documents[position], columns, &left_out) else {
                 continue;

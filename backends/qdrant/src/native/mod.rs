@@ -19,7 +19,7 @@ pub use indexes::ExistingIndexes;
 /// do exactly, such as a range over free text, fails with `not_expressible`.
 #[derive(Clone, Debug)]
 pub struct Native {
-    schema: Schema,
+    pub(crate) schema: Schema,
     parent: Option<String>,
     pub(crate) existing: ExistingIndexes,
 }
