@@ -33,6 +33,7 @@ pub mod plan;
 pub mod reason;
 mod repair;
 pub mod schema;
+pub mod scope;
 mod span;
 mod syntax;
 pub mod tool;

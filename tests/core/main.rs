@@ -11,3 +11,4 @@ mod plan;
 mod proved_warnings;
 mod reason;
 mod repairs;
+mod scope;
