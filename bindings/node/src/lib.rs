@@ -3,6 +3,8 @@
 // The macro's generated items are public, and carry no documentation.
 #![allow(missing_docs)]
 
+pub mod scope;
+
 use filterc_bindings as shared;
 use napi::{Error, Result};
 use napi_derive::napi;

@@ -54,3 +54,8 @@ export class DocumentError extends Error {
 export class OverBudgetError extends Error {
   override readonly name = "OverBudgetError";
 }
+
+/** A scope cannot be made, or refuses a write. */
+export class ScopeError extends Error {
+  override readonly name = "ScopeError";
+}

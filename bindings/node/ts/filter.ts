@@ -136,7 +136,8 @@ export class Filter {
   }
 }
 
-function pick(document: Record<string, unknown>, fields: readonly string[]): object {
+/** @internal */
+export function pick(document: Record<string, unknown>, fields: readonly string[]): object {
   const present = fields.filter((field) => Object.prototype.propertyIsEnumerable.call(document, field));
   return Object.fromEntries(present.map((field) => [field, document[field]]));
 }

@@ -1,9 +1,10 @@
 /** A MongoDB-like filter language for document metadata, with one meaning on every engine. */
 
 export type { Comparison, ReasonOptions, Relation } from "./comparison.js";
-export { type Diagnostic, DocumentError, FilterError, type Fix, OverBudgetError } from "./errors.js";
+export { type Diagnostic, DocumentError, FilterError, type Fix, OverBudgetError, ScopeError } from "./errors.js";
 export type { Clause, Counts, ExplainOptions, Explanation } from "./explanation.js";
 export { Filter } from "./filter.js";
+export { type PlainValues, Scope, type ScopeOptions } from "./scope.js";
 export {
   type Condition,
   DuckDB,

@@ -15,6 +15,19 @@ export interface NativeFilter {
   text(): string;
 }
 
+export interface NativeScope {
+  withSchema(schema: string): NativeScope;
+  narrow(other: NativeScope): NativeScope;
+  filter(): NativeFilter;
+  values(): string;
+  fields(): string[];
+  restrict(requested: NativeFilter): NativeFilter;
+  mayRead(metadata: string): boolean;
+  mayChange(stored: string): boolean;
+  checkOverwrite(id: string, stored: string): void;
+  stamp(metadata: string): string;
+}
+
 export interface NativeTarget {
   compile(filter: NativeFilter): string;
   fragments(filter: NativeFilter): string;
@@ -36,6 +49,11 @@ interface Addon {
   FILTER_BYTES: number;
   FILTER_DEPTH: number;
   Filter: { parse(text: string): NativeFilter; fromJson(text: string): NativeFilter };
+  Scope: {
+    fromValues(json: string): NativeScope;
+    fromFilter(filter: NativeFilter): NativeScope;
+    unrestricted(): NativeScope;
+  };
   Target: new (name: string, options: string) => NativeTarget;
   Tool: new (options: string) => NativeTool;
   inferSchema(documents: string[], withValues: boolean): string;

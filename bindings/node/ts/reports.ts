@@ -1,6 +1,6 @@
 /** Turns the addon's reports into diagnostics and exceptions. */
 
-import { type Diagnostic, DocumentError, FilterError, OverBudgetError } from "./errors.js";
+import { type Diagnostic, DocumentError, FilterError, OverBudgetError, ScopeError } from "./errors.js";
 import { Filter } from "./filter.js";
 
 export interface DiagnosticReport extends Omit<Diagnostic, "fixes"> {
@@ -10,7 +10,7 @@ export interface DiagnosticReport extends Omit<Diagnostic, "fixes"> {
 type FailureReport =
   | { kind: "filter"; diagnostics: [DiagnosticReport, ...DiagnosticReport[]] }
   | { kind: "document"; message: string; pointer: string }
-  | { kind: "argument" | "budget"; message: string };
+  | { kind: "argument" | "budget" | "scope"; message: string };
 
 export function readDiagnostic(report: DiagnosticReport): Diagnostic {
   const fixes = report.fixes.map(({ filter, label }) => ({ filter: Filter.fromJson(filter), label }));
@@ -36,6 +36,8 @@ function exception(report: FailureReport): Error {
     }
     case "document":
       return new DocumentError(report.message, report.pointer);
+    case "scope":
+      return new ScopeError(report.message);
     case "argument":
       return new TypeError(report.message);
     case "budget":

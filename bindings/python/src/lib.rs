@@ -1,5 +1,6 @@
 //! The module `filterc._native`. The Python code beside it is the public interface.
 
+mod scope;
 mod suite;
 
 use filterc_bindings as shared;
@@ -154,6 +155,8 @@ fn targets() -> PyResult<String> {
 
 #[pymodule]
 mod _native {
+    #[pymodule_export]
+    use super::scope::{Scope, ScopeSchema};
     #[pymodule_export]
     use super::suite::{command, run_suite};
     #[pymodule_export]

@@ -3,12 +3,13 @@
 use std::fmt;
 
 use filterc::reason::OverBudget;
+use filterc::scope::ScopeError;
 use filterc::{Code, Diagnostic, DocumentError};
 use filterc_targets::OptionError;
 use serde_json::{Value, json};
 
-/// Why a call failed. `Display` prints JSON whose `kind` is `filter`, `document`, `argument` or
-/// `budget`.
+/// Why a call failed. `Display` prints JSON whose `kind` is `filter`, `document`, `scope`,
+/// `argument` or `budget`.
 #[derive(Debug)]
 pub struct Failure(Cause);
 
@@ -16,6 +17,7 @@ pub struct Failure(Cause);
 enum Cause {
     Filter(filterc::Error),
     Document { message: String, pointer: String },
+    Scope(String),
     Argument(String),
     Budget(OverBudget),
 }
@@ -27,6 +29,10 @@ impl Failure {
 
     pub(crate) fn in_document(message: impl fmt::Display) -> Self {
         Self(Cause::Document { message: message.to_string(), pointer: String::new() })
+    }
+
+    pub(crate) fn in_scope(message: impl fmt::Display) -> Self {
+        Self(Cause::Scope(message.to_string()))
     }
 
     /// Says which of several documents is at fault.
@@ -50,6 +56,12 @@ impl From<filterc::Error> for Failure {
 impl From<OverBudget> for Failure {
     fn from(error: OverBudget) -> Self {
         Self(Cause::Budget(error))
+    }
+}
+
+impl From<ScopeError> for Failure {
+    fn from(error: ScopeError) -> Self {
+        Self::in_scope(error)
     }
 }
 
@@ -77,6 +89,7 @@ impl fmt::Display for Failure {
             Cause::Document { message, pointer } => {
                 json!({"kind": "document", "message": message, "pointer": pointer})
             }
+            Cause::Scope(message) => json!({"kind": "scope", "message": message}),
             Cause::Argument(message) => json!({"kind": "argument", "message": message}),
             Cause::Budget(error) => json!({"kind": "budget", "message": error.to_string()}),
         };

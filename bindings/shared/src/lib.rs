@@ -9,6 +9,7 @@ mod failure;
 mod filter;
 mod options;
 mod reason;
+mod scope;
 mod target;
 mod tool;
 
@@ -16,5 +17,6 @@ pub use document::DOCUMENT_DEPTH;
 pub use failure::Failure;
 pub use filter::Filter;
 pub use filterc::limits::{BRACKET_DEPTH as FILTER_DEPTH, FILTER_BYTES};
+pub use scope::{Scope, ScopeSchema};
 pub use target::{Target, targets};
 pub use tool::{Tool, infer_schema};

@@ -1,9 +1,18 @@
 """A MongoDB-like filter language for document metadata, with one meaning on every engine."""
 
 from ._comparison import Comparison, Relation
-from ._errors import Diagnostic, DocumentError, FilterError, Fix, OverBudgetError
+from ._errors import (
+    Diagnostic,
+    DocumentError,
+    FilterError,
+    Fix,
+    OverBudgetError,
+    ScopeError,
+    ScopeWarning,
+)
 from ._explanation import Clause, Counts, Explanation
 from ._filter import Filter
+from ._scope import Scope
 from ._targets import (
     Condition,
     DuckDB,
@@ -33,6 +42,9 @@ __all__ = [
     "Postgres",
     "Qdrant",
     "QdrantNative",
+    "Scope",
+    "ScopeError",
+    "ScopeWarning",
     "Setup",
     "Relation",
     "Sqlite",

@@ -68,6 +68,14 @@ class OverBudgetError(RuntimeError):
     """The question about filters needs more work than is allowed, and has no answer."""
 
 
+class ScopeError(ValueError):
+    """A scope cannot be made, or refuses a write."""
+
+
+class ScopeWarning(UserWarning):
+    """A store returned a record that fails the scope or the filter. It was withheld."""
+
+
 def read_diagnostic(report: dict[str, Any]) -> Diagnostic:
     from ._filter import Filter  # Filters raise errors, and errors offer filters.
 
@@ -86,4 +94,6 @@ def call(native_function: Callable[..., T], *arguments: object) -> T:
         raise DocumentError(report["message"], report["pointer"])
     if report["kind"] == "budget":
         raise OverBudgetError(report["message"])
+    if report["kind"] == "scope":
+        raise ScopeError(report["message"])
     raise ValueError(report["message"])

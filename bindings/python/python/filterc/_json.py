@@ -11,7 +11,7 @@ from collections.abc import Callable, Mapping
 from typing import NoReturn
 
 from . import _native
-from ._errors import Diagnostic, DocumentError, FilterError
+from ._errors import Diagnostic, DocumentError, FilterError, ScopeError
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _quote = json.JSONEncoder(ensure_ascii=False).encode
@@ -41,6 +41,14 @@ def document_json(value: object, index: int | None = None) -> str:
         return _Writer(subject, _native.DOCUMENT_DEPTH).write(value)
     except _Unfit as unfit:
         raise DocumentError(unfit.diagnostic.message, prefix + unfit.diagnostic.pointer) from None
+
+
+def scope_json(value: object) -> str:
+    try:
+        return _Writer("the scope", _native.FILTER_DEPTH, _native.FILTER_BYTES).write(value)
+    except _Unfit as unfit:
+        advice = "write strings, numbers or booleans, or pass one Filter"
+        raise ScopeError(f"{unfit.diagnostic.message}; {advice}") from None
 
 
 def options_json(**options: object) -> str:

@@ -1,0 +1,118 @@
+/** What one tenant may read and write. */
+
+import { DocumentError, ScopeError } from "./errors.js";
+import { Filter, pick } from "./filter.js";
+import { type NativeScope, native } from "./native.js";
+import { readJson } from "./read-json.js";
+import { call } from "./reports.js";
+import { documentJson, isPlainObject, optionsJson } from "./write-json.js";
+
+export type PlainValues = Record<string, string | number | bigint | boolean>;
+
+export interface ScopeOptions {
+  /** Documents that are written must obey it. */
+  schema?: object;
+}
+
+/** Carries a scope that the addon made through the public constructor. */
+class Made {
+  constructor(readonly scope: NativeScope) {}
+}
+
+/** The documents of one tenant. It touches no store: you run its filter and look up the records. */
+export class Scope {
+  readonly #native: NativeScope;
+
+  /**
+   * Takes plain values, which may come from a request, or a `Filter` for operators.
+   *
+   * @throws {ScopeError} for anything that would leave the store open.
+   */
+  constructor(always: PlainValues | Filter, options?: ScopeOptions);
+  /** @internal */
+  constructor(always: Made, options?: ScopeOptions);
+  constructor(always: PlainValues | Filter | Made, { schema, ...unknown }: ScopeOptions = {}) {
+    const [unknownOption] = Object.keys(unknown);
+    if (unknownOption !== undefined) throw new TypeError(`a scope has no option \`${unknownOption}\``);
+    const scope = always instanceof Made ? always.scope : make(always);
+    this.#native = schema === undefined ? scope : call(() => scope.withSchema(optionsJson(schema)));
+  }
+
+  /** No scope: it reads and changes every document. */
+  static unrestricted(options?: ScopeOptions): Scope {
+    return new Scope(new Made(native.Scope.unrestricted()), options);
+  }
+
+  /** The filter of the documents that it may read. */
+  get filter(): Filter {
+    return Filter.wrap(this.#native.filter());
+  }
+
+  /** The plain values, which `stamp` adds. */
+  get values(): PlainValues {
+    return readJson(this.#native.values());
+  }
+
+  /** The scope that allows only what both allow. */
+  narrow(other: Scope | PlainValues | Filter): Scope {
+    const inner = other instanceof Scope ? other.#native : make(other);
+    return new Scope(new Made(call(() => this.#native.narrow(inner))));
+  }
+
+  /** The filter to give an engine for a search. Nothing in `requested` can widen the scope. */
+  restrict(requested: Filter): Filter {
+    return Filter.wrap(call(() => this.#native.restrict(Filter.unwrap(requested))));
+  }
+
+  /** Whether a document may be shown. Ask it of each hit. */
+  mayRead(metadata: object): boolean {
+    return call(() => this.#native.mayRead(json(metadata, this.filter.fields)));
+  }
+
+  /** Whether a stored record may be replaced, updated or deleted. */
+  mayChange(stored: object): boolean {
+    return call(() => this.#native.mayChange(json(stored, this.filter.fields)));
+  }
+
+  /**
+   * Call it before a write under an id that has a record.
+   *
+   * @throws {ScopeError} unless that record may be changed.
+   */
+  checkOverwrite(id: string, stored: object): void {
+    call(() => this.#native.checkOverwrite(String(id), json(stored, this.filter.fields)));
+  }
+
+  /**
+   * A copy of the metadata to store, with the plain values that it lacked.
+   *
+   * @throws {ScopeError} if the scope may not write it.
+   */
+  stamp(metadata: object): Record<string, unknown> {
+    const stamped = call(() => this.#native.stamp(json(metadata, this.#native.fields())));
+    const given = Object.entries(metadata).filter(([, value]) => value !== undefined);
+    return { ...readJson<object>(stamped), ...Object.fromEntries(given) };
+  }
+}
+
+function make(always: PlainValues | Filter): NativeScope {
+  if (always instanceof Filter) return call(() => native.Scope.fromFilter(Filter.unwrap(always)));
+  return call(() => native.Scope.fromValues(valuesJson(always)));
+}
+
+/** In a document, `undefined` is a missing field. Here that would drop a tenant's condition. */
+function valuesJson(always: unknown): string {
+  const values = isPlainObject(always)
+    ? Object.fromEntries(Object.entries(always).map(([field, value]) => [field, value ?? null]))
+    : (always ?? null);
+  try {
+    return documentJson(values);
+  } catch (error) {
+    if (!(error instanceof DocumentError)) throw error;
+    throw new ScopeError(error.message.replace("the document", "the scope"));
+  }
+}
+
+function json(metadata: object, fields: readonly string[]): string {
+  return documentJson(isPlainObject(metadata) ? pick(metadata, fields) : metadata);
+}
