@@ -1,9 +1,12 @@
-"""A search on each wrapped store beside the stock one, with the same filter."""
+"""A search on each wrapped store beside the stock one, and the time to wrap."""
 
+import itertools
 import math
 import random
+import statistics
 import sys
 import time
+import timeit
 from typing import Any
 
 from harness import Harness, database
@@ -15,6 +18,13 @@ FILTER = {"type": "memo", "year": {"$gte": 2022}}
 
 def by_hand(document: Any) -> bool:
     return bool(document.metadata["type"] == "memo" and document.metadata["year"] >= 2022)
+
+
+def wrapping_time(store: Harness) -> float:
+    """The median in microseconds, with another tenant each time."""
+    tenants = map(str, itertools.count())
+    runs = timeit.repeat(lambda: store.wrap({"tenant": next(tenants)}), number=1, repeat=2_000)
+    return 1e6 * statistics.median(runs)
 
 
 def compare(store: Harness) -> None:
@@ -29,13 +39,14 @@ def compare(store: Harness) -> None:
             best[at] = min(best[at], 1000 * (time.perf_counter() - begun))
     if len(answers) > 1:
         sys.exit(f"{store.name}: the answers differ")
-    print(f"| {store.name} | {best[0]:.2f} | {best[1]:.2f} | {best[1] / best[0]:.2f} |", flush=True)
+    times = f"{best[0]:.2f} | {best[1]:.2f} | {best[1] / best[0]:.2f} | {wrapping_time(store):.0f}"
+    print(f"| {store.name} | {times} |", flush=True)
 
 
 def main() -> None:
     pick, types = random.Random(1).choice, ["memo", "invoice", "contract", "note", "policy"]
     documents = [{"type": pick(types), "year": pick(range(2015, 2026))} for _ in range(DOCUMENTS)]
-    print("| Store | Stock ms | Wrapped ms | Ratio |\n|---|--:|--:|--:|")
+    print("| Store | Stock ms | Wrapped ms | Ratio | Wrapping µs |\n|---|--:|--:|--:|--:|")
     with database() as url:
         for kind in STORES:
             store = kind(url)

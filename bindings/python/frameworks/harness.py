@@ -5,13 +5,15 @@ import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import psycopg
-from filterc import Filter, Target, infer_schema
+from filterc import Filter, Scope, Target, infer_schema
 
 Metadata = dict[str, Any]
 VECTOR = [1.0, 0.5]
+NO_SCOPE = Scope.unrestricted()
 
 
 class Harness:
@@ -36,7 +38,7 @@ class Harness:
     def fill(self, documents: list[Metadata]) -> None:
         raise NotImplementedError
 
-    def wrap(self, always: Any = None) -> Any:
+    def wrap(self, always: Any = NO_SCOPE) -> Any:
         raise NotImplementedError
 
     def search(self, store: Any, filter: Any, limit: int) -> list[int]:
@@ -49,9 +51,13 @@ class Harness:
         assert self.own_language is not None
         return self.own_language.translate(filter, self.lists) if filter else None
 
-    def execute(self, statement: Any) -> None:
-        with psycopg.connect(self.url, autocommit=True) as connection:
-            connection.execute(statement)
+    @cached_property
+    def connection(self) -> psycopg.Connection[Any]:
+        return psycopg.connect(self.url, autocommit=True)
+
+    def execute(self, statement: Any) -> list[Any]:
+        cursor = self.connection.execute(statement)
+        return cursor.fetchall() if cursor.description else []
 
 
 @dataclass

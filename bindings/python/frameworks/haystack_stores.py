@@ -3,7 +3,7 @@
 from typing import Any
 
 from filterc.integrations.haystack import wrap
-from harness import SIGNS, VECTOR, Harness, Language, Metadata
+from harness import NO_SCOPE, SIGNS, VECTOR, Harness, Language, Metadata
 from haystack import Document
 from haystack.components.retrievers.in_memory import InMemoryEmbeddingRetriever
 from haystack.document_stores.in_memory import InMemoryDocumentStore
@@ -55,7 +55,7 @@ class InMemory(Harness):
                 [Document(str(at), f"text {at}", meta=each, embedding=vector)]
             )
 
-    def wrap(self, always: Any = None) -> Any:
+    def wrap(self, always: Any = NO_SCOPE) -> Any:
         return wrap(self.store, always)
 
     def search(self, store: Any, filter: Any, limit: int) -> list[int]:

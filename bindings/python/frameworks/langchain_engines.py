@@ -14,7 +14,7 @@ import pymongo
 from chromadb.config import Settings
 from filterc import Diagnostic, DocumentError, Filter, FilterError, Target, infer_schema
 from filterc.integrations.langchain import wrap
-from harness import SIGNS, Harness, Language, Metadata
+from harness import NO_SCOPE, SIGNS, Harness, Language, Metadata
 from langchain_community import vectorstores
 from langchain_mongodb import MongoDBAtlasVectorSearch
 from langchain_stores import LangChain, Near
@@ -87,7 +87,7 @@ class Chroma(Partial):
 class ChromaWithSchema(Chroma):
     name = "LangChain Chroma, with a schema"
 
-    def wrap(self, always: Any = None) -> Any:
+    def wrap(self, always: Any = NO_SCOPE) -> Any:
         return wrap(self.store, always, schema=self.schema)
 
 
@@ -210,7 +210,9 @@ class OpenSearch(Partial):
             self.store = vectorstores.OpenSearchVectorSearch(url, name, Near(), engine="lucene")
             self.store.bulk_size, search = 10_000, self.store.client.search
 
-            def ranked_by_text(index: str, body: Any) -> Any:
+            def ranked_by_text(index: str, body: Any, **more: Any) -> Any:
+                if "knn" not in body.get("query", {}):
+                    return search(index=index, body=body, **more)
                 filter = body["query"]["knn"]["vector_field"].get("filter", {"match_all": {}})
                 query = {"query": filter, "size": body["size"], "sort": "text"}
                 return search(index=index, body=query | {"track_scores": True})
@@ -224,7 +226,7 @@ class OpenSearch(Partial):
             index=name, body={"settings": settings, "mappings": {"properties": properties}}
         )
 
-    def wrap(self, always: Any = None) -> Any:
+    def wrap(self, always: Any = NO_SCOPE) -> Any:
         return wrap(self.store, always, schema=self.schema)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import langchain_postgres
 from filterc.integrations.langchain import wrap
-from harness import VECTOR, Harness, Language, Metadata
+from harness import NO_SCOPE, VECTOR, Harness, Language, Metadata
 from langchain_core.embeddings import Embeddings
 from langchain_core.vectorstores import InMemoryVectorStore
 from langchain_qdrant import QdrantVectorStore
@@ -38,7 +38,7 @@ class LangChain(Harness):
     def empty(self) -> None:
         raise NotImplementedError
 
-    def wrap(self, always: Any = None) -> Any:
+    def wrap(self, always: Any = NO_SCOPE) -> Any:
         return wrap(self.store, always)
 
     def search(self, store: Any, filter: Any, limit: int) -> list[int]:
@@ -128,7 +128,7 @@ class Qdrant(LangChain):
 class QdrantWithSchema(Qdrant):
     name = "LangChain QdrantVectorStore, with a schema"
 
-    def wrap(self, always: Any = None) -> Any:
+    def wrap(self, always: Any = NO_SCOPE) -> Any:
         return wrap(self.store, always, schema=self.schema)
 
 

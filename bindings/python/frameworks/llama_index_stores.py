@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from filterc.integrations.llama_index import wrap
-from harness import SIGNS, VECTOR, Harness, Language, Metadata
+from harness import NO_SCOPE, SIGNS, VECTOR, Harness, Language, Metadata
 from llama_index.core.schema import TextNode
 from llama_index.core.vector_stores import (
     FilterCondition,
@@ -52,7 +52,7 @@ class Simple(Harness):
         ]
         self.store.add(nodes)
 
-    def wrap(self, always: Any = None) -> Any:
+    def wrap(self, always: Any = NO_SCOPE) -> Any:
         return wrap(self.store, always)
 
     def translated(self, filter: Metadata) -> Any:

@@ -1,10 +1,8 @@
 import asyncio
-import inspect
 
 import haystack_stores as stores
 import pytest
 from filterc import FilterError
-from filterc.integrations import haystack
 from harness import VECTOR
 from haystack import Pipeline
 from haystack.components.retrievers import FilterRetriever
@@ -14,8 +12,6 @@ from manual import check_quick_start
 
 ACME, MEMOS = {"tenant": "acme"}, {"type": {"$ne": "note"}, "50% ?": {"$exists": False}}
 OUR_MEMOS = ["30", "32", "34", "36", "38"]
-REFUSED = {"to_dict", "from_dict", "save_to_disk", "load_from_disk", "storage"}
-REFUSED |= {"delete_by_filter", "update_by_filter", "delete_table"}
 
 
 @pytest.fixture(scope="module", params=stores.STORES, ids=lambda kind: kind.__name__)
@@ -66,15 +62,6 @@ def test_every_read_is_bound_and_filters_before_it_ranks(tenants):
     pipeline.add_component("retriever", FilterRetriever(wrapped))
     assert len(pipeline.run({"retriever": {"filters": MEMOS}})["retriever"]["documents"]) == 5
     assert tenants.store.count_documents() == 40
-
-
-def test_every_public_method_is_accounted_for(tenants):
-    wrapped, handled = tenants.wrap(ACME), {*haystack.READS, *haystack.HARMLESS}
-    for name, _ in inspect.getmembers(type(tenants.store)):
-        if not name.startswith("_") and name.removesuffix("_async") not in handled:
-            assert name.removesuffix("_async") in {*REFUSED, *haystack.DELETIONS}
-            with pytest.raises(NotImplementedError, match=name):
-                getattr(wrapped, name)()
 
 
 def test_haystacks_own_filter_is_an_error_with_its_repair(tenants):

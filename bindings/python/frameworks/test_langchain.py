@@ -1,6 +1,5 @@
 import asyncio
 import datetime
-import inspect
 
 import langchain_postgres
 import langchain_stores as stores
@@ -16,25 +15,6 @@ from manual import check_quick_start
 
 ACME, MEMOS = {"tenant": "acme"}, {"type": {"$ne": "note"}}
 OUR_MEMOS = [30, 32, 34, 36, 38]
-# The public methods that the wrapper inherits, and which call only its own.
-INHERITED = {
-    "search",
-    "asearch",
-    "as_retriever",
-    "from_documents",
-    "afrom_documents",
-    "afrom_texts",
-}
-# The stores' methods named like a search that the wrapper lacks.
-NOT_OFFERED = {
-    "hybrid_search",
-    "similarity_search_by_image",
-    "similarity_search_by_image_with_relevance_score",
-    "similarity_search_with_vectors",
-    "configure_search_pipelines",
-    "get_search_pipeline_info",
-    "search_pipeline_exists",
-}
 
 
 @pytest.fixture(scope="module", params=stores.STORES, ids=lambda kind: kind.__name__)
@@ -88,18 +68,19 @@ def test_what_cannot_be_filtered_raises(tenants):
             wrapped.similarity_search("q", **{keyword: None})
     with pytest.raises(FilterError, match="nin"):
         wrapped.similarity_search("q", filter={"type": {"$nin": ["x"]}})
-    with pytest.raises(NotImplementedError, match="delete"):
-        wrapped.delete([stores.id_of(0)])
-
-
-def test_every_public_method_is_accounted_for(tenants):
-    def public(kind):
-        return {name for name, _ in inspect.getmembers(kind, callable) if not name.startswith("_")}
-
-    assert public(VectorStore) - vars(langchain.Filtered).keys() == INHERITED
-    theirs = public(type(tenants.store)) - public(langchain.Filtered)
-    assert {name for name in theirs if "search" in name and "index" not in name} <= NOT_OFFERED
-    assert not any(hasattr(tenants.wrap(ACME), name) for name in [*theirs, "client", "store"])
+    with pytest.raises(TypeError, match="where"):
+        wrapped.delete([stores.id_of(31)], where={})
+    with pytest.raises(TypeError, match="index_name"):
+        wrapped.add_texts(["1"], index_name="another")
+    for keywords in ({"filter": MEMOS}, {"k": 3}, {"search_kwargs": {"filters": MEMOS}}):
+        with pytest.raises(TypeError, match="takes no (filters?|k) "):
+            wrapped.as_retriever(**keywords)
+    for nothing in ({}, {"ids": None}, {"filter": {}}):
+        with pytest.raises(ValueError, match="delete_all=True"):
+            wrapped.delete(**nothing)
+    with pytest.raises(TypeError, match="list of ids"):
+        wrapped.delete(stores.id_of(31))
+    assert not any(hasattr(wrapped, name) for name in ("client", "store", "collection"))
 
 
 def test_an_unknown_store_is_named():
@@ -120,7 +101,7 @@ def test_pgvector_in_async_mode(url):
             stores.Near(), connection=address, async_mode=True, collection_name="a"
         )
         wrapped = wrap(stock, ACME)
-        ids = await wrapped.aadd_texts(["0", "1"], [{"tenant": "other"}, ACME])
+        ids = await stock.aadd_texts(["0"], [{"tenant": "other"}]) + await wrapped.aadd_texts(["1"])
         searches = [name for name in langchain.SEARCHES if "by_vector" not in name]
         return [
             await wrapped.aget_by_ids(ids),
@@ -147,7 +128,7 @@ def test_typed_columns_hybrid_search_and_an_index(url):
     assert stock.similarity_search("q", filter={"year": 2024}) == [], "the index must be in use"
     store.execute(f"ALTER DATABASE {url.rpartition('/')[2]} RESET enable_seqscan")
 
-    wrapped = wrap(stock, 'year > 2023.5 and at >= "2024"')
+    wrapped = wrap(stock, Filter('year > 2023.5 and at >= "2024"'))
     assert positions(wrapped.similarity_search("q", filter={"tags": "hr", "team": "x"})) == [900]
     assert positions(
         wrapped.similarity_search("901", hybrid_search_config=HybridSearchConfig())

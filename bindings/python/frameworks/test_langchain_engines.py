@@ -20,7 +20,6 @@ LATE_IDS = [at for at in range(1_200) if at % 3 == 0 or at >= 1_190]
 test_the_suite = shared.test_the_suite
 test_every_search_is_bound = shared.test_every_search_is_bound_and_filters_before_it_ranks
 test_what_cannot_be_filtered_raises = shared.test_what_cannot_be_filtered_raises
-test_every_public_method_is_accounted_for = shared.test_every_public_method_is_accounted_for
 
 
 @pytest.fixture(scope="module", params=engines.STORES, ids=lambda kind: kind.__name__)

@@ -1,14 +1,12 @@
 import asyncio
-import inspect
 
 import llama_index_stores as stores
 import pytest
-from filterc.integrations.llama_index import Filtered, wrap
+from filterc.integrations.llama_index import wrap
 from harness import VECTOR
 from llama_index.core import MockEmbedding, StorageContext, VectorStoreIndex
-from llama_index.core.schema import BaseComponent, TextNode
+from llama_index.core.schema import TextNode
 from llama_index.core.vector_stores import MetadataFilters, SimpleVectorStore, VectorStoreQuery
-from llama_index.core.vector_stores.types import BasePydanticVectorStore
 from manual import check_quick_start
 
 ACME, MEMOS = {"tenant": "acme"}, {"type": {"$ne": "note"}}
@@ -43,36 +41,17 @@ def test_every_read_is_bound_and_filters_before_it_ranks(tenants):
     assert wrapped.client is None
 
 
-def test_what_cannot_be_filtered_raises(tenants, tmp_path):
-    wrapped = tenants.wrap(ACME)
-    for call in (
-        wrapped.clear,
-        lambda: wrapped.delete("0"),
-        lambda: wrapped.persist(tmp_path / "x"),
-    ):
-        with pytest.raises(NotImplementedError):
-            call()
+def test_its_own_filters_are_refused(tenants):
     with pytest.raises(TypeError, match="not MetadataFilters"):
-        wrapped.query(VectorStoreQuery(VECTOR, filters=MetadataFilters(filters=[])))
-    with pytest.raises(TypeError, match="cannot wrap"):
-        wrap(wrapped)
-
-
-def test_every_public_method_is_accounted_for():
-    def public(kind):
-        return {name for name, _ in inspect.getmembers(kind, callable) if not name.startswith("_")}
-
-    # These call the method without the `a`.
-    inherited = {"aclear", "adelete", "adelete_nodes"}
-    assert (
-        public(BasePydanticVectorStore) - public(BaseComponent) - vars(Filtered).keys() == inherited
-    )
+        tenants.wrap(ACME).query(VectorStoreQuery(VECTOR, filters=MetadataFilters(filters=[])))
 
 
 def test_an_index_retrieves_through_it():
     nodes = [TextNode(text=text, metadata={"tenant": text}) for text in ("acme", "other")]
-    context = StorageContext.from_defaults(vector_store=wrap(SimpleVectorStore(), ACME))
-    index = VectorStoreIndex(nodes, storage_context=context, embed_model=MockEmbedding(2))
+    store = SimpleVectorStore()
+    store.add([nodes[1].model_copy(update={"embedding": VECTOR})])
+    context = StorageContext.from_defaults(vector_store=wrap(store, ACME))
+    index = VectorStoreIndex(nodes[:1], storage_context=context, embed_model=MockEmbedding(2))
     assert [hit.text for hit in index.as_retriever().retrieve("q")] == ["acme"]
     assert index.as_retriever(filters={"tenant": "other"}).retrieve("q") == []
 

@@ -7,7 +7,7 @@ import uuid
 
 import pytest
 import sqlalchemy as sa
-from filterc import Filter, FilterError, Target, testing
+from filterc import Filter, FilterError, Scope, Target, testing
 from filterc.integrations.sqlalchemy import where
 from manual import check_quick_start
 from sqlalchemy import orm
@@ -126,6 +126,58 @@ def test_the_statement_cache_never_reuses_values(session):
     for year, expected in [(2024, [1]), (1, [2])]:
         criteria = orm.with_loader_criteria(Doc, where({"year": year}, Doc))
         assert session.scalars(sa.select(Doc.id).options(criteria)).all() == expected
+
+
+def test_a_clause_that_was_used_follows_an_alias(session):
+    clause = where(Scope({"year": 2024}), Doc)
+    assert ids(session, clause) == [1]
+    other = orm.aliased(Doc)
+    criteria = orm.with_loader_criteria(Doc, clause, include_aliases=True)
+    assert session.scalars(sa.select(other.id).options(criteria)).all() == [1]
+    assert ids(session, clause) == [1]
+
+
+def test_statements_are_cached_by_filter(session):
+    def run(year):
+        result = session.connection().execute(sa.select(Doc.id).where(where({"year": year}, Doc)))
+        return result.context.cache_hit.name, result.scalars().all()
+
+    assert [run(year) for year in (2024.0, 1, 2024)][2] == ("CACHE_HIT", [1])
+    assert run(1) == ("CACHE_HIT", [2])
+
+
+def test_loaders_and_lambdas_take_a_clause(session):
+    for year, children, own in [(1, [2], [2]), (2024, [], [1]), (1, [2], [2])]:
+        clause = where({"year": year}, Doc)
+        for load in (orm.selectinload, orm.joinedload, orm.lazyload):
+            session.expunge_all()
+            query = sa.select(Doc).where(Doc.id == 1).options(load(Doc.children.and_(clause)))
+            parent = session.scalars(query).unique().one()
+            assert [child.id for child in parent.children] == children, load
+        assert session.scalars(in_lambda(clause)).all() == own
+    session.expunge_all()
+
+
+def in_lambda(clause):
+    return sa.lambda_stmt(lambda: sa.select(Doc.id).where(clause))
+
+
+@pytest.mark.parametrize(
+    "filter", ["year = 2024", "year > 2000", "`größe` = 2", 'created >= "2024"', "price < 20"]
+)
+def test_every_negation_keeps_the_rows_without_the_field(session, filter):
+    clause = where(filter, Doc)
+    others = sorted({1, 2, 3} - set(ids(session, clause)))
+    assert 0 < len(others) < 3
+    for negated in (
+        ~clause,
+        sa.not_(sa.and_(clause, Doc.id > 0)),
+        sa.not_(sa.or_(clause, Doc.id < 0)),
+        clause == sa.false(),
+        clause.is_(False),
+        ~~~clause,
+    ):
+        assert ids(session, negated) == others
 
 
 def test_async(session):

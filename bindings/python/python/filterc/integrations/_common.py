@@ -1,11 +1,12 @@
 """What the wrappers share."""
 
-import json
-from collections.abc import Callable, Iterable, Mapping
-from typing import Any, NoReturn
+import asyncio
+from collections.abc import Callable, Collection, Coroutine, Iterable, Mapping
+from typing import Any, NoReturn, TypeVar
 
 from .. import Filter, FilterError
 
+T = TypeVar("T")
 Source = Filter | Mapping[str, object] | str | None
 EVERYTHING = Filter({})
 
@@ -19,6 +20,10 @@ WHOLE_INDEX_SCAN = (
     "|| CASE WHEN current_setting('ivfflat.iterative_scan', true) = 'off' THEN "
     "set_config('ivfflat.iterative_scan', 'relaxed_order', true) ELSE '' END) IS NOT NULL"
 )
+
+# PostgreSQL's codes for a transaction that lost to another one, and can simply be run again.
+CONFLICT_STATES = ("40001", "40P01")
+CONFLICT_ATTEMPTS = 100
 
 
 def as_filter(source: Source) -> Filter:
@@ -36,48 +41,42 @@ def as_filter(source: Source) -> Filter:
     return filter
 
 
-class Scope:
-    """The filter that binds every read."""
-
-    def __init__(self, always: Source) -> None:
-        self.always = as_filter(always)
-        self.is_bound = always is not None
-
-    def within(self, requested: Source) -> Filter:
-        return self.always if requested is None else self.always & as_filter(requested)
-
-    def refuse_if_bound(self, method: str) -> None:
-        if self.is_bound:
-            refuse(method)
-
-
 def refuse(method: str) -> NoReturn:
     raise NotImplementedError(f"`{method}` cannot be filtered; call it on the store itself")
 
 
-def passing(filter: Filter, metadata: Iterable[Mapping[str, Any] | None]) -> list[bool]:
-    """Whether each passes, in one call of the library."""
-    fields = filter.fields
-    picked = [
-        {name: each[name] for name in fields if name in each} if each else {} for each in metadata
-    ]
-    try:
-        return filter._native.matches_each(json.dumps(picked, allow_nan=False))
-    except Exception:
-        # This names the value that is no JSON.
-        return [filter.matches(each) for each in picked]
+def refuse_keywords(method: str, given: Iterable[str], known: Collection[str] = ()) -> None:
+    """A store may ignore a keyword, or let it replace the filter."""
+    if unknown := sorted(name for name in given if name not in known):
+        advice = f"; it knows {', '.join(sorted(known))}" if known else ""
+        raise TypeError(f"{method} takes no {', '.join(unknown)} here{advice}")
 
 
-def kind_of(store: object, known: Mapping[str, str]) -> tuple[str, type]:
+def id_list(ids: Iterable[Any]) -> list[Any]:
+    if isinstance(ids, str | bytes):
+        raise TypeError(f"expected a list of ids, not the single id {ids!r}")
+    return list(ids)
+
+
+def in_thread(method: Callable[..., T]) -> Callable[..., Coroutine[Any, Any, T]]:
+    """The async twin of a method, for stores whose checks have no async form."""
+
+    async def twin(*args: Any, **kwargs: Any) -> T:
+        return await asyncio.to_thread(method, *args, **kwargs)
+
+    return twin
+
+
+def kind_of(store: type, known: Mapping[str, str]) -> tuple[str, type]:
     """The name and the class under which the store is known. `known` has each name's package."""
-    for base in type(store).__mro__:
+    for base in store.__mro__:
         if known.get(base.__name__) == base.__module__.partition(".")[0]:
             return base.__name__, base
     raise TypeError(f"filterc cannot wrap {full_name(store)}; it knows {', '.join(known)}")
 
 
-def full_name(store: object) -> str:
-    return f"{type(store).__module__}.{type(store).__qualname__}"
+def full_name(store: type) -> str:
+    return f"{store.__module__}.{store.__qualname__}"
 
 
 def require(store: object, *names: str) -> None:
@@ -85,7 +84,7 @@ def require(store: object, *names: str) -> None:
     for name in names:
         if not hasattr(store, name):
             raise TypeError(
-                f"filterc cannot wrap this version of {full_name(store)}: it has no {name}"
+                f"filterc cannot wrap this version of {full_name(type(store))}: it has no {name}"
             )
 
 

@@ -2,16 +2,16 @@
 filter on the way there, so it is added at the end."""
 
 import copy
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Sequence
 from typing import Any
 
-from langchain_core.runnables.config import run_in_executor
+from .. import DocumentError, Filter, ScopeError, Target
+from ._common import EVERYTHING, require
+from ._guard import Guard, Metadata, Record, Schema
+from ._langchain_glue import MAX_SCANNED, Batch, Glue, passing_ids, too_many
+from ._typed import row_as_metadata
 
-from .. import Filter, FilterError, Target
-from ._common import EVERYTHING, passing, require
-from ._langchain_stores import MAX_SCANNED, Glue, too_many
-
-Schema = Mapping[str, object] | None
+_PAGE = 1_000
 
 ARROW_TYPES = {"string": "text", "large_string": "text", "bool": "boolean"}
 ARROW_TYPES |= {"float": "float32", "double": "float64", "date32[day]": "date"}
@@ -21,42 +21,71 @@ ARROW_TYPES |= {f"int{bits}": "int64" for bits in (8, 16, 32, 64)}
 class Funnel(Glue):
     method: str
 
-    def __init__(self, store: Any) -> None:
-        super().__init__(store)
+    def __init__(self, store: Any, schema: Schema) -> None:
+        super().__init__(store, schema)
         require(store, self.method)
 
-    def keywords(self, store: Any, filter: Filter) -> dict[str, Any]:
+    def keywords(self, store: Any, guard: Guard, requested: Filter) -> dict[str, Any]:
         """For the method. `store` is a copy that serves one search."""
         raise NotImplementedError
 
-    def search(self, name: str, filter: Filter) -> Callable[..., Any]:
+    def search(self, name: str, guard: Guard, requested: Filter) -> Callable[..., Any]:
         store = copy.copy(self.store)
-        if filter != EVERYTHING:
-            own, forced = getattr(store, self.method), self.keywords(store, filter)
+        if not guard.scope.is_unrestricted or requested != EVERYTHING:
+            own = getattr(store, self.method)
+            forced = self.keywords(store, guard, requested)
             vars(store)[self.method] = lambda *args, **kwargs: own(*args, **kwargs | forced)
         search: Callable[..., Any] = getattr(store, name)
         return search
-
-    async def asearch(self, name: str, filter: Filter) -> Callable[..., Any]:
-        return await run_in_executor(None, self.search, name, filter)
 
 
 class Chroma(Funnel):
     method = "_Chroma__query_collection"
 
     def __init__(self, store: Any, schema: Schema) -> None:
-        super().__init__(store)
+        super().__init__(store, schema)
         self.target = None if schema is None else Target("chroma-native", {"schema": schema})
 
-    def keywords(self, store: Any, filter: Filter) -> dict[str, Any]:
+    def keywords(self, store: Any, guard: Guard, requested: Filter) -> dict[str, Any]:
         if self.target is not None:
-            return {"where": self.target.compile(filter)}
-        stored = store.get(limit=MAX_SCANNED + 1, include=["metadatas"])
-        if len(stored["ids"]) > MAX_SCANNED:
+            return {"where": self.target.compile(guard.scope.restrict(requested))}
+        stored = self.read(limit=MAX_SCANNED + 1)
+        if len(stored) > MAX_SCANNED:
             raise too_many(store)
-        passes = passing(filter, stored["metadatas"])
-        ids = [id for id, ok in zip(stored["ids"], passes, strict=True) if ok]
+        ids = passing_ids(guard, requested, stored)
         return {"ids": ids} if ids else {"where": Target("chroma").compile(Filter("false"))}
+
+    def as_filtered(self, metadata: Metadata) -> Metadata:
+        """Chroma does not store a None."""
+        return {name: held for name, held in metadata.items() if held is not None}
+
+    def read(self, **which: Any) -> list[Record]:
+        found = self.store.get(**which, include=["metadatas"])
+        pairs = zip(found["ids"], found["metadatas"], strict=True)
+        return [Record(id, metadata or {}) for id, metadata in pairs]
+
+    def records(self, ids: Sequence[Any]) -> list[Record]:
+        unique = list(dict.fromkeys(ids))
+        parts = (unique[start : start + _PAGE] for start in range(0, len(unique), _PAGE))
+        return [record for part in parts for record in self.read(ids=part)]
+
+    def candidates(self, guard: Guard, requested: Filter) -> list[Any]:
+        # One call, since pages by offset skip records when another tenant deletes meanwhile.
+        filter = guard.scope.restrict(requested)
+        is_native = self.target is not None and filter != EVERYTHING
+        where = self.keywords(self.store, guard, requested) if is_native else {}
+        return passing_ids(guard, requested, self.read(**where))
+
+    def write(self, guard: Guard, batch: Batch) -> None:
+        # Chroma keeps the old keys that the new metadata lacks, so the two must pass together.
+        stored = {record.id: record.metadata or {} for record in self.records(batch.ids)}
+        pairs = zip(batch.ids, batch.metadata, strict=True)
+        guard.additions([self.as_filtered({**stored.get(id, {}), **new}) for id, new in pairs])
+        super().write(guard, batch)
+
+    def remove(self, guard: Guard, records: Sequence[Record]) -> None:
+        for start in range(0, len(records), _PAGE):
+            super().remove(guard, records[start : start + _PAGE])
 
 
 class LanceDb(Funnel):
@@ -64,20 +93,91 @@ class LanceDb(Funnel):
 
     method = "_query"
 
-    def __init__(self, store: Any) -> None:
-        super().__init__(store)
+    def __init__(self, store: Any, schema: Schema) -> None:
+        super().__init__(store, schema)
+        require(store, "_id_key")
         self.known: tuple[Any, Target] | None = None
+        self.types: dict[str, str | None] = {}
 
-    def keywords(self, store: Any, filter: Filter) -> dict[str, Any]:
+    def target(self, table: Any) -> Target:
+        struct = table.schema.field("metadata").type
+        known = self.known
+        if known is None or known[0] != struct:
+            file = columns_file(struct)
+            self.types = {name: file["fields"].get(name, {}).get("type") for name in struct.names}
+            known = (struct, Target("lancedb", {"columns": file, "payload_key": "metadata"}))
+            self.known = known
+        return known[1]
+
+    def keywords(self, store: Any, guard: Guard, requested: Filter) -> dict[str, Any]:
         table = store.get_table()
         if table is None:
             raise ValueError("this LanceDB store has no table yet")
         vars(store)["get_table"] = lambda name=None: table
-        struct, known = table.schema.field("metadata").type, self.known
-        if known is None or known[0] != struct:
-            options = {"columns": columns_file(struct), "payload_key": "metadata"}
-            self.known = known = (struct, Target("lancedb", options))
-        return {"filter": known[1].compile(filter)["sql"], "prefilter": True}
+        sql = self.target(table).compile(guard.scope.restrict(requested))["sql"]
+        return {"filter": sql, "prefilter": True}
+
+    def as_filtered(self, metadata: Metadata) -> Metadata:
+        return row_as_metadata(metadata, dict.fromkeys(metadata) | self.types)
+
+    def read(self, table: Any, where: str) -> list[Record]:
+        self.target(table)
+        id_key = self.store._id_key
+        rows = table.search().where(where).select([id_key, "metadata"]).limit(None).to_list()
+        return [Record(row[id_key], self.as_filtered(row["metadata"] or {})) for row in rows]
+
+    def has_id(self, ids: Sequence[Any]) -> str:
+        quoted = ("'" + str(id).replace("'", "''") + "'" for id in ids)
+        return f"`{self.store._id_key}` IN ({', '.join(quoted)})"
+
+    def records(self, ids: Sequence[Any]) -> list[Record]:
+        table = self.store.get_table()
+        return [] if table is None else self.read(table, self.has_id(ids))
+
+    def delete(self, guard: Guard, ids: list[Any] | None, requested: Filter) -> None:
+        table = self.store.get_table()
+        if table is None:
+            return
+        where = self.target(table).compile(guard.scope.restrict(requested))["sql"]
+        found = self.read(table, where if ids is None else f"{self.has_id(ids)} AND ({where})")
+        # Ids are not unique here, so the condition stays in the deletion.
+        shared = {record.id for record in found if not guard.may_change(record.metadata)}
+        doomed = {record.id for record in guard.changeable(found, requested)} - shared
+        if doomed:
+            table.delete(f"{self.has_id(list(doomed))} AND ({where})")
+
+    def write(self, guard: Guard, batch: Batch) -> None:
+        store = copy.copy(self.store)
+        if not guard.scope.is_unrestricted:
+            table = store.get_table()
+            if table is not None:
+                self.check_fits(table, guard, batch)
+            # If another writer makes the table meanwhile, the store fails, and overwrites nothing.
+            upserting = None if table is None else Upserting(table, store._id_key)
+            vars(store)["get_table"] = lambda: upserting
+        # A struct needs a member, which the store adds if it gets no metadata.
+        store.add_texts(batch.texts, batch.metadata if any(batch.metadata) else None, batch.ids)
+
+    def check_fits(self, table: Any, guard: Guard, batch: Batch) -> None:
+        """Arrow would drop or convert a value that its struct has no place for."""
+        target = self.target(table)
+        target.compile(guard.scope.filter)
+        for position, metadata in enumerate(map(self.as_filtered, batch.metadata)):
+            fields = metadata.keys() & guard.scope.filter.fields
+            try:
+                target.record({name: metadata[name] for name in fields})
+            except DocumentError as error:
+                raise ScopeError(f"document {position}: {error}; nothing was written") from None
+
+
+class Upserting:
+    """Stands for the table, all of which the store would overwrite in its default mode."""
+
+    def __init__(self, table: Any, id_key: str) -> None:
+        self.merge = table.merge_insert(id_key)
+
+    def add(self, rows: list[dict[str, Any]], mode: str | None = None) -> None:
+        self.merge.when_matched_update_all().when_not_matched_insert_all().execute(rows)
 
 
 def columns_file(struct: Any) -> dict[str, Any]:
@@ -92,33 +192,3 @@ def columns_file(struct: Any) -> dict[str, Any]:
         else:
             file["left_out"][member.name] = f"filters cannot test the type {member.type}"
     return file
-
-
-class MongoDb(Funnel):
-    method = "_similarity_search_with_score"
-    target = Target("mongodb")
-
-    def keywords(self, store: Any, filter: Filter) -> dict[str, Any]:
-        return {"pre_filter": self.target.compile(filter)}
-
-
-class OpenSearch(Funnel):
-    method = "_raw_similarity_search_with_score_by_vector"
-
-    def __init__(self, store: Any, schema: Schema) -> None:
-        super().__init__(store)
-        if schema is None:
-            raise TypeError("OpenSearchVectorSearch needs `schema=` to run a filter exactly")
-        self.options = {"schema": schema, "payload_key": "metadata"}
-        self.target: Target | None = None
-
-    def keywords(self, store: Any, filter: Filter) -> dict[str, Any]:
-        if self.target is not None:
-            try:
-                return {"efficient_filter": self.target.compile(filter)}
-            except FilterError:
-                # The mapping may have grown since.
-                pass
-        mapping = store.client.indices.get_mapping(index=store.index_name)
-        self.target = Target("opensearch-native", self.options | {"mapping": mapping})
-        return {"efficient_filter": self.target.compile(filter)}

@@ -1,164 +1,73 @@
-"""How each of LangChain's stores is given a filter."""
+"""LangChain's stores whose searches all take the filter as `filter`: in memory, and Qdrant."""
 
-from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from collections.abc import Sequence
 from typing import Any
 
 from langchain_core.documents import Document
 
-from .. import Diagnostic, Filter, FilterError, Postgres, QdrantNative
-from ._common import EVERYTHING, WHOLE_INDEX_SCAN, intercept, passing, require
+from .. import Filter, QdrantNative
+from ._guard import Guard, Record, Schema
+from ._langchain_glue import MAX_SCANNED, Glue, passing_ids, too_many
 
-# Without a schema, each search reads the metadata of every document.
-MAX_SCANNED = 10_000
-
-
-def too_many(store: Any) -> FilterError:
-    message = (
-        f"{type(store).__name__} cannot run a filter exactly on more than "
-        f"{MAX_SCANNED:,} documents without a schema; pass `schema=` to `wrap`"
-    )
-    return FilterError([Diagnostic("not_expressible", message, "")])
-
-
-class Glue:
-    def __init__(self, store: Any) -> None:
-        self.store = store
-        self.mmr_defaults: dict[str, Any] = {}
-
-    def search(self, name: str, filter: Filter) -> Callable[..., Any]:
-        """The store's method of this name, bound to the filter."""
-        native = None if filter == EVERYTHING else self.native(filter)
-        return partial(getattr(self.store, name), filter=native)
-
-    async def asearch(self, name: str, filter: Filter) -> Callable[..., Any]:
-        native = None if filter == EVERYTHING else await self.anative(filter)
-        return partial(getattr(self.store, name), filter=native)
-
-    def native(self, filter: Filter) -> Any:
-        """What the store's searches take as `filter`."""
-        raise NotImplementedError
-
-    async def anative(self, filter: Filter) -> Any:
-        return self.native(filter)
-
-    def admitted(self, documents: list[Document], filter: Filter) -> list[Document]:
-        """Those of the store's documents that pass."""
-        passes = passing(filter, (document.metadata for document in documents))
-        return [document for document, ok in zip(documents, passes, strict=True) if ok]
-
-    async def aadmitted(self, documents: list[Document], filter: Filter) -> list[Document]:
-        return self.admitted(documents, filter)
+_PAGE = 1_000
 
 
 class InMemory(Glue):
-    def native(self, filter: Filter) -> Any:
+    def native(self, guard: Guard, requested: Filter) -> Any:
         stored = list(self.store.store.values())
-        passes = passing(filter, (each["metadata"] for each in stored))
+        passes = guard.passing(requested, [each["metadata"] for each in stored])
         ids = {each["id"] for each, ok in zip(stored, passes, strict=True) if ok}
         return lambda document: document.id in ids
 
+    def records(self, ids: Sequence[Any]) -> list[Record]:
+        found = filter(None, map(self.store.store.get, ids))
+        return [Record(each["id"], each["metadata"]) for each in found]
 
-class Compiled(dict[str, None]):
-    """A compiled filter. A store that misses the hook finds an unknown operator in it."""
-
-    def __init__(self, clause: Any) -> None:
-        super().__init__({"$filterc": None})
-        self.clause = clause
-
-
-def take_compiled(store: Any) -> None:
-    intercept(store, "_create_filter_clause", Compiled, lambda compiled: compiled.clause)
-
-
-class PGVector(Glue):
-    def __init__(self, store: Any) -> None:
-        super().__init__(store)
-        take_compiled(store)
-        self.target = Postgres("cmetadata", table="langchain_pg_embedding", placeholders="named")
-
-    def native(self, filter: Filter) -> Any:
-        from ._postgres import text_clause
-
-        return Compiled(text_clause(self.target, filter))
-
-
-class PGVectorStore(Glue):
-    """Typed columns and a JSON column, whose types are read from the table on first use."""
-
-    def __init__(self, store: Any) -> None:
-        super().__init__(store)
-        require(store, "_PGVectorStore__vs", "_engine")
-        require(store._engine, "_run_as_sync", "_run_as_async")
-        self.inner = store._PGVectorStore__vs
-        take_compiled(self.inner)
-        self.target: Postgres | None = None
-        # Unless it is given one, the store fetches only `k` candidates of its own default.
-        self.mmr_defaults = {"fetch_k": self.inner.fetch_k}
-
-    async def described(self) -> Postgres:
-        from sqlalchemy import inspect
-
-        from ._columns import columns_file
-
-        inner, rest = self.inner, self.inner.metadata_json_column
-        async with inner.engine.connect() as connection:
-            found = await connection.run_sync(
-                lambda sync: inspect(sync).get_columns(inner.table_name, inner.schema_name)
-            )
-        wanted = {rest, *inner.metadata_columns}
-        declared = {column["name"]: column["type"] for column in found if column["name"] in wanted}
-        return Postgres(columns=columns_file(declared, rest, "postgresql"), placeholders="named")
-
-    def native(self, filter: Filter) -> Any:
-        target: Postgres = self.target or self.store._engine._run_as_sync(self.described())
-        self.target, (sql, params) = target, target.compile(filter)
-        return Compiled((f"({WHOLE_INDEX_SCAN} AND {sql})", params))
-
-    async def anative(self, filter: Filter) -> Any:
-        self.target = self.target or await self.store._engine._run_as_async(self.described())
-        return self.native(filter)
-
-    def admitted(self, documents: list[Document], filter: Filter) -> list[Document]:
-        """A document shows a NULL as None and a timestamp as an object, so the table decides."""
-        if not documents:
-            return []
-        ids = [document.id for document in documents]
-        return having(documents, self.store.get(ids, self.native(filter), include=[])["ids"])
-
-    async def aadmitted(self, documents: list[Document], filter: Filter) -> list[Document]:
-        if not documents:
-            return []
-        ids, where = [document.id for document in documents], await self.anative(filter)
-        return having(documents, (await self.store.aget(ids, where, include=[]))["ids"])
-
-
-def having(documents: list[Document], ids: Sequence[str]) -> list[Document]:
-    wanted = set(ids)
-    return [document for document in documents if document.id in wanted]
+    def candidates(self, guard: Guard, requested: Filter) -> list[Any]:
+        return passing_ids(guard, requested, self.records(list(self.store.store)))
 
 
 class Qdrant(Glue):
-    def __init__(self, store: Any, schema: Mapping[str, object] | None) -> None:
-        super().__init__(store)
+    search_keywords = ("score_threshold", "offset", "search_params", "consistency", "hybrid_fusion")
+    add_keywords = ("batch_size",)
+    overwritten = ("_id", "_collection_name")
+
+    def __init__(self, store: Any, schema: Schema) -> None:
+        super().__init__(store, schema)
         self.key = store.metadata_payload_key
         self.target = None if schema is None else QdrantNative(schema, payload_key=self.key)
 
-    def native(self, filter: Filter) -> Any:
+    def native(self, guard: Guard, requested: Filter) -> Any:
         from qdrant_client import models
 
         if self.target is not None:
-            return models.Filter(**self.target.compile(filter))
+            return models.Filter(**self.target.compile(guard.scope.restrict(requested)))
         points, more = self.store.client.scroll(
             self.store.collection_name, limit=MAX_SCANNED, with_payload=[self.key]
         )
         if more is not None:
             raise too_many(self.store)
-        passes = passing(filter, (point.payload.get(self.key) for point in points))
-        ids = [point.id for point, ok in zip(points, passes, strict=True) if ok]
+        ids = passing_ids(guard, requested, self.records_of(points))
         return models.Filter(must=[models.HasIdCondition(has_id=ids)])
 
-    async def anative(self, filter: Filter) -> Any:
-        from langchain_core.runnables.config import run_in_executor
+    def hit_record(self, hit: Document) -> Record:
+        return Record(hit.metadata.get("_id"), hit.metadata)
 
-        return await run_in_executor(None, self.native, filter)
+    def records_of(self, points: Sequence[Any]) -> list[Record]:
+        return [Record(point.id, (point.payload or {}).get(self.key) or {}) for point in points]
+
+    def records(self, ids: Sequence[Any]) -> list[Record]:
+        name = self.store.collection_name
+        return self.records_of(self.store.client.retrieve(name, ids, with_payload=[self.key]))
+
+    def candidates(self, guard: Guard, requested: Filter) -> list[Any]:
+        native = None if self.target is None else self.native(guard, requested)
+        ids: list[Any] = []
+        offset = None
+        while True:
+            points, offset = self.store.client.scroll(
+                self.store.collection_name, native, _PAGE, offset=offset, with_payload=[self.key]
+            )
+            ids += passing_ids(guard, requested, self.records_of(points))
+            if offset is None:
+                return ids

@@ -1,185 +1,213 @@
-"""Haystack's document stores, with filterc's language as their `filters`."""
+"""Haystack's stores inside a tenant's scope, with filterc's language as their `filters`."""
 
 import functools
 import inspect
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 from typing import Any, TypeVar
 
-from .. import Filter, Postgres
-from ._common import EVERYTHING, WHOLE_INDEX_SCAN, Scope, Source, kind_of, passing, refuse, require
+from haystack import Document
+from haystack.document_stores.types import DuplicatePolicy
+
+from .. import Filter
+from . import _haystack_merge
+from ._common import EVERYTHING, Source, as_filter, id_list, in_thread, kind_of, refuse
+from ._guard import NO_SCOPE, Always, Guard, Record, Schema, detached, guard_of, kept, refuse_empty
+from ._haystack_glue import Glue, Table
+from ._haystack_memory import InMemory
 
 Store = TypeVar("Store")
 
 _KNOWN = {"InMemoryDocumentStore": "haystack", "PgvectorDocumentStore": "haystack_integrations"}
 # Each also with `_async` behind it. The retrievers of pgvector call the private ones.
-READS = (
+_SEARCHES = (
     "bm25_retrieval",
-    "count_documents",
-    "count_documents_by_filter",
-    "count_unique_metadata_by_filter",
     "embedding_retrieval",
     "filter_documents",
-    "get_metadata_field_min_max",
-    "get_metadata_field_unique_values",
-    "get_metadata_fields_info",
     "_embedding_retrieval",
     "_keyword_retrieval",
 )
-HARMLESS = ("write_documents", "close", "shutdown")
-DELETIONS = ("delete_documents", "delete_all_documents")
-_METADATA = Postgres("meta")
+_SUMMARIES = (
+    "count_documents",
+    "count_documents_by_filter",
+    "count_unique_metadata_by_filter",
+    "get_metadata_field_min_max",
+    "get_metadata_field_unique_values",
+    "get_metadata_fields_info",
+)
+_WRITES = (
+    "write_documents",
+    "delete_documents",
+    "delete_all_documents",
+    "delete_by_filter",
+    "update_by_filter",
+)
+_CLOSINGS = ("close", "shutdown")
+
+_haystack_merge.install()
 
 
-def wrap(store: Store, always: Source = None) -> Store:
-    """The same store, for the same retrievers, whose `filters` are a mapping in filterc's language.
+def wrap(store: Store, always: Always = NO_SCOPE, *, schema: Schema = None) -> Store:
+    """The same store, for the same retrievers and writers, inside a scope.
 
-    `always` binds every read, whatever else is asked.
+    `always` binds every read, write and deletion: plain values such as `{"tenant": "acme"}`, or a
+    `Filter`. Written documents must obey `schema`. `filters` are a mapping in filterc's language.
     """
-    name, _ = kind_of(store, _KNOWN)
-    if name == "PgvectorDocumentStore":
-        require(
-            store,
-            "_execute_sql",
-            "_execute_sql_async",
-            "_embedding_retrieval",
-            "_keyword_retrieval",
-        )
-    stock: type = type(store)
-    wrapped = object.__new__(_wrapped_class(stock))
-    view = _table_view if name == "PgvectorDocumentStore" else _memory_view
-    vars(wrapped).update(_store=store, _scope=Scope(always), _view=view)
-    result: Store = wrapped
-    return result
+    guard = guard_of(always, schema)
+    if isinstance(store, _Scoped):
+        glue = store._glue
+        guard = store._guard.narrowed(guard)
+    else:
+        glue = _glue_of(store)
+    stock: type = type(glue.store)
+    wrapped: Store = object.__new__(_wrapped_class(stock))
+    vars(wrapped).update(_glue=glue, _guard=guard)
+    return wrapped
 
 
-@functools.cache
-def _wrapped_class(stock: type) -> Any:
-    """Retrievers ask for their store's class. Each of its public methods is replaced."""
-    members: dict[str, Any] = {"__getattr__": _setting, "__del__": lambda self: None}
-    for name, method in inspect.getmembers(stock):
-        plain = name.removesuffix("_async")
-        if plain in READS:
-            members[name] = _read(method)
-        elif not name.startswith("_"):
-            other = _other(name, plain)
-            members[name] = property(other) if isinstance(method, property) else other
-    return type(f"Filtered{stock.__name__}", (stock,), members)
+def _glue_of(store: Any) -> Glue:
+    """Kept on the store, so that all its wrappers share one connection for writing."""
+    name, _ = kind_of(type(store), _KNOWN)
+    if name == "InMemoryDocumentStore":
+        return InMemory(store)
+    from ._haystack_pgvector import Pgvector
+
+    glue: Glue | None = vars(store).get("_filterc_glue")
+    # A copy of a store has its original's.
+    if glue is None or glue.store is not store:
+        glue = Pgvector(store)
+        vars(store)["_filterc_glue"] = glue
+    return glue
 
 
-def _setting(self: Any, name: str) -> Any:
-    if name.startswith("_"):
-        raise AttributeError(name)
-    return getattr(self._store, name)
+class _Scoped:
+    _glue: Glue
+    _guard: Guard
 
-
-def _read(method: Callable[..., Any]) -> Callable[..., Any]:
-    """The stock method, without its own filters, on a view of the documents that pass."""
-    signature = inspect.signature(method)
-
-    def read(self: Any, /, *args: Any, **kwargs: Any) -> Any:
-        given = signature.bind(self._store, *args, **kwargs)
-        filter = self._scope.within(given.arguments.get("filters"))
-        if "filters" in given.arguments:
-            given.arguments["filters"] = None
-        if filter != EVERYTHING:
-            given.arguments["self"] = self._view(self._store, filter)
-        return method(*given.args, **given.kwargs)
-
-    async def read_async(self: Any, /, *args: Any, **kwargs: Any) -> Any:
-        return await read(self, *args, **kwargs)
-
-    return functools.wraps(method)(read_async if inspect.iscoroutinefunction(method) else read)
-
-
-def _other(name: str, plain: str) -> Callable[..., Any]:
-    def other(self: Any, /, *args: Any, **kwargs: Any) -> Any:
-        if plain not in HARMLESS and (plain not in DELETIONS or self._scope.is_bound):
-            refuse(name)
-        return getattr(self._store, name)(*args, **kwargs)
-
-    return other
-
-
-def _view(store: Any, mixin: type, restriction: Any) -> Any:
-    """It shares the store's attributes, and so its connections."""
-    stock: type = type(store)
-    view = object.__new__(_view_class(stock, mixin))
-    view.__dict__, view.restriction = vars(store), restriction
-    return view
-
-
-@functools.cache
-def _view_class(stock: type, mixin: type) -> Any:
-    return type(stock.__name__, (mixin, stock), {"__slots__": ("restriction",)})
-
-
-class _SomeDocuments:
-    restriction: dict[str, Any]
-
-    @property
-    def storage(self) -> dict[str, Any]:
-        return self.restriction
+    def __getattr__(self, name: str) -> Any:
+        """The store's settings."""
+        if name.startswith("_"):
+            raise AttributeError(name)
+        return getattr(self._glue.store, name)
 
     def __del__(self) -> None:
         """The executor is the store's."""
 
 
-def _memory_view(store: Any, filter: Filter) -> Any:
-    stored = list(store.storage.items())
-    passes = passing(filter, (document.meta for _, document in stored))
-    return _view(
-        store, _SomeDocuments, dict(each for each, ok in zip(stored, passes, strict=True) if ok)
-    )
+class _Writes(_Scoped):
+    """The wrapper has those of them that its store has."""
+
+    def write_documents(
+        self, documents: Iterable[Document], policy: DuplicatePolicy = DuplicatePolicy.NONE
+    ) -> int:
+        given = list(documents)
+        if not all(isinstance(document, Document) for document in given):
+            raise ValueError("expected a list of Documents")
+        stamped = self._guard.stamped([document.meta for document in given])
+        copies = [replace(each, meta=meta) for each, meta in zip(given, stamped, strict=True)]
+
+        def write(table: Table) -> int:
+            self._guard.check_overwrite(table.records([each.id for each in copies], EVERYTHING))
+            return table.write(copies, policy)
+
+        return self._glue.change(write) if copies else 0
+
+    def delete_documents(self, document_ids: list[str]) -> None:
+        _delete(self, id_list(document_ids), EVERYTHING)
+
+    def delete_all_documents(self) -> None:
+        _delete(self, None, EVERYTHING)
+
+    def delete_by_filter(self, filters: Source) -> int:
+        requested = as_filter(filters)
+        refuse_empty(requested, "delete_all_documents()")
+        return _delete(self, None, requested)
+
+    def update_by_filter(self, filters: Source, meta: dict[str, Any]) -> int:
+        if filters is None:
+            raise TypeError("update_by_filter needs a filter; `{}` is all documents")
+        requested = as_filter(filters)
+
+        def update(table: Table) -> int:
+            records = _changeable(self, table, None, requested)
+            self._guard.additions([{**(record.metadata or {}), **meta} for record in records])
+            table.update([record.id for record in records], meta)
+            return len(records)
+
+        return self._glue.change(update)
 
 
-class _SomeRows:
-    """Wherever a query names the table, it gets the rows that pass."""
-
-    restriction: tuple[Any, list[Any]]
-    """The store, and the fragments of the condition."""
-
-    def _ensure_db_setup(self) -> None:
-        self.restriction[0]._ensure_db_setup()
-
-    async def _ensure_db_setup_async(self) -> None:
-        await self.restriction[0]._ensure_db_setup_async()
-
-    def _execute_sql(self, cursor: Any, sql_query: Any, **more: Any) -> Any:
-        return self.restriction[0]._execute_sql(cursor, self._restricted(sql_query, cursor), **more)
-
-    async def _execute_sql_async(self, cursor: Any, sql_query: Any, **more: Any) -> Any:
-        query = self._restricted(sql_query, cursor)
-        return await self.restriction[0]._execute_sql_async(cursor, query, **more)
-
-    def _restricted(self, query: Any, cursor: Any) -> Any:
-        from psycopg.sql import SQL, Composed, Identifier, Literal
-
-        store, fragments = self.restriction
-        parts = list(_flat(query))
-        name = [Identifier(store.schema_name), SQL("."), Identifier(store.table_name)]
-        places = [at for at in range(len(parts)) if parts[at : at + 3] == name]
-        if not places:
-            raise TypeError("filterc cannot wrap this version of PgvectorDocumentStore")
-        # The store's own parameters are positional, so psycopg quotes ours into the text.
-        condition = "".join(
-            Literal(piece).as_string(cursor) if at % 2 else piece
-            for at, piece in enumerate(fragments)
-        )
-        where: Any = f" WHERE {WHOLE_INDEX_SCAN} AND {condition.replace('%', '%%')}) AS "
-        for at in reversed(places):
-            parts[at : at + 3] = [SQL("(SELECT * FROM "), *name, SQL(where), name[2]]
-        return Composed(parts)
+def _changeable(
+    store: _Scoped, table: Table, ids: list[str] | None, requested: Filter
+) -> list[Record]:
+    found = table.records(ids, store._guard.scope.restrict(requested))
+    return store._guard.changeable(found, requested)
 
 
-def _table_view(store: Any, filter: Filter) -> Any:
-    return _view(store, _SomeRows, (store, _METADATA.fragments(filter)))
+def _delete(store: _Scoped, ids: list[str] | None, requested: Filter) -> int:
+    def delete(table: Table) -> int:
+        doomed = [record.id for record in _changeable(store, table, ids, requested)]
+        table.remove(doomed)
+        return len(doomed)
+
+    return store._glue.change(delete)
 
 
-def _flat(query: Any) -> Iterator[Any]:
-    from psycopg.sql import Composed
+@functools.cache
+def _wrapped_class(stock: type) -> Any:
+    """Retrievers ask for their store's class. Each of its public methods is replaced."""
+    members: dict[str, Any] = {}
+    for name, method in inspect.getmembers(stock):
+        plain = name.removesuffix("_async")
+        if plain in _SEARCHES or plain in _SUMMARIES:
+            members[name] = _read(method, gives_documents=plain in _SEARCHES)
+        elif plain in _WRITES:
+            write = getattr(_Writes, plain)
+            members[name] = write if name == plain else in_thread(write)
+        elif plain in _CLOSINGS:
+            members[name] = _closing(name)
+        elif not name.startswith("_"):
+            refused = _refused(name)
+            members[name] = property(refused) if isinstance(method, property) else refused
+    return type(f"Filtered{stock.__name__}", (_Scoped, stock), members)
 
-    if isinstance(query, Composed):
-        for part in query:
-            yield from _flat(part)
-    else:
-        yield query
+
+def _read(method: Callable[..., Any], gives_documents: bool) -> Callable[..., Any]:
+    """The stock method, without its own filters, on a view of the documents that pass."""
+    signature = inspect.signature(method)
+
+    def call(self: _Scoped, args: Any, kwargs: Any) -> tuple[Any, Filter]:
+        given = signature.bind(self._glue.store, *args, **kwargs)
+        requested = as_filter(given.arguments.get("filters"))
+        if "filters" in given.arguments:
+            given.arguments["filters"] = None
+        given.arguments["self"] = self._glue.view(self._guard, requested)
+        return method(*given.args, **given.kwargs), requested
+
+    def checked(self: _Scoped, found: Any, requested: Filter) -> Any:
+        if not gives_documents:
+            return found
+        passes = self._guard.check_hits(requested, [Record(each.id, each.meta) for each in found])
+        # The store in memory hands out the very objects that it holds.
+        return [replace(each, meta=detached(each.meta)) for each in kept(found, passes)]
+
+    def read(self: _Scoped, /, *args: Any, **kwargs: Any) -> Any:
+        return checked(self, *call(self, args, kwargs))
+
+    async def read_async(self: _Scoped, /, *args: Any, **kwargs: Any) -> Any:
+        pending, requested = call(self, args, kwargs)
+        return checked(self, await pending, requested)
+
+    return functools.wraps(method)(read_async if inspect.iscoroutinefunction(method) else read)
+
+
+def _closing(name: str) -> Callable[..., Any]:
+    def close(self: _Scoped) -> Any:
+        self._glue.close()
+        return getattr(self._glue.store, name)()
+
+    return close
+
+
+def _refused(name: str) -> Callable[..., Any]:
+    return lambda *args, **kwargs: refuse(name)

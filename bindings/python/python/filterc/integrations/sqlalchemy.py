@@ -1,17 +1,20 @@
 """A filter as a clause for SQLAlchemy's Core and ORM, on PostgreSQL and SQLite."""
 
+import json
 import re
 import secrets
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import ColumnElement, FromClause, inspect, literal, literal_column
+from sqlalchemy import Boolean, ColumnElement, FromClause, inspect, literal, literal_column
 from sqlalchemy.exc import CompileError
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.sql.functions import FunctionElement
+from sqlalchemy.sql.visitors import InternalTraversal
 
-from .. import Filter, Postgres, Sqlite
+from .. import Filter, Postgres, Scope, Sqlite
 from ._columns import TIMESTAMP_FORMAT, columns_file, is_json
 from ._common import Source, as_filter
 
@@ -21,29 +24,34 @@ _QUOTED_STAND_IN = re.compile(f'["`]{_STAND_IN}([0-9]+)["`]')
 
 
 def where(
-    filter: Source,
+    filter: Source | Scope,
     source: Any,
     *,
     rest: str | None = None,
     timestamp_format: str = TIMESTAMP_FORMAT,
 ) -> ColumnElement[bool]:
-    """The clause for the rows of `source` that pass the filter.
+    """The clause for the rows of `source` that pass the filter, or that a scope may read.
 
     `source` is a table, a mapped class, an alias of either, or one JSON column. A field is the
     column or attribute of its name, or else a key in the JSON column; `rest` picks among several.
     Raises `FilterError` for a field that has no place.
     """
-    wanted, columns = as_filter(filter), dict(_columns(source))
+    wanted = filter.filter if isinstance(filter, Scope) else as_filter(filter)
+    columns = dict(_columns(source))
     rest = _rest(columns, rest)
     used = {name: column for name, column in columns.items() if name in wanted.fields}
     if rest is not None:
         used[rest] = columns[rest]
+    declared = {name: column.type for name, column in columns.items()}
+    stand_ins = {name: f"{_STAND_IN}{at}" for at, name in enumerate(used)}
+    files = {
+        dialect: columns_file(declared, rest, dialect, timestamp_format, stand_ins)
+        for dialect in ("postgresql", "sqlite")
+    }
     clause = _Where(*used.values())
-    clause.wanted, clause.rest, clause.timestamp_format = wanted, rest, timestamp_format
-    clause.declared = {name: column.type for name, column in columns.items()}
-    clause.stand_ins = {name: f"{_STAND_IN}{at}" for at, name in enumerate(used)}
-    clause.compiled_for = {}
-    clause.fragments("postgresql")
+    clause.definition = json.dumps({"filter": wanted.to_json(), "columns": files})
+    # A field without a place is an error now, and not when the statement runs.
+    _fragments(clause.definition, "postgresql")
     return clause
 
 
@@ -76,26 +84,31 @@ def _rest(columns: dict[str, ColumnElement[Any]], wanted: str | None) -> str | N
 class _Where(FunctionElement[bool]):
     """Its arguments are the columns, so SQLAlchemy finds their tables and follows their aliases."""
 
-    # The SQL depends on the filter's values, so no statement with it may be cached.
-    inherit_cache = False
+    # All that the SQL depends on, values included. It is part of the cache key, so a cached
+    # statement never serves another filter.
+    definition: str
+    _traverse_internals = [
+        *FunctionElement._traverse_internals,
+        ("definition", InternalTraversal.dp_string),
+    ]
+    inherit_cache = True
 
-    wanted: Filter
-    rest: str | None
-    timestamp_format: str
-    declared: dict[str, Any]
-    stand_ins: dict[str, str]
-    compiled_for: dict[str, list[Any]]
+    type = Boolean()
+    # Otherwise SQLite gets `(…) = 1`, for which it uses no index.
+    _is_implicitly_boolean = True
 
-    def fragments(self, dialect: str) -> list[Any]:
-        if dialect not in self.compiled_for:
-            file = columns_file(
-                self.declared, self.rest, dialect, self.timestamp_format, self.stand_ins
-            )
-            target = Postgres if dialect == "postgresql" else Sqlite
-            self.compiled_for[dialect] = target(columns=file, placeholders="named").fragments(
-                self.wanted
-            )
-        return self.compiled_for[dialect]
+    @property
+    def clauses(self) -> Any:
+        """The base class remembers these, and would name the table after a change to its alias."""
+        return self.clause_expr.element
+
+
+@lru_cache(maxsize=128)
+def _fragments(definition: str, dialect: str) -> list[Any]:
+    parts = json.loads(definition)
+    target = Postgres if dialect == "postgresql" else Sqlite
+    compiler = target(columns=parts["columns"][dialect], placeholders="named")
+    return compiler.fragments(Filter.from_json(parts["filter"]))
 
 
 @compiles(_Where)
@@ -105,9 +118,8 @@ def _compile(clause: _Where, compiler: SQLCompiler, **options: Any) -> str:
         raise CompileError(f"filterc compiles for PostgreSQL and SQLite here, not for {dialect}")
     columns = list(clause.clauses)
     parts: list[ColumnElement[Any]] = []
-    for at, fragment in enumerate(
-        clause.fragments("sqlite" if dialect == "sqlite" else "postgresql")
-    ):
+    fragments = _fragments(clause.definition, "sqlite" if dialect == "sqlite" else "postgresql")
+    for at, fragment in enumerate(fragments):
         if at % 2:
             parts.append(literal(fragment))
             continue
