@@ -111,13 +111,20 @@ def test_mongodbs_metadata_cannot_name_another_record():
     acme = wrap(player.stock(), ACME)
     with pytest.raises(ScopeError, match="`_id` would replace"):
         acme.add_texts(["2"], [{"_id": id_of(1)}])
-    with pytest.raises(FilterError, match="overwrites the field `score`"):
-        acme.similarity_search("q", filter={"score": {"$ne": 1}})
+    with pytest.raises(FilterError, match="overwrites the field `_id`"):
+        acme.similarity_search("q", filter={"_id": {"$ne": 1}})
     assert player.dump() == before
 
     acme.add_texts(["2"])
     acme.add_documents(acme.similarity_search("q"))
     assert len(player.dump()) == 2
+
+
+def test_mongodb_filters_on_the_users_score():
+    player = players.MongoDb("")
+    player.reset({str(at): Stored(str(at), ACME | {"score": at}) for at in (1, 2)})
+    (hit,) = wrap(player.stock(), ACME).similarity_search("q", filter={"score": {"$ne": 1}})
+    assert (hit.page_content, hit.metadata["score"]) == ("2", 2)
 
 
 def test_mongodb_refuses_an_id_that_anyone_takes_after_the_check(monkeypatch):

@@ -29,12 +29,18 @@ class Funnel(Glue):
         """For the method. `store` is a copy that serves one search."""
         raise NotImplementedError
 
+    def completed(self, found: Any, guard: Guard, requested: Filter) -> Any:
+        """What the method gave, with anything more that the check of the hits needs."""
+        return found
+
     def search(self, name: str, guard: Guard, requested: Filter) -> Callable[..., Any]:
         store = copy.copy(self.store)
         if not guard.scope.is_unrestricted or requested != EVERYTHING:
             own = getattr(store, self.method)
             forced = self.keywords(store, guard, requested)
-            vars(store)[self.method] = lambda *args, **kwargs: own(*args, **kwargs | forced)
+            vars(store)[self.method] = lambda *args, **kwargs: self.completed(
+                own(*args, **kwargs | forced), guard, requested
+            )
         search: Callable[..., Any] = getattr(store, name)
         return search
 

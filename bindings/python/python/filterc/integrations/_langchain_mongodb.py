@@ -31,7 +31,7 @@ class MongoDb(Funnel):
         super().__init__(store, schema)
         require(store, "_text_key", "_embedding_key")
         self.own_keys = {store._text_key, store._embedding_key} - {None}
-        self.overwritten = {"_id", "score", *self.own_keys}
+        self.overwritten = {"_id", *self.own_keys}
 
     def query(self, guard: Guard, requested: Filter) -> Any:
         self.refuse_misfits(guard, requested)
@@ -68,6 +68,16 @@ class MongoDb(Funnel):
 
     def keywords(self, store: Any, guard: Guard, requested: Filter) -> dict[str, Any]:
         return {"pre_filter": self.query(guard, requested)}
+
+    def completed(self, found: Any, guard: Guard, requested: Filter) -> Any:
+        """The store's query overwrites `score` and drops it, so the user's value is read again."""
+        if "score" in guard.scope.restrict(requested).fields:
+            records = self.records([hit.id for hit, _ in found])
+            stored = {str(record.id): record.metadata or {} for record in records}
+            for hit, _ in found:
+                if "score" in stored.get(hit.id, {}):
+                    hit.metadata["score"] = stored[hit.id]["score"]
+        return found
 
     def hit_record(self, hit: Document) -> Record:
         return Record(hit.id, _json_fields(hit.metadata))
