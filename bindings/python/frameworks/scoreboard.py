@@ -46,7 +46,7 @@ field is. It matters to whoever writes one filter for several stores, or lets a 
 Each filter is translated to the store's own syntax by someone who knows the data: with its
 operators for lists, as far as it has any, where a field holds lists; and where it has no "not",
 with the opposite operator or a missing field.
-[The translations](../bindings/python/frameworks) are short.
+[The translations](../../bindings/python/frameworks) are short.
 An error is any exception, also for a filter that the syntax cannot say. So is, for stock and
 wrapped alike, a filter on a field that the store cannot hold, such as one of several types.
 
