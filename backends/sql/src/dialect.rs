@@ -65,15 +65,12 @@ pub trait SqlDialect: Debug + Sync {
         0
     }
 
-    /// That a typed column is not NULL.
-    fn exists(&self, column: &QualifiedColumn<'_>, _declared: &Column) -> String {
-        format!("{} IS NOT NULL", column.sql)
-    }
-
-    /// A term beside each test of values. It is false for NULL, and should make the query fail if
-    /// the column does not have the declared type.
-    fn guard(&self, column: &QualifiedColumn<'_>, declared: &Column) -> String {
-        self.exists(column, declared)
+    /// That a typed column is not NULL and passes all these terms, which may be none. The query
+    /// should fail if the column does not have the declared type.
+    fn guarded(&self, column: &QualifiedColumn<'_>, _: &Column, mut terms: Vec<String>) -> String {
+        // Unlike `IS TRUE`, this keeps the index.
+        terms.push(format!("{} IS NOT NULL", column.sql));
+        terms::all(terms)
     }
 
     /// That a value of a typed column passes the check, or `None` if none can. It may be null only

@@ -14,7 +14,7 @@ use crate::duckdb::DuckDbDialect;
 use crate::indexes::{Index, useful_indexes};
 use crate::postgres::PostgresDialect;
 use crate::sqlite::SqliteDialect;
-use crate::terms::{all, name_parts, skeleton};
+use crate::terms::{name_parts, skeleton};
 
 /// The dialects of this crate.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -162,16 +162,14 @@ impl Table {
     ) -> Result<String, Refusal> {
         let column = self.qualified(&declared.name);
         if *check == Check::Exists {
-            return Ok(format!("({})", self.dialect.exists(&column, declared)));
+            return Ok(format!("({})", self.dialect.guarded(&column, declared, Vec::new())));
         }
         let mut terms = Vec::new();
         for side in check.sides(declared.is_array) {
             let passes = self.dialect.on_column(&column, declared, &side, holds, bindings)?;
             terms.push(passes.unwrap_or_else(|| "1 = 0".to_owned()));
         }
-        // Unlike `IS TRUE`, this keeps the index. It also makes a missing column an error.
-        terms.push(self.dialect.guard(&column, declared));
-        Ok(all(terms))
+        Ok(self.dialect.guarded(&column, declared, terms))
     }
 
     fn qualified<'a>(&'a self, name: &'a str) -> QualifiedColumn<'a> {

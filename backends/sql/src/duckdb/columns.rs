@@ -7,6 +7,7 @@ use filterc_backend::sql::Bindings;
 
 use super::values::{self, ITEM, has_number_from, some_item};
 use crate::dialect::QualifiedColumn;
+use crate::terms::all;
 
 const INTEGERS: &str = "U*(TINY|SMALL|BIG|HUGE)INT|U*INTEGER";
 
@@ -26,8 +27,9 @@ const FUNCTIONS: [&str; 11] = [
 ];
 
 /// DuckDB casts nearly anything, and reads the table's name as a struct. So this fails unless the
-/// column has its declared type. The planner works that out once.
-pub fn exists(column: &QualifiedColumn<'_>, declared: &Column) -> String {
+/// column has its declared type. The planner works that out once. The terms stand inside the
+/// test, because one beside it could decide a row before the test is reached.
+pub fn guarded(column: &QualifiedColumn<'_>, declared: &Column, mut terms: Vec<String>) -> String {
     let name = &column.sql;
     let types = match declared.column_type {
         ColumnType::Int64 => INTEGERS,
@@ -45,9 +47,8 @@ pub fn exists(column: &QualifiedColumn<'_>, declared: &Column) -> String {
     if let Some(function) = FUNCTIONS.iter().find(|known| known.eq_ignore_ascii_case(column.name)) {
         fits += &format!(" AND lower(alias({name})) = '{function}'");
     }
-    format!(
-        "CASE WHEN {fits} THEN {name} IS NOT NULL ELSE error('the columns file does not fit') END"
-    )
+    terms.push(format!("{name} IS NOT NULL"));
+    format!("CASE WHEN {fits} THEN {} ELSE error('the columns file does not fit') END", all(terms))
 }
 
 /// `None` if no row can pass.

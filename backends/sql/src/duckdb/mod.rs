@@ -18,8 +18,13 @@ impl SqlDialect for DuckDbDialect {
         PlaceholderSigns { numbered: '$', named: '$' }
     }
 
-    fn exists(&self, column: &QualifiedColumn<'_>, declared: &Column) -> String {
-        columns::exists(column, declared)
+    fn guarded(
+        &self,
+        column: &QualifiedColumn<'_>,
+        declared: &Column,
+        terms: Vec<String>,
+    ) -> String {
+        columns::guarded(column, declared, terms)
     }
 
     fn on_column(

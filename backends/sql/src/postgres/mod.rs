@@ -14,6 +14,7 @@ use filterc_backend::sql::{Bindings, Placeholders};
 
 use crate::dialect::{Lookup, QualifiedColumn, SqlDialect};
 use crate::indexes::Index;
+use crate::terms::all;
 use json_field::JsonField;
 
 #[derive(Debug)]
@@ -40,8 +41,14 @@ impl SqlDialect for PostgresDialect {
             .sum()
     }
 
-    fn guard(&self, column: &QualifiedColumn<'_>, declared: &Column) -> String {
-        columns::guard(&column.sql, declared)
+    fn guarded(
+        &self,
+        column: &QualifiedColumn<'_>,
+        declared: &Column,
+        mut terms: Vec<String>,
+    ) -> String {
+        terms.push(columns::guard(&column.sql, declared));
+        all(terms)
     }
 
     fn on_column(
