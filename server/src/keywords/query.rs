@@ -76,7 +76,7 @@ impl Query {
     /// Of each hit, given with its score. `holders` counts the chunks with a term among all `chunks`.
     ///
     /// A word that no hit has counts most, so that a query in another language is hardly covered by
-    /// the names in it. Its real rarity would tell whether a closed document has it.
+    /// the names in it.
     pub fn coverages<H>(
         &self,
         hits: &[(f32, H)],

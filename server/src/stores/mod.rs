@@ -20,7 +20,7 @@ use crate::tables::Dataset;
 use crate::terminal;
 pub use address::Address;
 
-/// What ingests remember of a collection between runs. To a store, keys and values are only text.
+/// What ingests save of a collection between runs. To a store, keys and values are only text.
 pub type Notes = BTreeMap<String, String>;
 
 /// Notes to set, or with `None` to drop.
@@ -100,6 +100,11 @@ pub trait Store: Send + Sync {
     /// Fails if searches in the collection would, or would miss something.
     fn probe(&self, collection: &str) -> Result<()>;
 
+    /// A fault that searches outlive, with its repair.
+    fn warning(&self, _collection: &str) -> Result<Option<String>> {
+        Ok(None)
+    }
+
     /// Reads all of a collection. Gives what is wrong with it, each with its repair.
     fn check(&self, collection: &str) -> Result<Vec<String>>;
 
@@ -142,7 +147,7 @@ pub trait Writer {
 }
 
 /// Refuses a store of a later format than this release knows.
-fn check_format(found: usize, newest: usize) -> Result<usize> {
+pub fn check_format(found: usize, newest: usize) -> Result<usize> {
     let advice = "use a newer filterc-server";
     ensure!(found <= newest, "it has format {found}, and this release reads {newest}; {advice}");
     Ok(found)

@@ -10,8 +10,8 @@ use parking_lot::Mutex;
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags};
 
-use super::migrations;
 use super::open_index::OpenIndex;
+use super::{migrations, privacy};
 use crate::stores::pool::{Lease, Pool, Pooled};
 
 pub const DATABASE: &str = "store.sqlite";
@@ -49,6 +49,13 @@ impl Embedded {
         #[cfg(unix)]
         std::os::unix::fs::DirBuilderExt::mode(&mut folder, 0o700);
         folder.recursive(true).create(&self.folder)?;
+        // A backup on a read-only drive must still open.
+        if let Err(cause) = privacy::close_store(&self.folder) {
+            let folder = self.folder.display();
+            crate::terminal::note(&format!(
+                "warning: others may read the store in {folder}: {cause}"
+            ));
+        }
 
         if !Self::is_in(&self.folder) {
             migrations::create(&self.folder.join(DATABASE))?;

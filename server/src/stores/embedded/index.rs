@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use filterc::Filter;
 use filterc_tantivy::FilterField;
 use tantivy::index::SegmentId;
-use tantivy::indexer::LogMergePolicy;
+use tantivy::indexer::{LogMergePolicy, MergePolicy, NoMergePolicy};
 use tantivy::query::{
     BooleanQuery, BoostQuery, ConstScoreQuery, Occur, PhraseQuery, Query, RangeQuery, TermQuery,
     TermSetQuery,
@@ -26,6 +26,8 @@ use crate::model::{Chunk, ChunkId, Entry};
 pub const REPAIR: &str = "the search index cannot be read; `filterc-server reindex` rebuilds it";
 pub const DOCUMENT: &str = "document";
 pub const POSITION: &str = "position";
+/// Holds the cause, for as long as merges fail.
+const FAILED_MERGE: &str = "failed-merge.txt";
 const WRITER_MEMORY: usize = 24 << 20;
 /// A merge reads each of its segments' vectors into memory, so larger segments stay as they are.
 const MERGED_UP_TO: usize = 20_000;
@@ -140,6 +142,7 @@ fn term(field: Field, text: &str, record: IndexRecordOption) -> Box<dyn Query> {
 
 pub fn create(folder: &Path) -> Result<Index> {
     std::fs::create_dir_all(folder)?;
+    super::privacy::close(folder)?;
     // Only vectors are stored, and they do not compress.
     let settings =
         IndexSettings { docstore_compression: Compressor::None, ..IndexSettings::default() };
@@ -153,12 +156,50 @@ pub fn open_to_write(folder: &Path) -> Result<Index> {
 
 pub fn writer(index: &Index) -> Result<IndexWriter> {
     let writer = index.writer_with_num_threads(1, WRITER_MEMORY)?;
-    let mut merges = LogMergePolicy::default();
-    merges.set_max_docs_before_merge(MERGED_UP_TO);
-    writer.set_merge_policy(Box::new(merges));
+    writer.set_merge_policy(Box::new(merge_policy()));
     // A commit that was killed leaves files under the names that the next one needs.
     writer.garbage_collect_files().wait()?;
     Ok(writer)
+}
+
+fn merge_policy() -> LogMergePolicy {
+    let mut merges = LogMergePolicy::default();
+    merges.set_max_docs_before_merge(MERGED_UP_TO);
+    merges
+}
+
+/// Waits for the writer's merges. Tantivy keeps their errors to itself, so a merge that is still due
+/// afterwards is tried again here.
+pub fn finish_merges(writer: IndexWriter, folder: &Path) -> Result<()> {
+    let index = writer.index().clone();
+    writer.wait_merging_threads()?;
+    let merge = || {
+        for due in merge_policy().compute_merge_candidates(&index.searchable_segment_metas()?) {
+            let mut writer: IndexWriter = index.writer_with_num_threads(1, WRITER_MEMORY)?;
+            writer.set_merge_policy(Box::new(NoMergePolicy));
+            writer.merge(&due.0).wait()?;
+            writer.wait_merging_threads()?;
+        }
+        anyhow::Ok(())
+    };
+    match merge() {
+        Ok(()) => _ = std::fs::remove_file(folder.join(FAILED_MERGE)),
+        Err(cause) => {
+            crate::terminal::note(&format!(
+                "warning: a merge of the search index failed: {cause:#}"
+            ));
+            // On a full disk the file may stay empty, which still tells of the failure.
+            let _ = std::fs::write(folder.join(FAILED_MERGE), format!("{cause:#}"));
+        }
+    }
+    Ok(())
+}
+
+pub fn failed_merge(folder: &Path) -> Option<String> {
+    let cause = std::fs::read_to_string(folder.join(FAILED_MERGE)).ok()?;
+    Some(format!(
+        "a merge of the search index failed, which slows searches; free some disk space and run `filterc-server reindex`: {cause}"
+    ))
 }
 
 /// Tantivy removes only the files that it has a note of, and that note can be lost.
@@ -179,4 +220,32 @@ pub fn commit(writer: &mut IndexWriter, last_id: u64) -> Result<()> {
     let mut commit = writer.prepare_commit()?;
     commit.set_payload(&last_id.to_string());
     Ok(commit.commit().map(drop)?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_failed_merge_is_on_record_until_one_succeeds() {
+        let folder = tempfile::tempdir().unwrap();
+        let folder = folder.path();
+        let index = create(folder).unwrap();
+        let mut adding = writer(&index).unwrap();
+        adding.set_merge_policy(Box::new(NoMergePolicy));
+        for id in 0..8_u64 {
+            adding.add_document(tantivy::doc!(Fields::new().0.document => id)).unwrap();
+            commit(&mut adding, id).unwrap();
+        }
+        let segment = index.searchable_segment_ids().unwrap()[0].uuid_string();
+        let file = folder.join(format!("{segment}.term"));
+        std::fs::rename(&file, folder.join("away")).unwrap();
+        finish_merges(adding, folder).unwrap();
+        assert!(failed_merge(folder).unwrap().contains(&segment));
+
+        std::fs::rename(folder.join("away"), &file).unwrap();
+        finish_merges(writer(&index).unwrap(), folder).unwrap();
+        assert_eq!(failed_merge(folder), None);
+        assert_eq!(index.searchable_segment_ids().unwrap().len(), 1);
+    }
 }

@@ -40,6 +40,8 @@ pub fn create(path: &Path) -> Result<()> {
             let _ = std::fs::remove_file(path.with_extension(stale));
         }
         let mut connection = Connection::open(&draft)?;
+        // SQLite gives its journals the same mode.
+        super::privacy::close(&draft)?;
         run(&mut connection)?;
         connection.pragma_update(None, "journal_mode", "wal")?;
         connection.close().map_err(|(_, error)| error)?;

@@ -10,9 +10,11 @@ mod folder;
 mod index;
 mod migrations;
 mod open_index;
+mod privacy;
 mod rows;
 mod segments;
 mod soundness;
+mod statistics;
 mod unmapped;
 mod vectors;
 mod view;
@@ -110,6 +112,10 @@ impl Store for Embedded {
         self.snapshot(collection).map(drop)
     }
 
+    fn warning(&self, collection: &str) -> Result<Option<String>> {
+        Ok(index::failed_merge(&self.index_folder(collection_id(&*self.lease()?, collection)?)))
+    }
+
     fn check(&self, collection: &str) -> Result<Vec<String>> {
         let verdict =
             self.lease()?.query_row("PRAGMA integrity_check(1)", [], |row| row.get::<_, String>(0));
@@ -122,7 +128,7 @@ impl Store for Embedded {
             match self.snapshot(collection) {
                 Err(error) => format!("{error:#}"),
                 Ok(snapshot) if snapshot.has_damaged_vectors() => DAMAGED_VECTORS.into(),
-                Ok(_) => return Ok(Vec::new()),
+                Ok(_) => return Ok(Vec::from_iter(self.warning(collection)?)),
             }
         };
         Ok(vec![fault])

@@ -7,12 +7,13 @@ use std::sync::Arc;
 use anyhow::{Context, Result, bail};
 use filterc::Filter;
 use serde_json::{Value, json};
-use tantivy::query::{BooleanQuery, EnableScoring, Query, Weight};
+use tantivy::query::{Bm25StatisticsProvider, BooleanQuery, EnableScoring, Query, Weight};
 use tantivy::schema::IndexRecordOption;
 use tantivy::{DocAddress, DocSet, Searcher, Term};
 
 use super::open_index::OpenIndex;
 use super::rows::{self, Ghosts, collection_id};
+use super::statistics::Statistics;
 use super::{Embedded, index, segments};
 use crate::access::Identity;
 use crate::keywords::{self};
@@ -120,31 +121,38 @@ impl<'a> Snapshot<'a> {
     }
 }
 
+/// Drops the last four bits. They depend on the order of a sum's terms, and that on other chunks.
+fn rounded(score: f32) -> f32 {
+    f32::from_bits(score.to_bits().saturating_add(8) & !15)
+}
+
 impl View for Snapshot<'_> {
     fn by_keywords(&self, query: &str, filter: &Filter, limit: usize) -> Result<Vec<KeywordHit>> {
         let query = keywords::Query::new(query);
         let fields = self.index.fields;
         let both =
             BooleanQuery::intersection(vec![fields.keywords(&query), self.permitted(filter)]);
-        let weight = both.weight(EnableScoring::enabled_from_searcher(&self.searcher))?;
+        let statistics = Statistics::new(&self.searcher, &*self.unscored(&Filter::default())?)?;
+        let weight = both
+            .weight(EnableScoring::enabled_from_statistics_provider(&statistics, &self.searcher))?;
         let mut best = Best::new(limit);
         for (ordinal, segment) in (0..).zip(self.searcher.segment_readers()) {
             let id = segments::chunk_ids(segment)?;
             weight.for_each(segment, &mut |doc, score| {
                 if !segment.is_deleted(doc) {
-                    best.offer(score, || (id(doc), DocAddress::new(ordinal, doc)));
+                    best.offer(rounded(score), || (id(doc), DocAddress::new(ordinal, doc)));
                 }
             })?;
         }
 
         let best = best.with_scores();
-        let chunks = self.searcher.num_docs() as f32;
+        let chunks = statistics.total_num_docs()? as f32;
         let mut docs: Vec<_> = best.iter().map(|(_, (_, doc))| *doc).collect();
         docs.sort_unstable();
         let mut facts = HashMap::new();
         for (kind, text) in query.terms() {
             let term = fields.term(kind, text);
-            let count = self.searcher.doc_freq(&term)? as f32;
+            let count = statistics.doc_freq(&term)? as f32;
             facts.insert((kind, text), (count, self.holders(&term, &docs)?));
         }
         let coverages = query.coverages(

@@ -95,8 +95,8 @@ impl<'a> Exclusive<'a> {
     }
 
     fn close_indexes(&mut self) -> Result<()> {
-        for writer in std::mem::take(&mut self.indexes).into_values() {
-            writer.wait_merging_threads()?;
+        for (collection, writer) in std::mem::take(&mut self.indexes) {
+            index::finish_merges(writer, &self.store.index_folder(collection))?;
         }
         Ok(())
     }
@@ -315,7 +315,7 @@ impl Writer for Exclusive<'_> {
             add(&writer, &mut analyzer, id, &rows::entry(row)?, &chunks)
         })?;
         index::commit(&mut writer, rows::last_id(&self.connection)?)?;
-        writer.wait_merging_threads()?;
+        index::finish_merges(writer, &building)?;
         // Renaming is quick, and searches wait only a moment for the new folder.
         let folder = self.store.index_folder(collection);
         let old = self.store.folder.join(REPLACED);

@@ -30,7 +30,7 @@ pub fn search(
     let lexemes: Vec<_> = query.terms().map(|(kind, term)| lexeme(kind, term)).collect();
     let levels =
         stems(&query).flat_map(|stem| (0..LEVELS).map(move |level| with_level(stem, level)));
-    let counts = Counts::load(&view.connection, &view.tables, levels.chain(lexemes.clone()))?;
+    let counts = Counts::readable(view, levels.chain(lexemes.clone()))?;
     let phrases: Vec<_> = query.identifiers.iter().map(|tokens| phrase(tokens)).collect();
 
     // Only the query's lexemes come back, with their positions.

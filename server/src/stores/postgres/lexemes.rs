@@ -6,6 +6,7 @@ use std::fmt::Write as _;
 use anyhow::Result;
 
 use super::rows::Tables;
+use super::snapshot::Snapshot;
 use super::sql::Connection;
 use crate::keywords::{TermKind, Terms};
 
@@ -64,7 +65,46 @@ impl Counts {
         connection.run(&format!("DELETE FROM {counts} WHERE key = ANY ($1)"), &[&gone])
     }
 
-    /// Those of these lexemes, and the totals.
+    /// Those of these lexemes and the totals, among the chunks that the user may read. Counted over
+    /// all, the order of the hits would tell which words a closed document has.
+    pub fn readable(view: &Snapshot<'_>, lexemes: impl Iterator<Item = String>) -> Result<Self> {
+        let mut counts = Self::load(&view.connection, &view.tables, lexemes)?;
+        let (readable, closed) = view.readable_and_closed()?;
+        if closed == 0 {
+            return Ok(counts);
+        }
+        // The smaller side is counted.
+        let counts_closed = closed < readable;
+        let side =
+            if counts_closed { "d.collection = $1 AND NOT ({READABLE})" } else { "{READABLE}" };
+        let chunks = &view.tables.chunks;
+        let totals = (1..)
+            .zip(TermKind::ALL)
+            .map(|(nth, kind)| format!("('{}', c.lengths[{nth}])", lexeme(kind, "")));
+        let totals = Vec::from_iter(totals).join(", ");
+        // `OFFSET 0` has the index find a lexeme's chunks, so that no `tsvector` is unpacked.
+        let select = format!(
+            "WITH side AS MATERIALIZED (SELECT id FROM filterc.documents d WHERE {side})
+            SELECT key, count(*) FROM unnest($3::text[]) key, LATERAL (
+                SELECT document FROM {chunks} WHERE terms @@ quote_literal(key)::tsquery OFFSET 0) c
+            WHERE document IN (SELECT id FROM side) GROUP BY key
+            UNION ALL SELECT key, sum(count) FROM {chunks} c,
+                LATERAL (VALUES ('{ALL_CHUNKS}', 1), {totals}) AS totals (key, count)
+            WHERE document IN (SELECT id FROM side) GROUP BY key"
+        );
+        let keys = counts.0.keys().filter(|key| key.len() > 1).map(String::as_str);
+        let keys = Vec::from_iter(keys);
+        let found =
+            view.documents(&select, &[&keys], |row| Ok((row.try_get(0)?, row.try_get(1)?)))?;
+        let found = Self(found.into_iter().collect());
+        if !counts_closed {
+            return Ok(found);
+        }
+        counts.0.iter_mut().for_each(|(key, count)| *count -= found.get(key));
+        Ok(counts)
+    }
+
+    /// The same among all chunks.
     pub fn load(
         connection: &Connection,
         tables: &Tables,

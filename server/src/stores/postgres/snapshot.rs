@@ -59,6 +59,17 @@ impl<'a> Snapshot<'a> {
         Ok(all)
     }
 
+    /// How many of the collection's documents the user may read, and how many not.
+    pub fn readable_and_closed(&self) -> Result<(i64, i64)> {
+        let readable = readable(2);
+        let select = format!(
+            "SELECT count(*) FILTER (WHERE {readable}), count(*) FILTER (WHERE NOT {readable})
+            FROM filterc.documents d WHERE d.collection = $1"
+        );
+        let counts = self.documents(&select, &[], |row| Ok((row.try_get(0)?, row.try_get(1)?)))?;
+        Ok(counts.into_iter().next().unwrap_or_default())
+    }
+
     /// Runs `select`, in which `{READABLE}` is the condition that the user may read the document
     /// `d`. Its own parameters count from `$3`.
     pub fn documents<T>(
