@@ -14,10 +14,10 @@ const MAX_NAME_BYTES: usize = 256;
 #[derive(Clone, Debug, Default, Serialize, Deserialize, clap::Args)]
 pub struct Identity {
     /// Act as this user
-    #[arg(long, value_name = "NAME")]
+    #[arg(long, value_name = "NAME", value_parser = one_name)]
     pub user: Option<String>,
     /// Act as a member of this group; may be repeated
-    #[arg(long = "group", value_name = "NAME")]
+    #[arg(long = "group", value_name = "NAME", value_parser = one_name)]
     #[serde(default)]
     pub groups: Vec<String>,
     /// The API key that they came with, by the start of its hash.
@@ -37,6 +37,17 @@ pub enum Readers {
 
 /// What every identity has, and what [`Readers::Everyone`] asks for.
 const EVERYONE: &str = "everyone";
+
+/// Refuses a list where one name belongs. A directory's name such as `CN=HR,DC=firma` is one.
+pub fn one_name(name: &str) -> Result<String> {
+    let is_distinguished = name.replace("\\,", "").split(',').all(|part| part.contains('='));
+    let has_comma = name.contains(',') && !is_distinguished;
+    let has_prefix =
+        [" user:", " group:", ",user:", ",group:"].iter().any(|own| name.contains(own));
+    let is_list = has_comma || has_prefix || name.contains([';', '\n']);
+    ensure!(!is_list, "{name:?} looks like several names; give each by itself");
+    Ok(name.to_owned())
+}
 
 impl Identity {
     pub fn is_anonymous(&self) -> bool {
@@ -83,6 +94,12 @@ impl Readers {
         who.principals().iter().any(|principal| allowed.contains(&principal.as_str()))
     }
 
+    /// For what a person has written. Stores may hold names that this refuses.
+    pub fn checked(self) -> Result<Self> {
+        self.principals().into_iter().try_for_each(|name| one_name(name).map(drop))?;
+        Ok(self)
+    }
+
     fn only<'a>(entries: impl Iterator<Item = &'a str>) -> Result<Self> {
         let checked = |entry: &str| {
             let name =
@@ -104,7 +121,7 @@ impl FromStr for Readers {
         match text {
             EVERYONE => Ok(Self::Everyone),
             "none" => Ok(Self::NONE),
-            list => Self::only(list.split(',').map(str::trim)),
+            list => Self::only(list.split(',').map(str::trim))?.checked(),
         }
     }
 }

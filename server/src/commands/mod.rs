@@ -3,6 +3,7 @@
 mod check;
 mod copy;
 mod ingest;
+mod key;
 mod list;
 mod location;
 mod manage;
@@ -11,17 +12,13 @@ mod serve;
 mod skill;
 mod tool;
 
-use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
 use clap::{Parser, Subcommand};
 
-use crate::access::Identity;
 use crate::sandbox::{self, Job};
 use crate::tables::query::Query;
-use crate::terminal;
-use crate::transport::auth::api_keys;
 use filterc_documents::Reader;
 use location::Named;
 
@@ -32,8 +29,8 @@ const EXAMPLES: &str = "Examples:
   filterc-server serve --data data --listen 127.0.0.1:8765
   filterc-server copy --data data --collection handbuch --to postgres://filterc@db/search
 
-Exit status: 0 success, also with warnings; 1 a document was rejected, a search refused or a fault
-found; 2 any other error.";
+Exit status: 0 success, also with warnings; 1 a document was newly rejected or is in quarantine, a
+search was refused or a fault found; 2 any other error.";
 
 /// An MCP search server for German and English documents, with exact metadata filters
 #[derive(Parser)]
@@ -55,7 +52,7 @@ enum Command {
     Search(search::Arguments),
     /// List the collections, or the documents of one
     List(list::Arguments),
-    /// Delete documents, or a whole collection
+    /// Delete documents until their files change, or a whole collection
     Delete(manage::DeleteArguments),
     /// Drop the name of a deleted document, and with it the readers that it would come back to
     Forget(manage::ForgetArguments),
@@ -69,15 +66,8 @@ enum Command {
     Skill(skill::Arguments),
     /// Print a collection's fields and values, or the JSON Schema of a filter on it
     Tool(tool::Arguments),
-    /// Make an API key for a user; only its hash is stored
-    #[command(mut_arg("user", |user| user.required(true)))]
-    Key {
-        /// The file to add it to
-        #[arg(long, value_name = "FILE")]
-        api_keys: PathBuf,
-        #[command(flatten)]
-        who: Identity,
-    },
+    /// Make, list or revoke API keys; only their hashes are stored
+    Key(key::Arguments),
     #[command(name = sandbox::COMMAND, hide = true)]
     Sandbox { name: String },
 }
@@ -87,6 +77,7 @@ pub fn run() -> Result<ExitCode> {
         Command::Ingest(arguments) => return ingest::run(arguments),
         Command::Search(arguments) => return search::run(arguments),
         Command::Check(arguments) => return check::run(arguments),
+        Command::Key(arguments) => return key::run(arguments),
         Command::Start(arguments) => serve::start(arguments),
         Command::Serve(arguments) => serve::run(*arguments),
         Command::List(arguments) => list::run(&arguments),
@@ -96,7 +87,6 @@ pub fn run() -> Result<ExitCode> {
         Command::Reindex(named) => manage::reindex(&named),
         Command::Skill(arguments) => skill::run(&arguments),
         Command::Tool(arguments) => tool::run(&arguments),
-        Command::Key { api_keys, who } => Ok(terminal::print(&api_keys::issue(&api_keys, who)?)?),
         Command::Sandbox { name } => match name.as_str() {
             Reader::NAME => sandbox::serve::<Reader>(),
             Query::NAME => sandbox::serve::<Query>(),

@@ -8,6 +8,7 @@ mod documents;
 mod embeddings;
 mod harness;
 mod ingest;
+mod keys;
 mod permissions;
 mod postgres;
 mod released;

@@ -10,6 +10,9 @@ use serde_json::Value;
 use super::jwks::Jwks;
 use crate::access::Identity;
 
+/// These steer the sign-in, and tokens need not repeat them.
+const SIGN_IN_SCOPES: [&str; 5] = ["openid", "profile", "email", "offline_access", ".default"];
+
 #[derive(clap::Args)]
 #[group(id = "jwt")]
 pub struct Options {
@@ -28,7 +31,7 @@ pub struct Options {
     /// The claim with the user's groups, or a path to it such as realm_access.roles
     #[arg(long, value_name = "NAME", default_value = "groups")]
     jwt_groups_claim: String,
-    /// A scope that clients should ask for when they sign in; may be repeated
+    /// A scope that clients ask for when they sign in, and that a JWT must have; may be repeated
     #[arg(long, value_name = "SCOPE", requires = "jwks")]
     oauth_scope: Vec<String>,
 }
@@ -60,15 +63,30 @@ impl Verifier {
         Some(Issuer { url: self.options.jwt_issuer.as_ref()?, scopes: &self.options.oauth_scope })
     }
 
+    /// Issuers write scopes as `scope` or `scp`, with spaces or as a list.
+    pub fn missing_scope(&self, claims: &Value) -> Option<&String> {
+        let lists = [&claims["scope"], &claims["scp"]];
+        let lists =
+            lists.map(|own| own.as_array().map_or(std::slice::from_ref(own), Vec::as_slice));
+        let granted = lists.into_iter().flatten().filter_map(Value::as_str);
+        let granted: Vec<_> = granted.flat_map(str::split_whitespace).collect();
+        self.options.oauth_scope.iter().find(|scope| {
+            // Entra is asked for `api://APP/NAME`, and writes `NAME`.
+            let name = scope.rsplit_once('/').filter(|_| scope.contains("://"));
+            let name = name.map_or(scope.as_str(), |(_, name)| name);
+            let is_granted = granted.contains(&scope.as_str()) || granted.contains(&name);
+            !is_granted && !SIGN_IN_SCOPES.contains(&name)
+        })
+    }
+
     /// The error is for the log.
-    pub fn identify(&self, token: &str) -> Result<Identity, String> {
+    pub fn identify(&self, claims: &Value) -> Result<Identity, String> {
         let Options { jwt_user_claim, jwt_groups_claim, .. } = &self.options;
-        let claims = self.claims(token)?;
-        let user = claim(&claims, jwt_user_claim).as_str().filter(|user| !user.is_empty());
+        let user = claim(claims, jwt_user_claim).as_str().filter(|user| !user.is_empty());
         let user = user.ok_or_else(|| {
             format!("the token has no text in {jwt_user_claim}, the --jwt-user-claim")
         })?;
-        let groups = claim(&claims, jwt_groups_claim);
+        let groups = claim(claims, jwt_groups_claim);
         let has_overage =
             claims["_claim_names"].get(jwt_groups_claim).is_some() || claims["hasgroups"] == true;
         if groups.is_null() && has_overage {
@@ -87,7 +105,8 @@ impl Verifier {
         })
     }
 
-    fn claims(&self, token: &str) -> Result<Value, String> {
+    /// Those of a valid token. The error is for the log.
+    pub fn claims(&self, token: &str) -> Result<Value, String> {
         let header = jsonwebtoken::decode_header(token).map_err(
             |_| "the token is no known API key, and no JWT of a supported algorithm; ES512 is none",
         )?;

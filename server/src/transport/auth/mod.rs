@@ -38,17 +38,34 @@ pub struct Denial {
     pub answer: &'static str,
     /// For the log.
     pub cause: String,
+    /// What is wrong with the token, if there is one.
+    pub error: Option<TokenError>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum TokenError {
+    Invalid,
+    InsufficientScope,
+}
+
+impl Denial {
+    fn invalid_token(cause: String) -> Self {
+        Self {
+            answer: "the token is invalid or has expired",
+            cause,
+            error: Some(TokenError::Invalid),
+        }
+    }
 }
 
 impl From<&'static str> for Denial {
     fn from(answer: &'static str) -> Self {
-        Self { answer, cause: answer.to_owned() }
+        Self { answer, cause: answer.to_owned(), error: None }
     }
 }
 
 impl Authenticator {
     pub fn new(options: Options, default_user: Identity) -> Result<Self> {
-        options.api_keys.iter().try_for_each(|path| api_keys::read(path).map(drop))?;
         let this = Self {
             api_keys: options.api_keys,
             jwt: jwt::Verifier::new(options.jwt)?,
@@ -59,7 +76,16 @@ impl Authenticator {
             this.default_user.is_anonymous() || !this.is_required(),
             "with authentication, each request has its own identity; leave out --user and --group"
         );
+        for fault in this.key_faults()? {
+            tracing::warn!(fault, "A line of the key file is passed over");
+        }
         Ok(this)
+    }
+
+    /// The bad lines of the key file. It fails if the file cannot be read at all.
+    pub fn key_faults(&self) -> Result<Vec<String>> {
+        let file = self.api_keys.as_deref().map(api_keys::KeyFile::read).transpose()?;
+        Ok(file.map(|file| file.faults).unwrap_or_default())
     }
 
     pub fn is_required(&self) -> bool {
@@ -93,11 +119,20 @@ impl Authenticator {
         }
         let token = bearer_token(headers).ok_or("credentials are required")?;
         let by_key = self.api_keys.as_ref().and_then(|path| api_keys::identify(path, token));
-        let answer = "the token is invalid or has expired";
         match (by_key, &self.jwt) {
             (Some(who), _) => Ok(who),
-            (None, Some(jwt)) => jwt.identify(token).map_err(|cause| Denial { answer, cause }),
-            (None, None) => Err(answer.into()),
+            (None, Some(jwt)) => {
+                let claims = jwt.claims(token).map_err(Denial::invalid_token)?;
+                if let Some(scope) = jwt.missing_scope(&claims) {
+                    return Err(Denial {
+                        answer: "the token lacks a scope",
+                        cause: format!("the token lacks the --oauth-scope {scope}"),
+                        error: Some(TokenError::InsufficientScope),
+                    });
+                }
+                jwt.identify(&claims).map_err(Denial::invalid_token)
+            }
+            (None, None) => Err(Denial::invalid_token("the token is no known API key".into())),
         }
     }
 }

@@ -10,6 +10,7 @@ use serde_json::value::RawValue;
 use tokio_util::sync::CancellationToken;
 
 use super::Site;
+use crate::transport::auth::TokenError;
 use crate::transport::mcp::ClientLeft;
 use crate::transport::{MAX_REQUEST_BYTES, raw_filter};
 
@@ -62,9 +63,19 @@ async fn identify(site: Site, parts: &mut Parts) -> Result<(), Response> {
         }
         Ok(Err(denial)) => {
             tracing::warn!(reason = denial.cause, "A request was not authenticated");
-            let challenge =
-                AppendHeaders(challenge.map(|challenge| (header::WWW_AUTHENTICATE, challenge)));
-            Err((StatusCode::UNAUTHORIZED, challenge, denial.answer).into_response())
+            let (status, error) = match denial.error {
+                None => (StatusCode::UNAUTHORIZED, None),
+                Some(TokenError::Invalid) => (StatusCode::UNAUTHORIZED, Some("invalid_token")),
+                Some(TokenError::InsufficientScope) => {
+                    (StatusCode::FORBIDDEN, Some("insufficient_scope"))
+                }
+            };
+            let challenge = challenge.map(|mut parameters| {
+                parameters.extend(error.map(|error| format!("error=\"{error}\"")));
+                let challenge = format!("Bearer {}", parameters.join(", "));
+                (header::WWW_AUTHENTICATE, challenge.trim_end().to_owned())
+            });
+            Err((status, AppendHeaders(challenge), denial.answer).into_response())
         }
         Err(_) => Err(StatusCode::INTERNAL_SERVER_ERROR.into_response()),
     }

@@ -62,6 +62,7 @@ pub async fn serve(site: Site, listener: TcpListener) -> Result<()> {
     let sessions = Arc::new(NeverSessionManager::default());
     let mcp = StreamableHttpService::new(move || Ok(handler.clone()), sessions, config);
     let tools = Arc::clone(&site.server.tools);
+    let authenticator = Arc::clone(&site.authenticator);
     let turns = Arc::default();
     let router = Router::new()
         .nest_service("/mcp", mcp)
@@ -70,7 +71,7 @@ pub async fn serve(site: Site, listener: TcpListener) -> Result<()> {
         .route(&format!("{}/mcp", sign_in::METADATA), get(sign_in::metadata))
         .route("/download/{token}", get(download))
         .layer(site.origins.cors())
-        .route("/health", get(move || health::answer(tools, turns)))
+        .route("/health", get(move || health::answer(tools, authenticator, turns)))
         .fallback(async || StatusCode::NOT_FOUND)
         .with_state(site);
 

@@ -19,15 +19,17 @@ impl Site {
         self.public_url.as_ref().map_or_else(own, |url| url.trim_end_matches('/').to_owned())
     }
 
-    /// `None` if no token would help, since some clients take any challenge for OAuth.
-    pub(super) fn challenge(&self, headers: &HeaderMap) -> Option<String> {
+    /// Its parameters. `None` if no token would help, since some clients take any challenge for OAuth.
+    pub(super) fn challenge(&self, headers: &HeaderMap) -> Option<Vec<String>> {
         let Some(issuer) = self.authenticator.issuer() else {
-            return self.authenticator.has_keys().then(|| "Bearer".to_owned());
+            return self.authenticator.has_keys().then(Vec::new);
         };
         let base_url = self.base_url(headers);
-        let challenge = format!("Bearer resource_metadata=\"{base_url}{METADATA}/mcp\"");
-        let scope = issuer.scopes.join(" ");
-        Some(if scope.is_empty() { challenge } else { format!("{challenge}, scope=\"{scope}\"") })
+        let mut parameters = vec![format!("resource_metadata=\"{base_url}{METADATA}/mcp\"")];
+        if !issuer.scopes.is_empty() {
+            parameters.push(format!("scope=\"{}\"", issuer.scopes.join(" ")));
+        }
+        Some(parameters)
     }
 }
 

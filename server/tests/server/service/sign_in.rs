@@ -37,7 +37,7 @@ fn the_official_clients_find_the_authorization_server_and_sign_in() {
             "registration_endpoint": format!("{url}/register"), "response_types_supported": ["code"],
             "code_challenge_methods_supported": ["S256"], "keys": jwks()["keys"],
             "client_id": "c", "redirect_uris": ["http://127.0.0.1/back"], "token_endpoint_auth_method": "none",
-            "access_token": token(None, json!({"iss": url, "groups": ["hr"]})), "token_type": "Bearer",
+            "access_token": token(None, json!({"iss": url, "groups": ["hr"], "scope": "search"})), "token_type": "Bearer",
         });
         ("200 OK\r\ncontent-type: application/json", answer.to_string())
     });
