@@ -21,7 +21,8 @@ const MAX_OUTPUT_BYTES: u64 = 100 << 20;
 /// A program that reads the files of one extension. It is parsed from `EXT=COMMAND`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Converter {
-    pub(crate) extension: String,
+    /// In lower case, without its dot.
+    pub extension: String,
     /// The program and its arguments.
     pub command: Vec<String>,
     /// For the file's copy, and for the program's own temporary files.
@@ -67,7 +68,7 @@ impl Converter {
         let output = self.output(bytes)?;
         let text = decode::text(output, losses).context("its converter printed no text")?;
         if !text.contains('\u{c}') {
-            return Ok(markdown::read(&text, false, losses));
+            return markdown::read(&text, false, losses);
         }
         let pages = text.trim_end_matches('\n').split_terminator('\u{c}').map(str::to_owned);
         Ok(Extracted::of_pages((1..).zip(pages).collect(), losses).titled())

@@ -44,7 +44,7 @@ fn read(format: &Format, bytes: Vec<u8>, losses: &mut Losses) -> Result<Extracte
     match format {
         Format::Text => Ok(Extracted::of_text(text(bytes, losses)?)),
         Format::Markdown { may_be_concept } => {
-            Ok(markdown::read(&text(bytes, losses)?, *may_be_concept, losses))
+            markdown::read(&text(bytes, losses)?, *may_be_concept, losses)
         }
         Format::Mail => mail::read(&bytes, losses),
         Format::Pdf => pdf::read(bytes, losses),

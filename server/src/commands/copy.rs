@@ -16,7 +16,7 @@ pub struct Arguments {
     /// The store to copy into: a folder, or a postgres:// URL
     #[arg(long, value_name = "STORE")]
     to: PathBuf,
-    /// Remove documents that only the copy has
+    /// Remove documents that only the copy has, instead of closing them
     #[arg(long)]
     prune: bool,
 }

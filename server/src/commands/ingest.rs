@@ -9,7 +9,7 @@ use super::location::Named;
 use crate::access::Readers;
 use crate::embedding::{Embedder, Model, Prefixes};
 use crate::model::Collection;
-use crate::sync::{self, Embedding, Exclusions, Given, Options, Report};
+use crate::sync::{self, Clear, Embedding, Given, Options, Report};
 use crate::terminal;
 use filterc_documents::Converter;
 
@@ -20,7 +20,7 @@ pub struct Arguments {
     /// Files, folders, or .jsonl files of ready chunks
     #[arg(required = true, value_name = "PATH")]
     pub paths: Vec<PathBuf>,
-    /// Remove documents that came from these paths and are no longer there
+    /// Remove documents that came from these paths and are no longer there, instead of closing them
     #[arg(long)]
     pub prune: bool,
     /// Show what would be added, removed, opened and closed, and write nothing
@@ -35,33 +35,36 @@ pub struct Arguments {
 
 #[derive(Args)]
 pub struct Settings {
-    /// Who may read these paths, unless a nearer sidecar says otherwise; later runs remember it: user:NAME,group:NAME, everyone or none
+    /// Who may read these paths, unless a sidecar narrows that; later runs remember it: user:NAME,group:NAME, everyone or none
     #[arg(long, value_name = "LIST")]
     readers: Option<Readers>,
     /// Who may read the collection at all
     #[arg(long, value_name = "LIST")]
     collection_readers: Option<Readers>,
-    /// A field for every chunk; the value is JSON if it parses as such; may be repeated
+    /// A field for every chunk; the value is JSON if it parses as such; later runs remember it; may be repeated
     #[arg(long, value_name = "NAME=VALUE", value_parser = field)]
     metadata: Vec<(String, Value)>,
-    /// Leave out the files and folders that fit this pattern; may be repeated
+    /// Leave out the files and folders that fit this pattern; later runs remember it; may be repeated
     #[arg(long, value_name = "GLOB")]
     exclude: Vec<String>,
     /// Put NAME/ before the sources; later runs remember it
     #[arg(long, value_name = "NAME")]
     prefix: Option<String>,
-    /// Prune even if that takes more than half of a path's documents
+    /// Prune even if that takes more than half of a path's documents, or a folder looks unmounted
     #[arg(long)]
     force_prune: bool,
-    /// Larger files are rejected
-    #[arg(long, value_name = "N", default_value_t = 100, value_parser = clap::value_parser!(u64).range(1..=900))]
-    max_file_mib: u64,
-    /// Also read hidden text, slides, sheets, rows and columns
+    /// Larger files are rejected [default: 100]; later runs remember it
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..=900))]
+    max_file_mib: Option<u64>,
+    /// Also read hidden text, slides, sheets, rows and columns; later runs remember it
     #[arg(long)]
     include_hidden: bool,
-    /// Read files of this extension with a program that prints Markdown; {} is the file; may be repeated
+    /// Read files of this extension with a program that prints Markdown; {} is the file; name it on each run; may be repeated
     #[arg(long, value_name = "EXT=COMMAND")]
     converter: Vec<Converter>,
+    /// Take back what earlier runs saved for these paths, before this run's flags count; may be repeated
+    #[arg(long, value_name = "SETTING")]
+    clear: Vec<Clear>,
     /// How a new collection is embedded [default: local]; later runs remember it
     #[arg(long)]
     embedder: Option<EmbedderKind>,
@@ -95,7 +98,10 @@ enum EmbedderKind {
 fn field(text: &str) -> Result<(String, Value)> {
     let (name, value) = text.split_once('=').context("write NAME=VALUE")?;
     filterc::field(name).exists().build().context("no filter could name this field")?;
-    ensure!(!["source", "readers"].contains(&name), "`{name}` cannot be set as metadata");
+    ensure!(
+        name != "source" && !name.eq_ignore_ascii_case("readers"),
+        "`{name}` cannot be set as metadata"
+    );
     Ok((name.to_owned(), serde_json::from_str(value).unwrap_or_else(|_| value.into())))
 }
 
@@ -118,12 +124,16 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         readers: settings.readers.clone(),
         collection_readers: settings.collection_readers.clone(),
         prefix,
-        metadata: settings.metadata.iter().cloned().collect(),
-        exclusions: Exclusions::new(&settings.exclude)?,
+        clear: settings.clear.clone(),
+        settings: sync::Settings {
+            exclude: settings.exclude.iter().cloned().collect(),
+            metadata: settings.metadata.iter().cloned().collect(),
+            max_file_mib: settings.max_file_mib,
+            include_hidden: settings.include_hidden,
+            converted: settings.converter.iter().map(|own| own.extension.clone()).collect(),
+        },
         prune,
         force_prune: settings.force_prune,
-        max_file_bytes: settings.max_file_mib << 20,
-        include_hidden: settings.include_hidden,
         converters: settings.converter.clone(),
         store_folder: None,
     };
@@ -148,7 +158,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     };
     outcome?;
     printed?;
-    Ok(u8::from(report.has_rejections()).into())
+    Ok(u8::from(report.has_new_rejections()).into())
 }
 
 impl Settings {

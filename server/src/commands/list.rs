@@ -7,6 +7,7 @@ use anyhow::Result;
 use super::location::{Location, named_or_all};
 use crate::access::{Identity, Readers};
 use crate::model::{Collection, Entry};
+use crate::sync::SavedState;
 use crate::terminal::{note, print};
 use crate::tools::one_line;
 
@@ -64,6 +65,14 @@ pub fn run(Arguments { location, collection, who }: &Arguments) -> Result<()> {
         } else {
             let model = model.map_or("keyword search only".to_owned(), |model| model.to_string());
             print(&format!("{name}\t{} documents\t{model}\treaders: {readers}", entries.len()))?;
+        }
+        if who.is_none() {
+            for (path, rule) in SavedState::from_notes(&store.notes(&name)?)?.rules.0 {
+                let flags = rule.settings.as_flags();
+                if !flags.is_empty() {
+                    note(&one_line(&format!("saved for {}: {}", path.display(), flags.join(" "))));
+                }
+            }
         }
     }
     for (named, own) in viewer.near_misses {

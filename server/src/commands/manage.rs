@@ -47,7 +47,7 @@ pub fn delete(DeleteArguments { target, sources, all }: &DeleteArguments) -> Res
                 })
             };
             let sources = sources.iter().map(stored).collect::<Result<Vec<_>>>()?;
-            Ok(sources.iter().filter(|source| state.remove(source)).count())
+            Ok(sources.iter().filter(|source| state.delete(source)).count())
         };
         State::update(&*store, &name, remove)?.0
     };
@@ -58,7 +58,7 @@ pub fn delete(DeleteArguments { target, sources, all }: &DeleteArguments) -> Res
 pub fn forget(ForgetArguments { target, sources, removed }: &ForgetArguments) -> Result<()> {
     let (store, Collection { name, .. }) = target.open()?;
     let forget = |state: &mut State| {
-        let sources = if *removed { state.memory.removed_sources() } else { sources.clone() };
+        let sources = if *removed { state.saved.removed_sources() } else { sources.clone() };
         let is_known =
             |source: &&String| names::spellings(source).iter().any(|own| state.forget(own));
         Ok((sources.iter().filter(is_known).count(), sources.len()))

@@ -61,11 +61,12 @@ impl<'a> Batch<'a> {
         Ok(self.embedding.loaded.as_ref())
     }
 
-    /// Chunks whose text the document had before keep their vectors.
-    pub fn add(&mut self, mut document: Document) -> Result<()> {
+    /// Chunks whose text the document had before, or that its twin has, keep their vectors.
+    pub fn add(&mut self, mut document: Document, twin: Option<&str>) -> Result<()> {
         let chunks = &mut document.content.chunks;
         if self.embedding.model.is_some() && chunks.iter().any(|chunk| chunk.vector.is_none()) {
-            let stored = self.store.document(self.collection, &document.entry.source)?;
+            let stored =
+                self.store.document(self.collection, twin.unwrap_or(&document.entry.source))?;
             let before = stored.map(|stored| stored.content.chunks).unwrap_or_default();
             let vectors: HashMap<_, _> =
                 before.into_iter().filter_map(|chunk| Some((chunk.text, chunk.vector?))).collect();

@@ -9,9 +9,11 @@ use filterc_documents::{Format, Reader};
 use unicode_normalization::UnicodeNormalization;
 
 use super::batch::Batch;
+use super::chunking;
 use super::extraction::{Extraction, extract};
-use super::share::{Input, InputFormat, Unread, Version, read_file};
-use super::{Options, chunking};
+use super::saved::{Origin, Settings};
+use super::share::{InputFormat, Unread, read_file};
+use super::task::Task;
 use crate::crypto::digest;
 use crate::model::{Chunk, Content};
 use crate::sandbox::TimedOut;
@@ -38,66 +40,67 @@ pub enum Parts {
     Chunks(Vec<Chunk>),
 }
 
-fn rejected(cause: anyhow::Error) -> Read {
-    Read::Rejected(Unread { may_pass: cause.is::<TimedOut>(), cause: format!("{cause:#}") })
+/// A converter that fails may be at fault itself.
+fn rejected(cause: anyhow::Error, is_converted: bool) -> Read {
+    let may_pass = is_converted || cause.is::<TimedOut>();
+    Read::Rejected(Unread { may_pass, cause: format!("{cause:#}") })
 }
 
 /// A document that another thread may be reading already.
 pub enum Reading<'scope> {
     Begun(ScopedJoinHandle<'scope, Result<Read>>),
-    Waiting(&'scope Input, &'scope Version),
+    Waiting(&'scope Task<'scope>),
 }
 
 impl<'scope> Reading<'scope> {
     /// Begins with a small file. A large one waits, so that no two are in memory at once.
-    pub fn begin(
-        threads: &'scope Scope<'scope, '_>,
-        input: &'scope Input,
-        version: &'scope Version,
-        options: &'scope Options,
-    ) -> Self {
-        let is_small = input.place.metadata().is_ok_and(|facts| facts.len() < SMALL_BYTES);
-        match &input.kind {
+    pub fn begin(threads: &'scope Scope<'scope, '_>, task: &'scope Task<'scope>) -> Self {
+        let is_small = task.input.place.metadata().is_ok_and(|facts| facts.len() < SMALL_BYTES);
+        match &task.input.kind {
             InputFormat::File(format) if is_small => {
-                Self::Begun(threads.spawn(move || file(input, format, version, options)))
+                let Task { origin, settings, entry, .. } = task;
+                Self::Begun(threads.spawn(move || file(&entry.source, origin, format, settings)))
             }
-            _ => Self::Waiting(input, version),
+            _ => Self::Waiting(task),
         }
     }
 
-    pub fn finish(self, options: &Options, dimensions: Option<usize>) -> Result<Read> {
-        match self {
-            Self::Begun(thread) => thread.join().ok().context("a reader has crashed")?,
-            Self::Waiting(input, version) => {
-                let lines = match &input.kind {
-                    InputFormat::File(format) => return file(input, format, version, options),
-                    InputFormat::Lines(lines) => lines,
-                };
-                let texts = lines.read().ok().filter(|texts| texts.digest() == version.digest);
-                let Some(texts) = texts else { return Ok(Read::ChangedMeanwhile) };
-                let chunks = texts.chunks(&input.source, &version.metadata, dimensions);
-                Ok(chunks.map_or_else(rejected, |chunks| Read::Parts(Parts::Chunks(chunks))))
-            }
-        }
+    pub fn finish(self, dimensions: Option<usize>) -> Result<Read> {
+        let Task { input, origin, settings, .. } = match self {
+            Self::Begun(thread) => return thread.join().ok().context("a reader has crashed")?,
+            Self::Waiting(task) => task,
+        };
+        let lines = match &input.kind {
+            InputFormat::File(format) => return file(&input.source, origin, format, settings),
+            InputFormat::Unconverted => anyhow::bail!("{} has no converter", input.source),
+            InputFormat::Lines(lines) => lines,
+        };
+        let texts = lines.read().ok().filter(|texts| Some(&*texts.digest()) == input.digest());
+        let Some(texts) = texts else { return Ok(Read::ChangedMeanwhile) };
+        let chunks = texts.chunks(&settings.metadata, dimensions);
+        Ok(chunks.map_or_else(
+            |cause| rejected(cause, false),
+            |chunks| Read::Parts(Parts::Chunks(chunks)),
+        ))
     }
 }
 
-fn file(input: &Input, format: &Format, version: &Version, options: &Options) -> Result<Read> {
-    let Input { source, place, .. } = input;
-    let bytes = match read_file(place, options.max_file_bytes) {
-        Ok((bytes, _)) if digest(&bytes) == version.digest => bytes,
-        Err(unread) if place.exists() => return Ok(Read::Rejected(unread)),
+fn file(source: &str, origin: &Origin, format: &Format, settings: &Settings) -> Result<Read> {
+    let bytes = match read_file(&origin.place, settings.max_file_bytes()) {
+        Ok(bytes) if Some(digest(&bytes)) == origin.digest => bytes,
+        Err(error) if origin.place.exists() => return Ok(Read::Rejected(error.into())),
         _ => return Ok(Read::ChangedMeanwhile),
     };
-    let reader = Reader { format: format.clone(), include_hidden: options.include_hidden };
-    let parts = extract(reader, &bytes)?
-        .and_then(|extracted| pages(source, version, format, extracted, bytes));
-    Ok(parts.map_or_else(rejected, Read::Parts))
+    let is_converted = matches!(format, Format::Converted(_)) && !bytes.is_empty();
+    let reader = Reader { format: format.clone(), include_hidden: settings.include_hidden };
+    let parts =
+        extract(reader, &bytes)?.and_then(|read| pages(source, settings, format, read, bytes));
+    Ok(parts.map_or_else(|cause| rejected(cause, is_converted), Read::Parts))
 }
 
 fn pages(
     source: &str,
-    version: &Version,
+    settings: &Settings,
     format: &Format,
     extracted: Extraction,
     bytes: Vec<u8>,
@@ -106,7 +109,7 @@ fn pages(
     let name = Path::new(source).file_stem().unwrap_or_default();
     let name: String = name.to_string_lossy().nfc().collect();
     metadata.entry("title").or_insert(name.clone().into());
-    metadata.extend(version.metadata.clone());
+    metadata.extend(settings.metadata.clone());
     let mut rest = Content { original: Some(bytes), ..Content::default() };
     for (position, (table, summary)) in tables.into_iter().enumerate() {
         let mut metadata = metadata.clone();

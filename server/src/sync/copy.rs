@@ -1,12 +1,14 @@
-//! A collection from one store into another, with its vectors, readers and memory.
+//! A collection from one store into another, with its vectors, readers and saved state.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result, ensure};
 
 use super::batch::{Batch, Embedding};
-use super::memory::Memory;
+use super::saved::SavedState;
 use super::state::{State, change_collection};
+use crate::access::Readers;
+use crate::crypto::digest;
 use crate::embedding::Model;
 use crate::model::{Collection, Entry};
 use crate::stores::{self, Commit, Store};
@@ -30,11 +32,12 @@ pub fn copy(
     }
     let source = State::load(from, name)?;
     let wanted = source.entries;
-    let mut memory = source.memory;
-    memory.collection_readers = Some(readers.clone());
+    let mut saved = source.saved;
+    saved.collection_readers = Some(readers.clone());
+    saved.copy_of = Some(digest(&from.link_key()?));
 
-    let ((changed, removed), _) =
-        State::update(to, name, |state| take_away(state, &wanted, memory, prune))?;
+    let ((changed, extra), _) =
+        State::update(to, name, |state| take_away(state, &wanted, saved, prune))?;
     let transfer = || {
         let chunks = transfer(from, to, collection, &changed)?;
         change_collection(to, &mut *to.writer()?, name, |there| there.clone_from(collection))?;
@@ -44,30 +47,34 @@ pub fn copy(
     let chunks = transfer()
         .and_then(|chunks| to.tidy(name).map(|()| chunks))
         .context("the copy stopped; every document is whole, and a rerun goes on from here")?;
+    let fate = if prune || extra == 0 { "removed" } else { "closed" };
     let copied = changed.len();
     let unchanged = wanted.len() - changed.len();
-    Ok(format!(
-        "{copied} copied, {unchanged} unchanged, {removed} removed; {chunks} chunks written"
-    ))
+    Ok(format!("{copied} copied, {unchanged} unchanged, {extra} {fate}; {chunks} chunks written"))
 }
 
-/// Gives the sources that differ, and how many documents were removed.
+/// Closes or prunes what only the copy has. Gives the sources that differ, and how many those were.
 fn take_away(
     state: &mut State,
     wanted: &BTreeMap<String, Entry>,
-    memory: Memory,
+    mut saved: SavedState,
     prune: bool,
 ) -> Result<(BTreeSet<String>, usize)> {
     let extra: Vec<_> =
         state.entries.keys().filter(|source| !wanted.contains_key(*source)).cloned().collect();
-    // They would come under the readers of another collection.
+    // Only a copy's own documents are ours to close.
     ensure!(
-        prune || extra.is_empty(),
+        prune || extra.is_empty() || state.saved.copy_of == saved.copy_of,
         "the other store's collection holds {} documents that this one lacks; --prune removes them",
         extra.len()
     );
     for source in &extra {
-        state.remove(source);
+        if prune {
+            state.remove(source);
+        } else {
+            state.narrow(source, &Readers::NONE);
+            saved.origins.extend(state.saved.origins.remove_entry(source));
+        }
     }
     let mut changed = BTreeSet::new();
     for (source, entry) in wanted {
@@ -76,9 +83,9 @@ fn take_away(
             changed.insert(source.clone());
         }
     }
-    let revision = state.memory.revision.take();
-    state.memory = memory;
-    state.memory.revision = revision;
+    let revision = state.saved.revision.take();
+    state.saved = saved;
+    state.saved.revision = revision;
     Ok((changed, extra.len()))
 }
 
@@ -96,7 +103,7 @@ fn transfer(
         // An ingest may have removed it meanwhile.
         if let Some(document) = from.document(name, source)? {
             chunks += document.content.chunks.len();
-            batch.add(document)?;
+            batch.add(document, None)?;
         }
         if batch.is_full() || done == sources.len() {
             // They have their vectors, so none is refused.

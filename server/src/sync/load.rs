@@ -5,11 +5,12 @@ use std::thread::Scope;
 
 use anyhow::Result;
 
+use super::Report;
 use super::batch::{Batch, Embedding, MAX_ENTRIES};
 use super::content::{self, Read, Reading};
-use super::memory::{Failure, Memory, Origin, REVISION};
-use super::plan::Task;
-use super::{Options, Report};
+use super::saved::{Origin, REVISION, SavedState};
+use super::share::{Unread, is_gone};
+use super::task::{Task, Withdrawal};
 use crate::model::Document;
 use crate::stores::{Commit, Store};
 use crate::terminal;
@@ -21,21 +22,23 @@ pub struct Loader<'a> {
     batch: Batch<'a>,
     /// For the documents in the batch, and for those that keep their content.
     waiting: Vec<&'a Task<'a>>,
-    /// That of the memory which the tasks were planned on.
+    /// That of the saved state which the tasks were planned on.
     revision: Option<String>,
-    /// The memory as another run has left it since.
-    newer: Option<Memory>,
+    /// The saved state as another run has left it since.
+    newer: Option<SavedState>,
+    /// For the documents that the model has refused.
+    withdrawals: Vec<Withdrawal>,
 }
 
-/// Gives the sources whose stored text is no longer their file's, and the error that stopped the
-/// writing. Even then the changed files are still read, so that an emptied one is found.
+/// Adds the documents whose stored text is no longer their file's to `withdrawals`. After an error,
+/// the changed files are still read, so that an emptied one is found.
 pub fn load<'a>(
     tasks: &'a [Task<'a>],
     loader: Option<Result<Loader<'a>>>,
-    options: &Options,
+    withdrawals: &mut Vec<Withdrawal>,
     report: &mut Report,
-) -> (Vec<String>, Result<()>) {
-    std::thread::scope(|threads| load_with(threads, tasks, loader, options, report))
+) -> Result<()> {
+    std::thread::scope(|threads| load_with(threads, tasks, loader, withdrawals, report))
 }
 
 /// The next file is read while the last is split and stored.
@@ -43,30 +46,28 @@ fn load_with<'scope, 'a: 'scope>(
     threads: &'scope Scope<'scope, '_>,
     tasks: &'a [Task<'a>],
     loader: Option<Result<Loader<'a>>>,
-    options: &'scope Options,
+    withdrawals: &mut Vec<Withdrawal>,
     report: &mut Report,
-) -> (Vec<String>, Result<()>) {
+) -> Result<()> {
     let (mut loader, mut outcome) = match loader.transpose() {
         Ok(loader) => (loader, Ok(())),
         Err(error) => (None, Err(error)),
     };
     let dimensions = loader.as_ref().and_then(|loader| loader.batch.dimensions());
-    let mut outdated = Vec::new();
     let progress = terminal::progress(tasks.len() as u64, terminal::DOCUMENTS_DONE);
     // Documents that only open come last.
     let (changed, opening): (Vec<_>, Vec<_>) = tasks.iter().partition(|task| task.has_new_content);
-    let begin = |task: &'a Task<'a>| Reading::begin(threads, task.input, task.version, options);
+    let begin = |task: &'a Task<'a>| Reading::begin(threads, task);
     let mut ahead = None;
     for (nth, task) in progress.wrap_iter(changed.iter().chain(&opening).enumerate()) {
         let source = &task.entry.source;
-        let may_remove = task.is_update && options.prune;
         let begun = ahead.take();
-        if outcome.is_err() && !(may_remove && task.has_new_content) {
+        if outcome.is_err() && !(task.earlier.is_ours && task.has_new_content) {
             continue;
         }
         let reading = task.has_new_content.then(|| begun.unwrap_or_else(|| begin(task)));
         ahead = changed.get(nth + 1).filter(|_| outcome.is_ok()).map(|next| begin(next));
-        let read = reading.map(|reading| reading.finish(options, dimensions));
+        let read = reading.map(|reading| reading.finish(dimensions));
         let parts = match read.transpose() {
             Ok(None) => None,
             Ok(Some(Read::Parts(parts))) => Some(parts),
@@ -75,10 +76,8 @@ fn load_with<'scope, 'a: 'scope>(
                 continue;
             }
             Ok(Some(Read::Rejected(unread))) => {
-                let is_outdated = may_remove && !unread.may_pass && !task.depends_on_converter;
-                let failure = Failure::of(task.input, unread.cause);
-                report.fail(source, failure, task.is_update && !is_outdated);
-                outdated.extend(is_outdated.then(|| source.clone()));
+                let fingerprint = Some(&*task.entry.fingerprint);
+                withdrawals.extend(task.earlier.reject(task.input, unread, fingerprint, report));
                 continue;
             }
             Err(error) => {
@@ -92,14 +91,15 @@ fn load_with<'scope, 'a: 'scope>(
             }
             match &mut loader {
                 Some(loader) => outcome = loader.add(task, parts, report),
-                None => report.write(source, task.old_readers.as_ref(), &task.entry.grant.readers),
+                None => report.write(task, &task.entry.grant.readers),
             }
         }
     }
     if let (Some(loader), Ok(())) = (&mut loader, &outcome) {
         outcome = loader.commit(report);
     }
-    (outdated, outcome)
+    withdrawals.extend(loader.into_iter().flat_map(|loader| loader.withdrawals));
+    outcome
 }
 
 impl<'a> Loader<'a> {
@@ -110,7 +110,15 @@ impl<'a> Loader<'a> {
         revision: Option<String>,
     ) -> Self {
         let batch = Batch::new(store, collection, embedding);
-        Self { store, collection, batch, waiting: Vec::new(), revision, newer: None }
+        Self {
+            store,
+            collection,
+            batch,
+            waiting: Vec::new(),
+            revision,
+            newer: None,
+            withdrawals: Vec::new(),
+        }
     }
 
     fn add(
@@ -122,7 +130,8 @@ impl<'a> Loader<'a> {
         let keeps_content = parts.is_none();
         if let Some(parts) = parts {
             let content = parts.split(&mut self.batch)?;
-            self.batch.add(Document { entry: task.entry.clone(), content })?;
+            self.batch
+                .add(Document { entry: task.entry.clone(), content }, task.twin.as_deref())?;
         }
         self.waiting.push(task);
         let is_full = self.batch.is_full() || keeps_content && self.waiting.len() >= MAX_ENTRIES;
@@ -138,17 +147,21 @@ impl<'a> Loader<'a> {
             documents.into_iter().map(|own| (own.entry.source, own.content)).collect();
         let mut writer = self.store.writer()?;
         self.catch_up()?;
+        let is_excluded = self.newer.as_ref().map(|newer| newer.rules.exclusions()).transpose()?;
         let mut commit = Commit::default();
         let mut written = Vec::new();
         for task in self.waiting.drain(..) {
             let mut entry = task.entry.clone();
             if let Some(cause) = refused.remove(&entry.source) {
-                report.fail(&entry.source, Failure::of(task.input, cause), task.is_update);
+                let unread = Unread { cause, may_pass: true };
+                self.withdrawals.extend(task.earlier.reject(task.input, unread, None, report));
                 continue;
             }
-            // A later word may close what this run writes, but not open it: it was about other bytes.
-            if let Some(newer) = &self.newer {
-                if task.old_readers.is_some() && !newer.origins.contains_key(&entry.source) {
+            // A later run may close what this one writes, but not open it: it saw other bytes.
+            if let Some((newer, is_excluded)) = self.newer.as_ref().zip(is_excluded.as_ref()) {
+                let is_removed =
+                    task.earlier.readers.is_some() && !newer.origins.contains_key(&entry.source);
+                if is_removed || is_excluded(&task.origin.place) || is_gone(task.origin.file()) {
                     continue;
                 }
                 entry.grant.readers = entry.grant.readers.and(&newer.verdict(&task.origin).readers);
@@ -163,7 +176,7 @@ impl<'a> Loader<'a> {
         }
         writer.commit(self.collection, &commit)?;
         for (task, readers) in written {
-            report.write(&task.entry.source, task.old_readers.as_ref(), &readers);
+            report.write(task, &readers);
         }
         report.chunks +=
             commit.documents.iter().map(|document| document.content.chunks.len()).sum::<usize>();
@@ -174,7 +187,7 @@ impl<'a> Loader<'a> {
     fn catch_up(&mut self) -> Result<()> {
         let revision = self.store.note(self.collection, REVISION)?;
         if revision != self.revision {
-            self.newer = Some(Memory::from_notes(&self.store.notes(self.collection)?)?);
+            self.newer = Some(SavedState::from_notes(&self.store.notes(self.collection)?)?);
             self.revision = revision;
         }
         Ok(())

@@ -2,10 +2,10 @@
 //!
 //! A run narrows first and widens last:
 //!
-//! 1. It saves its flags and what known sidecars say, and closes what that closes.
-//! 2. It surveys the `share`, and makes a `plan`, which closes and removes the rest.
+//! 1. It saves its flags and what known sidecars say, and `revoke`s what that closes.
+//! 2. It surveys the `share`, and makes a `plan`, which closes the rest.
 //! 3. It waits for its turn, and `load`s new text and wider readers in batches.
-//! 4. It widens the collection's readers.
+//! 4. It prunes, and widens the collection's readers.
 //!
 //! The store is held only for short steps, so another run's first two overtake a long third.
 
@@ -15,12 +15,14 @@ mod content;
 mod copy;
 mod extraction;
 mod load;
-mod memory;
 mod options;
 mod plan;
 mod report;
+mod revoke;
+mod saved;
 mod share;
 mod state;
+mod task;
 
 use anyhow::{Context, Result};
 
@@ -32,10 +34,12 @@ pub use copy::copy;
 use load::{Loader, load};
 pub use options::Options;
 pub use report::Report;
-pub use share::{Exclusions, Given};
+pub use saved::{Clear, SavedState, Settings};
+pub use share::Given;
 use share::{Scope, Survey};
 pub use state::State;
 use state::change_collection;
+use task::Withdrawal;
 
 const STOPPED: &str = "the ingest stopped; every document is whole, and a rerun goes on from here";
 
@@ -49,6 +53,7 @@ pub fn run(
     choose: ChooseEmbedding<'_>,
     report: &mut Report,
 ) -> Result<()> {
+    options.check(&load_state(Some(store), options)?.saved)?;
     let chosen = create_collection(store, options, choose)?;
     let outcome = Run { store, options, report }.sync(chosen, choose);
     // What was removed is erased whatever else went wrong.
@@ -57,19 +62,33 @@ pub fn run(
 
 /// Reports what [`run`] would do, and writes nothing.
 pub fn dry_run(store: Option<&dyn Store>, options: &Options, report: &mut Report) -> Result<()> {
-    let mut state = State::default();
-    if let Some(store) = store
-        && let Some(collection) = store.collection(&options.collection)?
+    let mut state = load_state(store, options)?;
+    options.check(&state.saved)?;
+    if let Some(Some(collection)) =
+        store.map(|store| store.collection(&options.collection)).transpose()?
     {
-        state = State::load(store, &collection.name)?;
         report.regrant_collection(collection.readers, options.collection_readers.as_ref());
     }
-    let scopes = take_flags(&mut state, options, report);
-    let survey = Survey::take(&scopes, options, report)?;
-    let tasks = plan::plan(&mut state, &scopes, &survey, options, report);
-    let (outdated, outcome) = load(&tasks, None, options, report);
-    conclude(&mut state, &scopes, &outdated, outcome.is_ok(), report);
+    let scopes = take_flags(&mut state, options, report)?;
+    let survey = Survey::take(&scopes, &state.saved, options, report)?;
+    let mut plan = plan::plan(&mut state, &survey, options, report)?;
+    let outcome = load(&plan.tasks, None, &mut plan.withdrawals, report);
+    conclude(&mut state, options, &plan.withdrawals, outcome.is_ok(), report);
     outcome.and(report.refusal())
+}
+
+fn load_state(store: Option<&dyn Store>, Options { collection, .. }: &Options) -> Result<State> {
+    match store {
+        Some(store) if store.collection(collection)?.is_some() => State::load(store, collection),
+        _ => Ok(State::default()),
+    }
+}
+
+fn not_mounted(folder: &std::path::Path) -> String {
+    let folder = folder.display();
+    format!(
+        "{folder} looks like a drive that is not mounted, so nothing was changed there; --force-prune takes its files for deleted"
+    )
 }
 
 /// Gives the embedding that it chose for a new collection.
@@ -94,47 +113,52 @@ fn create_collection(
     Ok(Some(embedding))
 }
 
-fn take_flags(state: &mut State, options: &Options, report: &mut Report) -> Vec<Scope> {
+fn take_flags(state: &mut State, options: &Options, report: &mut Report) -> Result<Vec<Scope>> {
+    let saved = &mut state.saved;
     let mut scopes = Vec::new();
     for given in &options.paths {
-        scopes.push(state.memory.locate(given, options.prefix.as_deref(), options.max_file_bytes));
+        scopes.push(saved.locate(given, options.prefix.as_deref()));
+        options.save_settings(given, saved);
         if let Some(readers) = &options.readers {
-            state.memory.rules.set_flag(&given.place, readers);
+            saved.rules.set_flag(&given.place, readers);
         }
     }
     if options.collection_readers.is_some() {
-        state.memory.collection_readers.clone_from(&options.collection_readers);
+        saved.collection_readers.clone_from(&options.collection_readers);
     }
-    plan::revoke(state, &scopes, &Survey::default(), report);
+    saved.copy_of = None;
+    let survey = Survey::of_mounts(&scopes, saved, options);
+    revoke::revoke(state, &survey, options, report)?;
     for given in &options.paths {
-        let verdict = state.memory.rules.verdict(&given.place);
+        let verdict = state.saved.rules.verdict(&given.place);
         let differs = options.readers.as_ref().is_some_and(|flag| *flag != verdict.readers);
-        if differs && verdict.hold.is_none() {
+        if differs && verdict.reason.is_none() {
             let warning = format!("its sidecar overrules --readers with {}", verdict.readers);
             report.warn(&given.typed.to_string_lossy(), warning);
         }
     }
-    scopes
+    Ok(scopes)
 }
 
-/// Removes the outdated texts, and remembers the failures for the next report.
+/// Closes or prunes what was withdrawn, and saves the failures for the next run.
 fn conclude(
     state: &mut State,
-    scopes: &[Scope],
-    outdated: &[String],
+    options: &Options,
+    withdrawals: &[Withdrawal],
     is_complete: bool,
     report: &mut Report,
 ) {
-    for source in outdated {
-        if state.remove(source) {
+    for Withdrawal { source, may_prune } in withdrawals {
+        if options.prune && *may_prune && state.remove(source) {
             report.remove(source);
         }
+        report.regrant(source, state.narrow(source, &Readers::NONE));
     }
-    let failures = &mut state.memory.failures;
+    let failures = &mut state.saved.failures;
     report.mark_known(failures);
     if is_complete {
         failures.retain(|_, failure| {
-            !scopes.iter().any(|scope| failure.place.starts_with(&scope.given.place))
+            !options.paths.iter().any(|given| failure.place.starts_with(&given.place))
         });
     }
     failures.extend(report.failures());
@@ -152,33 +176,36 @@ impl Run<'_> {
         let name = &options.collection;
         let before =
             store.collection(name)?.map(|collection| collection.readers).unwrap_or_default();
-        let (scopes, mut revision) =
+        let (scopes, mut saved) =
             self.update(|state, report| take_flags(state, options, report))?;
         let mut turn = store.try_turn()?;
         loop {
             self.report.look_again();
-            let survey = Survey::take(&scopes, options, self.report)?;
+            let survey = Survey::take(&scopes, &saved, options, self.report)?;
+            let revision = std::mem::take(&mut saved).revision;
             // What another run has saved meanwhile may be newer than what the survey saw.
-            let (tasks, saved) = self.update(|state, report| {
-                (state.memory.revision == revision)
-                    .then(|| plan::plan(state, &scopes, &survey, options, report))
+            let plan;
+            (plan, saved) = self.update(|state, report| {
+                let is_current = state.saved.revision == revision;
+                is_current.then(|| plan::plan(state, &survey, options, report)).transpose()
             })?;
-            revision = saved;
-            let Some(tasks) = tasks else { continue };
+            let Some(plan::Plan { tasks, mut withdrawals }) = plan else { continue };
             if turn.is_none() {
                 turn = Some(stores::wait_for_turn(store)?);
-                revision = store.note(name, memory::REVISION)?;
+                saved = State::load(store, name)?.saved;
                 continue;
             }
 
+            let revision = std::mem::take(&mut saved).revision;
             let embedding = chosen.map_or_else(|| self.rechoose(choose), Ok);
             let loader = embedding.map(|embedding| Loader::new(store, name, embedding, revision));
-            let (outdated, loaded) = load(&tasks, Some(loader), options, self.report);
+            let loaded = load(&tasks, Some(loader), &mut withdrawals, self.report);
             // The next step loads the whole state again.
             drop(tasks);
             drop(survey);
             let concluded = self.update(|state, report| {
-                conclude(state, &scopes, &outdated, loaded.is_ok(), report)
+                conclude(state, options, &withdrawals, loaded.is_ok(), report);
+                Ok(())
             });
             loaded.context(STOPPED).and(concluded)?;
             store.finish_loading(name).context(STOPPED)?;
@@ -189,10 +216,10 @@ impl Run<'_> {
 
     fn update<T>(
         &mut self,
-        change: impl FnOnce(&mut State, &mut Report) -> T,
-    ) -> Result<(T, Option<String>)> {
+        change: impl FnOnce(&mut State, &mut Report) -> Result<T>,
+    ) -> Result<(T, SavedState)> {
         let name = &self.options.collection;
-        State::update(self.store, name, |state| Ok(change(state, self.report))).context(STOPPED)
+        State::update(self.store, name, |state| change(state, self.report)).context(STOPPED)
     }
 
     /// The model must be the same, but may lie elsewhere now.
@@ -212,7 +239,7 @@ impl Run<'_> {
         let Some(wanted) = &self.options.collection_readers else { return Ok(()) };
         let mut writer = self.store.writer()?;
         // Unless a later run has asked for others.
-        let last_asked = self.store.note(name, memory::COLLECTION_READERS)?;
+        let last_asked = self.store.note(name, saved::COLLECTION_READERS)?;
         if last_asked == Some(serde_json::to_string(wanted)?) {
             change_collection(self.store, &mut *writer, name, |own| own.readers = wanted.clone())?;
             self.report.regrant_collection(before, Some(wanted));

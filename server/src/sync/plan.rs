@@ -1,11 +1,14 @@
-//! From a survey to what must change. What closes or removes is done to the state at once; what
-//! adds or opens becomes a task.
+//! From a survey to what must change. What closes is done to the state at once; what adds or opens
+//! becomes a task.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
-use std::path::{Path, PathBuf};
+use std::collections::{HashMap, HashSet};
 
-use super::memory::{Failure, Origin};
-use super::share::{Input, Scope, Sidecars, Survey, Version, is_gone, walk};
+use anyhow::Result;
+
+use super::revoke::{narrow_all, revoke};
+use super::saved::{Clear, Failure, Origin, SavedState};
+use super::share::{Input, InputFormat, Scope, Survey, Unread, extension, is_gone, walk};
+use super::task::{Earlier, Task, Withdrawal, fingerprint};
 use super::{Options, Report, State};
 use crate::access::Readers;
 use crate::model::{Entry, Grant};
@@ -13,144 +16,162 @@ use crate::model::{Entry, Grant};
 /// A prune may take so many documents of a path, or up to half, without being told to.
 const SMALL_PRUNE: usize = 20;
 
-/// A document to write.
-pub struct Task<'a> {
-    pub input: &'a Input,
-    pub version: &'a Version,
-    pub entry: Entry,
-    pub origin: Origin,
-    /// Those of the document that is stored under its source.
-    pub old_readers: Option<Readers>,
-    /// That document came from the same place.
-    pub is_update: bool,
-    /// Otherwise only its readers are to change.
-    pub has_new_content: bool,
-    /// If it is rejected, the cause may be a converter that is broken, or that this run does not name.
-    pub depends_on_converter: bool,
-}
-
-/// Takes the sidecars of the places that the memory knows, and closes what they close. It needs no
-/// survey, so it is quick, and done even if the survey fails.
-pub fn revoke(state: &mut State, scopes: &[Scope], survey: &Survey, report: &mut Report) {
-    let memory = &mut state.memory;
-    let mut places: BTreeSet<PathBuf> = survey.words.keys().cloned().collect();
-    let lines = memory.origins.values().filter(|origin| origin.is_lines());
-    let lines: HashSet<&Path> = lines.map(|origin| &*origin.root).collect();
-    for Scope { given, .. } in scopes {
-        places.extend(given.place.ancestors().map(Path::to_owned));
-        let files = memory.origins.values().map(Origin::file);
-        let stored = files.filter(|place| place.starts_with(&given.place));
-        places.extend(stored.flat_map(Path::ancestors).map(Path::to_owned));
-        // What lines say is known only from the survey.
-        let is_on_disk = |place: &&PathBuf| {
-            !given.is_lines && !place.parent().is_some_and(|file| lines.contains(file))
-        };
-        places.extend(memory.rules.below(&given.place).filter(is_on_disk).cloned());
-    }
-    let mut sidecars = Sidecars::new(scopes.iter().map(|scope| &scope.given));
-    for place in places {
-        match survey.words.get(&place) {
-            Some(word) => memory.rules.hear(&place, word),
-            None => memory.rules.hear(&place, &sidecars.word(&place)),
-        }
-    }
-    memory.claim_departed();
-    narrow_all(state, report);
-}
-
-/// Whichever path a document was ingested by, it has no more readers than its place allows.
-fn narrow_all(state: &mut State, report: &mut Report) {
-    let mut limits = Vec::new();
-    for (source, origin) in &state.memory.origins {
-        let is_in_bin = walk::lies_in_bin(&origin.root, &origin.place);
-        let limit = if is_in_bin { Readers::NONE } else { state.memory.verdict(origin).readers };
-        limits.push((source.clone(), limit));
-    }
-    for (source, limit) in limits {
-        report.regrant(&source, state.narrow(&source, &limit));
-    }
+#[derive(Default)]
+pub struct Plan<'a> {
+    pub tasks: Vec<Task<'a>>,
+    /// They are closed now, and pruned last, so that a moved file can take over its vectors.
+    pub withdrawals: Vec<Withdrawal>,
 }
 
 pub fn plan<'a>(
     state: &mut State,
-    scopes: &[Scope],
     survey: &'a Survey,
     options: &Options,
     report: &mut Report,
-) -> Vec<Task<'a>> {
-    let ruled_before = state.memory.rules.0.keys().cloned().collect();
-    revoke(state, scopes, survey, report);
-    state.memory.carry(survey, scopes, &ruled_before);
-
-    let mut planner = Planner { state, options, report };
-    let (rivals, inputs): (Vec<_>, Vec<_>) =
-        survey.inputs.iter().partition(|input| planner.rival(input).is_some());
-    for input in &inputs {
-        let stored = planner.state.readers(&input.source).cloned();
-        planner.state.memory.carry_by_source(input, stored.as_ref());
+) -> Result<Plan<'a>> {
+    revoke(state, survey, options, report)?;
+    state.saved.follow(survey);
+    save_survey(&mut state.saved, survey, options);
+    for mount in &survey.unmounted {
+        report.refuse(super::not_mounted(mount));
     }
-    narrow_all(planner.state, planner.report);
-    rivals.into_iter().for_each(|input| planner.yield_to_rival(input));
-    let tasks = inputs.into_iter().filter_map(|input| planner.task(input)).collect();
-    scopes.iter().for_each(|scope| planner.sweep(scope, survey));
-    tasks
+
+    let mut planner = Planner { state, options, report, plan: Plan::default() };
+    let mut inputs = Vec::new();
+    for input in &survey.inputs {
+        let saved = &planner.state.saved;
+        if input.digest().is_some_and(|own| saved.is_deleted(&input.source, &input.place, own)) {
+            planner.report.pass_over(&input.source, "it was deleted, which --clear deleted undoes");
+        } else if !planner.yields_to_rival(input) {
+            planner.state.saved.follow_source(input);
+            inputs.push(input);
+        }
+    }
+    narrow_all(planner.state, planner.report)?;
+    inputs.iter().for_each(|input| planner.add(input));
+    survey.scopes.iter().for_each(|scope| planner.sweep(scope, survey, &inputs));
+
+    let mut plan = planner.plan;
+    find_twins(&state.saved, &mut plan.tasks);
+    for Withdrawal { source, .. } in &plan.withdrawals {
+        report.regrant(source, state.narrow(source, &Readers::NONE));
+    }
+    Ok(plan)
 }
 
-struct Planner<'a> {
-    state: &'a mut State,
-    options: &'a Options,
-    report: &'a mut Report,
+fn save_survey(saved: &mut SavedState, survey: &Survey, options: &Options) {
+    saved.files.retain(|place, _| !survey.covers(place));
+    for input in &survey.inputs {
+        let Ok(facts) = &input.facts else { continue };
+        saved.files.insert(input.place.clone(), facts.clone());
+        if options.clear.contains(&Clear::Deleted) {
+            saved.deleted.remove(&facts.digest);
+        }
+    }
+    saved.folders.retain(|place, _| !survey.covers(place));
+    for (place, facts) in survey.folders.iter().filter(|(place, _)| survey.covers(place)) {
+        saved.folders.insert(place.clone(), facts.clone());
+        if let Some(rule) = saved.rules.0.get_mut(place) {
+            rule.is_excluded_folder = false;
+        }
+    }
+    for place in &survey.excluded_folders {
+        let rule = saved.rules.at(place);
+        rule.is_excluded_folder = true;
+        rule.was_seen = true;
+    }
 }
 
-impl Planner<'_> {
-    /// The document of another path that has this input's source, if its file is still there. A
-    /// newer export of JSON Lines may replace an older one's.
-    fn rival(&self, input: &Input) -> Option<&Origin> {
-        let other = self.state.memory.origins.get(&input.source)?;
+fn find_twins(saved: &SavedState, tasks: &mut [Task<'_>]) {
+    let by_digest = saved.by_digest();
+    let mut moved = HashMap::new();
+    for task in tasks.iter_mut().filter(|task| task.has_new_content) {
+        let Some((digest, twins)) =
+            task.input.telling_digest().and_then(|own| by_digest.get_key_value(own))
+        else {
+            continue;
+        };
+        task.twin = twins.first().map(|(source, _)| (*source).clone());
+        let readers = moved.entry(digest).or_insert_with(|| {
+            let gone = twins.iter().find(|(_, twin)| is_gone(&twin.place));
+            gone.map(|(_, twin)| saved.verdict(twin).readers)
+        });
+        task.moved_from.clone_from(readers);
+    }
+}
+
+struct Planner<'a, 'b> {
+    state: &'b mut State,
+    options: &'b Options,
+    report: &'b mut Report,
+    plan: Plan<'a>,
+}
+
+impl<'a> Planner<'a, '_> {
+    /// Whether another path has this input's source, and its file is still there. A newer export of
+    /// JSON Lines may replace an older one's.
+    fn yields_to_rival(&mut self, input: &Input) -> bool {
+        let saved = &self.state.saved;
+        let Some(other) = saved.origins.get(&input.source) else { return false };
         let is_other = other.place != input.place && other.root != input.root;
-        (is_other && !(other.is_lines() && input.is_lines()) && !is_gone(other.file()))
-            .then_some(other)
-    }
-
-    fn yield_to_rival(&mut self, input: &Input) {
-        let Some(other) = self.rival(input) else { return };
-        let readers = self.state.memory.rules.verdict(&input.place).readers;
+        if !is_other || other.is_lines() && input.is_lines() || is_gone(other.file()) {
+            return false;
+        }
+        let readers = saved.rules.verdict(&input.place).readers;
         let is_twin = other.digest.as_deref() == input.telling_digest() && !other.is_lines();
         if is_twin && self.state.readers(&input.source) == Some(&readers) {
-            return self.report.keep(&input.source);
+            self.report.keep(&input.source);
+        } else {
+            let other = other.file().display();
+            let cause = format!("{other} has this source already; give one of the two a --prefix");
+            self.report.fail(&input.source, Failure::of(input, cause), false);
         }
-        let other = other.file().display();
-        let cause = format!("{other} has this source already; give one of the two a --prefix");
-        self.report.fail(&input.source, Failure::of(input, cause), false);
+        true
     }
 
-    fn task<'a>(&mut self, input: &'a Input) -> Option<Task<'a>> {
+    fn add(&mut self, input: &'a Input) {
         let source = &input.source;
-        let verdict = self.state.memory.rules.verdict(&input.place);
-        let old_origin = self.state.memory.origins.get(source).cloned();
-        let is_ours = |old: &Origin| old.place == input.place || old.root == input.root;
-        let is_update = old_origin.as_ref().is_some_and(is_ours);
-        self.report.hold(source, &verdict);
-
-        let version = match (&input.doubt, &input.version) {
-            (None, Ok(version)) => version,
-            (Some(doubt), _) => {
-                self.report.fail(source, Failure::of(input, doubt.clone()), is_update);
-                return None;
-            }
-            (None, Err(unread)) => {
-                let is_outdated = is_update && self.options.prune && !unread.may_pass;
-                let failure = Failure::of(input, unread.cause.clone());
-                self.report.fail(source, failure, is_update && !is_outdated);
-                if is_outdated && self.state.remove(source) {
-                    self.report.remove(source);
-                }
-                return None;
-            }
+        let saved = &self.state.saved;
+        let verdict = saved.rules.verdict(&input.place);
+        self.report.explain(source, &verdict);
+        if let Some(cause) = verdict.quarantine {
+            return self.report.reject(source, None, cause);
+        }
+        let old_origin = saved.origins.get(source).cloned();
+        let old = self.state.entries.get(source);
+        let old_digest = old_origin.as_ref().and_then(|old| old.digest.as_deref());
+        let earlier = Earlier {
+            readers: old.map(|old| old.grant.readers.clone()),
+            is_ours: old_origin.as_ref().is_some_and(|old| {
+                old.place == input.place || old.root == input.root || is_gone(old.file())
+            }),
+            is_outdated: input.digest().is_some_and(|now| Some(now) != old_digest),
         };
-        if let Some(old) =
-            old_origin.as_ref().filter(|old| !is_update && old.is_lines() && input.is_lines())
+        let facts = match &input.facts {
+            Ok(facts) => facts,
+            Err(unread) => return self.reject(input, &earlier, unread.clone(), None),
+        };
+        let mut settings = saved.rules.settings(&input.place);
+        let mut fingerprint = fingerprint(input, facts, &mut settings);
+        if matches!(input.kind, InputFormat::Unconverted) {
+            let cause = format!("it needs --converter {}=COMMAND", extension(&input.place));
+            let Some(old) = old.filter(|_| !earlier.is_outdated) else {
+                return self.reject(input, &earlier, Unread { cause, may_pass: true }, None);
+            };
+            self.report.pass_over(source, "its converter is not named, so it stays as it is");
+            fingerprint.clone_from(&old.fingerprint);
+        }
+        let failure = saved.failures.get(source);
+        if let Some(known) =
+            failure.filter(|known| known.fingerprint.as_ref() == Some(&fingerprint))
         {
+            let unread = Unread { cause: known.cause.clone(), may_pass: false };
+            return self.reject(input, &earlier, unread, Some(&fingerprint));
+        }
+
+        let has_new_content = old.is_none_or(|old| old.fingerprint != fingerprint);
+        let is_own = saved.rules.names_readers(&input.place);
+        if let Some(old) = old_origin.filter(|old| old.root != input.root && old.is_lines()) {
             if !is_gone(&old.root) {
                 let file = old.root.display();
                 self.report
@@ -158,90 +179,71 @@ impl Planner<'_> {
             }
             self.report.regrant(source, self.state.narrow(source, &verdict.readers));
         }
-
-        let digest = (!input.is_lines()).then(|| version.digest.clone());
-        let origin = Origin { root: input.root.clone(), place: input.place.clone(), digest };
-        let old = self.state.entries.get(source);
-        let has_new_content = old.is_none_or(|old| old.fingerprint != version.fingerprint);
-        let old_readers = old.map(|old| old.grant.readers.clone());
-        let depends_on_converter = old.is_some_and(|old| Version::is_converted(&old.fingerprint));
-        if !has_new_content && old_readers.as_ref() == Some(&verdict.readers) {
-            self.state.memory.origins.insert(source.clone(), origin);
-            self.report.keep(source);
-            return None;
+        let digest = (!input.is_lines()).then(|| facts.digest.clone());
+        let origin =
+            Origin { root: input.root.clone(), place: input.place.clone(), digest, is_gone: false };
+        if !has_new_content && self.state.readers(source) == Some(&verdict.readers) {
+            self.state.saved.origins.insert(source.clone(), origin);
+            return self.report.keep(source);
         }
-        let is_own = self.state.memory.rules.has_word(&input.place);
         let entry = Entry {
             source: source.clone(),
             grant: Grant { readers: verdict.readers, is_own },
             origin: input.root.display().to_string(),
-            fingerprint: version.fingerprint.clone(),
+            fingerprint,
         };
-        Some(Task {
+        let task = Task {
             input,
-            version,
+            settings,
             entry,
             origin,
-            old_readers,
-            is_update,
+            earlier,
             has_new_content,
-            depends_on_converter,
-        })
+            twin: None,
+            moved_from: None,
+        };
+        self.plan.tasks.push(task);
     }
 
-    /// Deals with the documents of a scope that the survey did not find.
-    fn sweep(&mut self, scope: &Scope, survey: &Survey) {
-        let present: HashSet<_> = survey.inputs.iter().map(|input| &input.source).collect();
-        let mut found_at = HashMap::<_, Vec<_>>::new();
-        for input in survey.inputs.iter().filter(|input| input.telling_digest().is_some()) {
-            found_at.entry(input.telling_digest()).or_default().push(&input.place);
-        }
+    fn reject(&mut self, input: &Input, earlier: &Earlier, unread: Unread, version: Option<&str>) {
+        self.plan.withdrawals.extend(earlier.reject(input, unread, version, self.report));
+    }
+
+    /// Withdraws the documents of a scope that the survey did not find.
+    fn sweep(&mut self, scope: &Scope, survey: &Survey, inputs: &[&Input]) {
+        let present: HashSet<_> = inputs.iter().map(|input| &input.source).collect();
+        let digests: HashSet<_> =
+            inputs.iter().filter_map(|input| input.telling_digest()).collect();
         let is_covered = |origin: &Origin| {
             // A folder below may have been ingested by itself too.
             let is_ours = origin.root == scope.root || !origin.is_lines() && is_gone(&origin.place);
-            let was_seen = !survey.unreadable.iter().any(|folder| origin.place.starts_with(folder))
-                && !survey.unsupported.contains(&origin.place);
-            origin.place.starts_with(&scope.given.place) && is_ours && was_seen
+            origin.place.starts_with(&scope.given.place) && is_ours && survey.covers(&origin.place)
         };
-        let covered: Vec<_> =
-            self.state.memory.origins.iter().filter(|(_, origin)| is_covered(origin)).collect();
-        let total = covered.len();
-        let gone: Vec<_> = (covered.into_iter().filter(|(source, _)| !present.contains(source)))
-            .map(|(source, origin)| (source.clone(), origin.clone()))
-            .collect();
-
+        let covered = self.state.saved.origins.iter().filter(|(_, origin)| is_covered(origin));
+        let total = covered.clone().count();
+        let gone: Vec<_> = covered.filter(|(source, _)| !present.contains(source)).collect();
         let is_lost = |origin: &Origin| {
-            !found_at.contains_key(&origin.digest.as_deref())
-                && !walk::lies_in_bin(&origin.root, &origin.place)
+            let is_moved = origin.digest.as_deref().is_some_and(|own| digests.contains(own));
+            !is_moved && !walk::lies_in_bin(&origin.root, &origin.place)
         };
         let lost = gone.iter().filter(|(_, origin)| is_lost(origin)).count();
-        let is_too_much = lost > SMALL_PRUNE && 2 * lost > total && !self.options.force_prune;
-        if self.options.prune && is_too_much {
+        let is_empty = !inputs.iter().any(|input| input.place.starts_with(&scope.given.place));
+        let is_much = lost > SMALL_PRUNE && 2 * lost > total || lost > 0 && is_empty;
+        let may_prune = !is_much || self.options.force_prune;
+        if self.options.prune && !may_prune {
+            let path = scope.given.typed.display();
             self.report.refuse(format!(
-                "{lost} of the {total} documents of {} are gone, as on a drive that is not mounted; \
-                 nothing was pruned there, and --force-prune would",
-                scope.given.typed.display()
+                "{lost} of the {total} documents of {path} are gone; they are closed, and --force-prune removes them"
             ));
         }
-        for (source, origin) in gone {
-            if self.options.prune && !is_too_much {
-                self.state.remove(&source);
-                self.report.remove(&source);
-                continue;
-            }
+        for source in Vec::from_iter(gone.into_iter().map(|(source, _)| source.clone())) {
+            self.state
+                .saved
+                .origins
+                .entry(source.clone())
+                .and_modify(|origin| origin.is_gone = true);
             self.report.miss(&source);
-            // A file that was moved into a closed folder must not stay open under its old name.
-            for place in found_at.get(&origin.digest.as_deref()).into_iter().flatten() {
-                let readers = self.state.memory.rules.verdict(place).readers;
-                self.report.regrant(&source, self.state.narrow(&source, &readers));
-            }
+            self.plan.withdrawals.push(Withdrawal { source, may_prune });
         }
-    }
-}
-
-impl Failure {
-    pub fn of(input: &Input, cause: String) -> Self {
-        let digest = input.version.as_ref().ok().map(|version| version.digest.clone());
-        Self { place: input.place.clone(), digest, cause }
     }
 }

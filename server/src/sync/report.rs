@@ -2,11 +2,13 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
+use std::path::Path;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
-use super::memory::{Failure, Hold, Verdict};
+use super::saved::{Failure, Reason, Verdict};
+use super::task::Task;
 use crate::access::Readers;
 
 /// Sources named in one line of text; a drive may have thousands of pictures.
@@ -40,12 +42,12 @@ pub struct Report {
 #[derive(Default)]
 struct Seen {
     kept: BTreeSet<String>,
-    /// Documents whose file is gone, but that were not pruned.
+    /// Documents whose file is gone, and that were closed but not pruned.
     missing: BTreeSet<String>,
-    held: BTreeMap<String, (Hold, Readers)>,
+    held: BTreeMap<String, (Reason, Readers)>,
     rejected: BTreeMap<String, Rejection>,
     passed_over: BTreeMap<&'static str, Vec<String>>,
-    refusals: Vec<String>,
+    refusals: BTreeSet<String>,
 }
 
 struct Rejection {
@@ -61,8 +63,8 @@ impl Report {
         Self { is_dry_run, ..Self::default() }
     }
 
-    pub fn has_rejections(&self) -> bool {
-        !self.seen.rejected.is_empty()
+    pub fn has_new_rejections(&self) -> bool {
+        self.seen.rejected.values().any(|rejection| !rejection.is_known)
     }
 
     pub(super) fn look_again(&mut self) {
@@ -79,9 +81,16 @@ impl Report {
         self.seen.passed_over.entry(reason).or_default().push(source.to_owned());
     }
 
-    /// For what could not even become a document.
-    pub(super) fn reject(&mut self, name: &str, cause: String) {
-        let rejection = Rejection { cause, failure: None, keeps_earlier: false, is_known: false };
+    /// For what is not read at all. With a place to save it under, the next run knows it.
+    pub(super) fn reject(&mut self, name: &str, place: Option<&Path>, cause: String) {
+        let failure = |place: &Path| Failure {
+            place: place.into(),
+            digest: None,
+            cause: cause.clone(),
+            fingerprint: None,
+        };
+        let failure = place.map(failure);
+        let rejection = Rejection { cause, failure, keeps_earlier: false, is_known: false };
         self.seen.rejected.insert(name.to_owned(), rejection);
     }
 
@@ -104,8 +113,10 @@ impl Report {
             .filter_map(|(source, rejection)| Some((source.clone(), rejection.failure.clone()?)))
     }
 
-    pub(super) fn hold(&mut self, source: &str, Verdict { readers, hold }: &Verdict) {
-        self.seen.held.extend(hold.map(|hold| (source.to_owned(), (hold, readers.clone()))));
+    pub(super) fn explain(&mut self, source: &str, Verdict { readers, reason, .. }: &Verdict) {
+        self.seen
+            .held
+            .extend(reason.clone().map(|why| (source.to_owned(), (why, readers.clone()))));
     }
 
     pub(super) fn keep(&mut self, source: &str) {
@@ -118,17 +129,19 @@ impl Report {
 
     pub(super) fn remove(&mut self, source: &str) {
         self.regranted.remove(source);
+        self.seen.missing.remove(source);
         self.removed.insert(source.to_owned());
     }
 
-    pub(super) fn write(&mut self, source: &str, old_readers: Option<&Readers>, readers: &Readers) {
-        match old_readers {
-            None => drop(self.added.insert(source.to_owned(), readers.clone())),
-            Some(old) => {
-                self.rewritten.insert(source.to_owned());
-                self.regrant(source, Some((old.clone(), readers.clone())));
-            }
+    pub(super) fn write(&mut self, task: &Task<'_>, readers: &Readers) {
+        let source = &task.entry.source;
+        match task.earlier.readers {
+            None => _ = self.added.insert(source.clone(), readers.clone()),
+            Some(_) => _ = self.rewritten.insert(source.clone()),
         }
+        let before = task.earlier.readers.iter().chain(&task.moved_from).cloned();
+        let before = before.reduce(|here, elsewhere| here.and(&elsewhere));
+        self.regrant(source, before.map(|before| (before, readers.clone())));
     }
 
     pub(super) fn regrant(&mut self, source: &str, change: Option<(Readers, Readers)>) {
@@ -142,12 +155,16 @@ impl Report {
     }
 
     pub(super) fn refuse(&mut self, reason: String) {
-        self.seen.refusals.push(reason);
+        self.seen.refusals.insert(reason);
     }
 
     /// Fails if a part of the run was refused.
     pub(super) fn refusal(&self) -> Result<()> {
-        if self.seen.refusals.is_empty() { Ok(()) } else { bail!(self.seen.refusals.join("; ")) }
+        ensure!(
+            self.seen.refusals.is_empty(),
+            Vec::from_iter(self.seen.refusals.clone()).join("; ")
+        );
+        Ok(())
     }
 
     /// The documents with a new text, and those that were found with new readers.
@@ -172,7 +189,7 @@ impl Report {
         let Seen { missing, held, rejected, passed_over, .. } = &self.seen;
         let change = |(source, from, to)| json!({"source": source, "from": from, "to": to});
         let added = |(source, readers)| json!({"source": source, "readers": readers});
-        let hold = |(source, (reason, readers)): (_, &(_, _))| json!({"source": source, "readers": readers, "reason": reason});
+        let hold = |(source, (reason, readers)): (_, &(Reason, _))| json!({"source": source, "readers": readers, "reason": reason.code(), "message": reason.message()});
         let rejection = |(source, Rejection { cause, is_known, keeps_earlier, .. }): (_, &_)| json!({"source": source, "cause": cause, "known": is_known, "earlier_version_stays": keeps_earlier});
         let warning = |(source, message): &(_, _)| json!({"source": source, "message": message});
         let passed_over = passed_over.iter().flat_map(|(reason, sources)| {
@@ -210,22 +227,38 @@ impl Report {
             self.rewritten.iter().for_each(|source| add("updated".to_owned(), source));
         }
         self.removed.iter().for_each(|source| add("removed".to_owned(), source));
-        for (word, change) in [("closed", Change::Closed), ("opened", Change::Opened)] {
+        for (verb, change) in [("closed", Change::Closed), ("opened", Change::Opened)] {
             for (source, from, to) in self.changes(change) {
-                add(format!("{word} from {from} to {to}"), source);
+                add(format!("{verb} from {from} to {to}"), source);
             }
         }
-        for (source, (hold, readers)) in &self.seen.held {
-            let reason = match hold {
-                Hold::SidecarLost => "a sidecar is lost",
-                Hold::SidecarUnreadable => "a sidecar could not be read",
-                Hold::RestrictedElsewhere => "it was restricted under another name",
-            };
+        for (source, (reason, readers)) in &self.seen.held {
+            let reason = reason.message();
             let but =
                 if *readers == Readers::NONE { String::new() } else { format!(" but {readers}") };
             add(format!("warning: closed to all{but}, since {reason}"), source);
         }
         groups
+    }
+}
+
+impl Reason {
+    fn code(&self) -> &'static str {
+        match self {
+            Self::SidecarLost => "sidecar_lost",
+            Self::SidecarUnreadable => "sidecar_unreadable",
+            Self::RestrictedElsewhere => "restricted_elsewhere",
+            Self::NotWidened(_) => "not_widened",
+        }
+    }
+
+    fn message(&self) -> String {
+        match self {
+            Self::SidecarLost => "a sidecar is lost".into(),
+            Self::SidecarUnreadable => "a sidecar could not be read".into(),
+            Self::RestrictedElsewhere => "it was restricted under another name".into(),
+            Self::NotWidened(path) => format!(r#"a sidecar lacks "widen": {}"#, json!(path)),
+        }
     }
 }
 
@@ -256,7 +289,7 @@ impl fmt::Display for Report {
         }
         if !missing.is_empty() {
             let gone = format!("the files of {} documents are gone or excluded", missing.len());
-            writeln!(f, "note: {gone}; --prune removes those")?;
+            writeln!(f, "note: {gone}, so those are closed; --prune removes them")?;
         }
         write!(f, "{} added, {} updated, ", self.added.len(), self.updated().len())?;
         write!(f, "{} unchanged, {} removed, ", self.unchanged(), self.removed.len())?;

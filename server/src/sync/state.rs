@@ -1,11 +1,11 @@
-//! A collection's documents and memory, and the changes to them that take something away. Those
+//! A collection's documents and saved state, and the changes to them that take something away. Those
 //! need no embedding, so they are saved first, and do not wait for a long run.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result};
 
-use super::memory::Memory;
+use super::saved::{REVISION, SavedState, VERSION, is_about_readers};
 use crate::access::Readers;
 use crate::crypto::random_key;
 use crate::model::{Collection, Entry};
@@ -14,8 +14,8 @@ use crate::stores::{Commit, NoteChanges, Notes, Store, Writer};
 #[derive(Default)]
 pub struct State {
     pub entries: BTreeMap<String, Entry>,
-    pub memory: Memory,
-    saved_notes: Notes,
+    pub saved: SavedState,
+    notes: Notes,
     narrowed: BTreeSet<String>,
     removed: Vec<String>,
     has_forgotten: bool,
@@ -23,25 +23,27 @@ pub struct State {
 
 impl State {
     pub fn load(store: &dyn Store, collection: &str) -> Result<Self> {
-        let saved_notes = store.notes(collection)?;
+        let notes = store.notes(collection)?;
         let entries = store.entries(collection)?;
-        let mut memory = Memory::from_notes(&saved_notes)?;
-        memory.adopt(store, collection, entries.iter())?;
+        let mut saved = SavedState::from_notes(&notes)?;
+        if !notes.contains_key(VERSION) {
+            saved.upgrade(store, collection, &entries)?;
+        }
         let entries = entries.into_iter().map(|entry| (entry.source.clone(), entry)).collect();
-        Ok(Self { entries, memory, saved_notes, ..Self::default() })
+        Ok(Self { entries, saved, notes, ..Self::default() })
     }
 
-    /// Changes the collection while no one else can. Also gives the memory's revision afterwards.
+    /// Changes the collection while no one else can. Also gives the state that it saved.
     pub fn update<T>(
         store: &dyn Store,
         collection: &str,
         change: impl FnOnce(&mut Self) -> Result<T>,
-    ) -> Result<(T, Option<String>)> {
+    ) -> Result<(T, SavedState)> {
         let mut writer = store.writer()?;
         let mut state = Self::load(store, collection)?;
         let outcome = change(&mut state)?;
         state.save(store, &mut *writer, collection)?;
-        Ok((outcome, state.memory.revision))
+        Ok((outcome, state.saved))
     }
 
     pub fn readers(&self, source: &str) -> Option<&Readers> {
@@ -60,30 +62,35 @@ impl State {
     /// Says whether there was such a document.
     pub fn remove(&mut self, source: &str) -> bool {
         let Some(entry) = self.entries.remove(source) else { return false };
-        self.memory.note_removal(source, &entry.grant.readers);
+        self.saved.note_removal(source);
         self.removed.push(entry.source);
         true
+    }
+
+    /// Removes a document, and keeps it away until its file changes.
+    pub fn delete(&mut self, source: &str) -> bool {
+        self.saved.note_deletion(source);
+        self.remove(source)
     }
 
     /// Removes a document and its name. Says whether either was there.
     pub fn forget(&mut self, source: &str) -> bool {
         self.has_forgotten = true;
-        self.remove(source) | self.memory.forget(source)
+        self.delete(source) | self.saved.forget(source)
     }
 
-    /// The memory goes first: after a kill, the next run narrows what is left.
+    /// The saved state goes first: after a kill, the next run narrows what is left.
     fn save(&mut self, store: &dyn Store, writer: &mut dyn Writer, collection: &str) -> Result<()> {
-        if let Some(wanted) = &self.memory.collection_readers {
+        if let Some(wanted) = &self.saved.collection_readers {
             change_collection(store, writer, collection, |settings| {
                 settings.readers = settings.readers.and(wanted)
             })?;
         }
-        let mut notes = differences(&self.saved_notes, self.memory.to_notes()?);
-        let is_about_readers = |key: &String| !key.starts_with("failure:");
-        if !self.narrowed.is_empty() || notes.keys().any(is_about_readers) {
+        let mut notes = differences(&self.notes, self.saved.to_notes()?);
+        if !self.narrowed.is_empty() || notes.keys().any(|key| is_about_readers(key)) {
             let revision = hex::encode(&random_key()?[..8]);
-            notes.insert(super::memory::REVISION.to_owned(), Some(revision.clone()));
-            self.memory.revision = Some(revision);
+            notes.insert(REVISION.to_owned(), Some(revision.clone()));
+            self.saved.revision = Some(revision);
         }
         let removed = std::mem::take(&mut self.removed);
         if !notes.is_empty() || !removed.is_empty() {

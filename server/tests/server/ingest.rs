@@ -105,11 +105,11 @@ fn a_folder_gives_only_its_own_documents() {
         "docs/~$c.docx",
         "docs/d.jsonl",
         "docs/e.png",
-        "docs/gone.md.meta.json",
         "outside/f.md",
     ] {
         site.write(name, "---\ntype: T\n---\ntext");
     }
+    site.write("docs/gone.md.meta.json", "{}");
     site.write("docs/a/index.md.meta.json", "\u{feff}{\"metadata\": {\"team\": \"own\"}}");
     std::os::unix::fs::symlink(site.path("outside"), site.path("docs/link")).unwrap();
     std::os::unix::fs::symlink(site.path("outside/f.md"), site.path("docs/link.md")).unwrap();

@@ -6,8 +6,7 @@ use crate::harness::{Mock, Site, Store};
 
 const PRINCIPALS: [&str; 5] = ["user:u0", "user:u1", "user:u2", "group:g0", "group:g1"];
 
-/// Each user's answers must be exactly those of a store that holds only what they may read. Only
-/// keyword ranking may differ, since word frequencies count the whole collection.
+/// Each user's answers must be exactly those of a store that holds only what they may read.
 pub fn a_forbidden_document_answers_like_an_absent_one(store: Store) {
     let (mut random, endpoint) =
         (fastrand::Rng::with_seed(1), Mock::start(|_, body| Mock::embeddings(body)));
@@ -78,23 +77,19 @@ pub fn a_forbidden_document_answers_like_an_absent_one(store: Store) {
                     "search_content",
                     json!({"query": n.to_string(), "filter": filter, "searchMode": "keyword"}),
                 ),
+                (
+                    "search_content",
+                    json!({"query": format!("word{n} common"), "filter": filter, "searchMode": "keyword"}),
+                ),
+                (
+                    "search_content",
+                    json!({"query": format!("word{n}"), "filter": filter, "searchMode": "hybrid"}),
+                ),
             ] {
                 let [actual, expected] = [&whole, &own]
                     .map(|server| server.call_as(user, groups, tool, &arguments).has(0, "").text);
                 assert_eq!(actual, expected, "{user}: {tool} {arguments}");
             }
-            let hybrid = whole.call_as(
-                user,
-                groups,
-                "search_content",
-                json!({"query": format!("word{n}"), "filter": filter, "searchMode": "hybrid"}),
-            );
-            assert!(
-                hybrid
-                    .sources()
-                    .iter()
-                    .all(|source| readable.iter().any(|document| document["source"] == *source))
-            );
         }
     }
 }
@@ -102,7 +97,7 @@ pub fn a_forbidden_document_answers_like_an_absent_one(store: Store) {
 pub fn readers_change_only_on_purpose(store: Store) {
     let site = Site::on(store);
     site.write("docs/own.md", "one");
-    site.write("docs/own.md.meta.json", r#"{"readers": ["user:a"]}"#);
+    site.write("docs/own.md.meta.json", r#"{"readers": ["user:a"], "widen": "docs/own.md"}"#);
     site.write("docs/plain.md", "two");
     let readers = || {
         site.run(&["list", "--collection", "c"])
@@ -114,17 +109,20 @@ pub fn readers_change_only_on_purpose(store: Store) {
     site.ingest(&["--readers", "group:g", "--collection-readers", "user:a, group:g"])
         .has(0, "2 added");
 
+    assert_eq!(readers(), ["user:a", "group:g"]);
+
     // No flags, a lost sidecar and changed files open nothing.
     std::fs::remove_file(site.path("docs/own.md.meta.json")).unwrap();
     site.write("docs/plain.md", "three");
-    site.ingest(&[]).has(0, "1 updated");
-    assert_eq!(readers(), ["user:a", "group:g"]);
+    site.ingest(&[]).has(0, "2 updated");
+    assert_eq!(readers(), ["none", "group:g"]);
     site.find("{}").has(1, "Nicht erneut versuchen");
     site.ingest(&["--readers", "everyone"]);
     assert_eq!(readers(), ["user:a", "everyone"]);
 
     // Nor does going away and coming back.
     site.run(&["delete", "--collection", "c", "own.md"]).has(0, "1 documents deleted");
+    site.write("docs/own.md", "four");
     site.ingest(&[]).has(0, "1 added");
     assert_eq!(readers(), ["user:a", "everyone"]);
 
@@ -132,7 +130,7 @@ pub fn readers_change_only_on_purpose(store: Store) {
     site.write("docs/plain.md", "");
     site.write("docs/plain.md.meta.json", r#"{"readers": []}"#);
     site.write("docs/own.md.meta.json", r#"{"readers": "everyone"}"#);
-    site.ingest(&[]).has(1, "plain.md: it is empty; its earlier version stays");
+    site.ingest(&[]).has(1, "plain.md: it is empty");
     assert_eq!(readers(), ["everyone", "none"]);
 }
 
@@ -146,6 +144,10 @@ fn doubtful_readers_reject_the_document() {
         r#"{"readers": null}"#,
         r#"{"readers": ["hr"]}"#,
         r#"{"readers": "user:a"}"#,
+        r#"{"readers": ["group:hr, group:gf"]}"#,
+        r#"{"readers": ["group:hr;gf"]}"#,
+        r#"{"readers": ["group:hr group:gf"]}"#,
+        r#"{"readers": [], "version": 2}"#,
         r#"{"metadata": {"readers": []}}"#,
     ] {
         let site = Site::new();
@@ -186,4 +188,29 @@ pub fn hybrid_does_not_tell_whether_a_closed_document_has_a_word(store: Store) {
         site.run(&["search", "--mode", "hybrid", "Kantine Insolvenz"]).has(0, "Kantine").text
     };
     assert_eq!(ranking("Insolvenz"), ranking("Sommerfest"));
+}
+
+pub fn the_order_of_hits_tells_nothing_of_closed_documents(store: Store) {
+    // Fewer and more closed documents than open ones.
+    for closed in [0, 1, 9] {
+        for secret in ["Meier", "Schulz"] {
+            let line = |source: &str, content: &str| json!({"source": source, "content": content});
+            let mut lines = vec![
+                line("a", "Meier"),
+                line("b", "Schulz"),
+                line("c", "Huber"),
+                line("d", "Huber"),
+            ];
+            for n in 0..closed {
+                lines.push(
+                    json!({"source": n.to_string(), "content": secret, "readers": ["group:hr"]}),
+                );
+            }
+            let site = Site::on(store).and_chunks(&lines);
+            let order =
+                |query| site.run(&["search", "--mode", "keyword", query]).sources().join(" ");
+            assert_eq!(order("Huber Meier"), "a c d", "{closed} times {secret}");
+            assert_eq!(order("Huber Schulz"), "b c d", "{closed} times {secret}");
+        }
+    }
 }

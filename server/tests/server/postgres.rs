@@ -206,7 +206,8 @@ fn fields_of_numbers_and_dates_get_an_index_that_refuses_no_document() {
     };
     assert_eq!(indexes(), 2);
     let long: String = std::iter::repeat_with(fastrand::alphanumeric).take(20_000).collect();
-    let long = [json!({"source": "long", "content": "x", "metadata": {"day": long}})];
+    let long = json!({"source": "long", "content": "x", "metadata": {"day": long}});
+    let long: Vec<_> = (0..5001).map(line).chain([long]).collect();
 
     // The ingest must wait for a backup, but searches and removals need not.
     let mut backup = connect(&site.address());

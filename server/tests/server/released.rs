@@ -57,15 +57,14 @@ pub fn execute(site: &Site, store: Store, sql: &str) {
 }
 
 pub fn a_store_of_0_1_opens_whole_with_its_readers_and_keys(store: Store) {
-    opens_whole(V0_1, store, "1 added, 2 updated, 3 unchanged");
+    opens_whole(V0_1, store);
 }
 
 pub fn a_store_of_0_2_opens_whole_with_its_readers_and_keys(store: Store) {
-    opens_whole(V0_2, store, "1 added, 0 updated, 5 unchanged");
+    opens_whole(V0_2, store);
 }
 
-/// `rerun` is the report of the next ingest, which redoes the files whose reader has changed.
-fn opens_whole(release: &str, store: Store, rerun: &str) {
+fn opens_whole(release: &str, store: Store) {
     let site = site(release, store);
     let endpoint = Mock::start(|_, body| Mock::embeddings(body));
     let moved = format!("replace(model, 'http://127.0.0.1:8099', '{}')", endpoint.url);
@@ -95,12 +94,27 @@ fn opens_whole(release: &str, store: Store, rerun: &str) {
     };
     check();
 
-    // Its sidecars read as before, and writing to the store changes none of the above.
+    // The first run closes what sidecars had opened further, until they say so expressly.
+    let ingest = |options: &[&str]| {
+        site.run(&[&["ingest", "--collection", "share", "share"], options].concat())
+    };
     fs::remove_file(site.path("share/hr/vertrag.txt.meta.json")).unwrap();
-    site.run(&["ingest", "--collection", "share", "share"]).has(0, rerun);
-    site.run(&["list", "--collection", "share"]).has(0, "hr/vertrag.txt\treaders: user:chef");
+    ingest(&["--dry-run"]).has(0, r#"a sidecar lacks "widen": "share/hr/gehalt.txt""#);
+    ingest(&[])
+        .has(0, "1 added, 5 updated")
+        .has(0, "closed from everyone to group:staff: it/vpn.txt");
+    site.run(&["list", "--collection", "share"]).has(0, "hr/vertrag.txt\treaders: none");
+    widen(&site, "share/hr/gehalt.txt");
+    widen(&site, "share/it/vpn.txt");
+    ingest(&[]).has(0, "2 updated, 4 unchanged");
     site.run(&["delete", "--collection", "share", "hr/vertrag.txt"]).has(0, "");
     check();
+}
+
+fn widen(site: &Site, file: &str) {
+    let sidecar = format!("{file}.meta.json");
+    let text = fs::read_to_string(site.path(&sidecar)).unwrap();
+    site.write(&sidecar, crate::share::widened(&text, file));
 }
 
 pub fn what_a_released_store_left_open_closes_with_the_next_run(store: Store) {
@@ -123,10 +137,10 @@ pub fn what_a_released_store_left_open_closes_with_the_next_run(store: Store) {
 
     ingest(&[]).has(0, "closed from everyone to none: #recycle/vpn.txt");
     let listed = site.run(&["list", "--collection", "share"]);
-    listed.has(0, "moved.txt\treaders: group:hr,user:chef").has(0, "new.txt\treaders: group:staff");
+    listed.has(0, "moved.txt\treaders: none").has(0, "new.txt\treaders: group:staff");
     ingest(&["--prune"]).has(0, "2 removed");
     site.remove("share/hr/vertrag.txt.meta.json");
     site.run(&["ingest", "--data", "copy", "--collection", "share", "share"]).has(0, "3 added");
     site.run(&["list", "--data", "copy", "--collection", "share"])
-        .has(0, "hr/vertrag.txt\treaders: user:chef");
+        .has(0, "hr/vertrag.txt\treaders: none");
 }

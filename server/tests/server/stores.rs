@@ -4,7 +4,7 @@ use serde_json::json;
 
 use crate::documents::names;
 use crate::harness::{Mock, Site, Store, repository};
-use crate::share::{admin, erasure, histories, leaks, narrowing};
+use crate::share::{admin, erasure, histories, leaks, narrowing, nightly, quarantine};
 use crate::{permissions, released, search, stores, tables, tools, updates};
 
 macro_rules! on_both_stores {
@@ -41,7 +41,16 @@ on_both_stores! {
         a_revocation_overtakes_a_long_ingest_and_lasts,
         a_prune_takes_what_is_gone_and_no_more,
     }
+    nightly::{
+        a_run_without_flags_repeats_the_last_one,
+        what_is_gone_or_deleted_is_not_served,
+        a_missing_mount_changes_nothing,
+        a_moved_file_keeps_its_metadata_and_vectors_and_is_reported,
+        a_backup_follows_deletions,
+    }
+    quarantine::{a_copied_folder_opens_nothing}
     permissions::{
+        the_order_of_hits_tells_nothing_of_closed_documents,
         a_forbidden_document_answers_like_an_absent_one,
         hybrid_does_not_tell_whether_a_closed_document_has_a_word,
         readers_change_only_on_purpose,

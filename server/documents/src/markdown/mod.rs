@@ -3,16 +3,21 @@
 mod frontmatter;
 mod okf;
 
-use serde_json::Value;
+use anyhow::{Result, ensure};
+use serde_json::{Map, Value};
 
 use super::{Extracted, Losses};
 
 /// Fields that are ours to set.
 const DERIVED: [&str; 3] = ["source", "last_modified", "pageNumber"];
 
-pub fn read(text: &str, may_be_concept: bool, losses: &mut Losses) -> Extracted {
+pub fn read(text: &str, may_be_concept: bool, losses: &mut Losses) -> Result<Extracted> {
     let mut warnings = Vec::new();
     let (front, body) = frontmatter::split(text, &mut warnings);
+    ensure!(
+        !names_readers(&front),
+        "`readers` in frontmatter restricts nothing; move them into a sidecar"
+    );
     // A page that is all frontmatter still says something in its title and description, or its type.
     let stand_in = || {
         let field = |key| front.get(key).and_then(Value::as_str);
@@ -29,11 +34,6 @@ pub fn read(text: &str, may_be_concept: bool, losses: &mut Losses) -> Extracted 
     let is_scalar = |value: &Value| value.is_string() || value.is_number() || value.is_boolean();
     for (key, value) in &front {
         let value = match (key.as_str(), value) {
-            ("readers", _) => {
-                let warning = "`readers` in frontmatter restricts nothing; put them into a sidecar";
-                warnings.push(warning.to_owned());
-                continue;
-            }
             (key, _) if key.starts_with("okf_") || DERIVED.contains(&key) => continue,
             ("tags", Value::String(tags)) => {
                 tags.split(',').map(str::trim).filter(|tag| !tag.is_empty()).collect()
@@ -48,5 +48,12 @@ pub fn read(text: &str, may_be_concept: bool, losses: &mut Losses) -> Extracted 
         extracted.metadata.extend(okf::fields(&front, &mut warnings));
     }
     warnings.into_iter().for_each(|warning| losses.warn(warning));
-    extracted.titled()
+    Ok(extracted.titled())
+}
+
+fn names_readers(fields: &Map<String, Value>) -> bool {
+    fields.iter().any(|(key, value)| {
+        let is_readers = ["readers", "reader"].contains(&key.trim().to_lowercase().as_str());
+        is_readers || value.as_object().is_some_and(names_readers)
+    })
 }

@@ -1,8 +1,9 @@
 //! What lies on the admin's drives: files, their sidecars, and JSON Lines of chunks.
 
-mod exclude;
+mod file;
+pub mod mounts;
 pub mod ready_chunks;
-mod sidecar;
+pub mod sidecar;
 mod survey;
 pub mod walk;
 
@@ -10,15 +11,16 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-pub use exclude::Exclusions;
-pub use sidecar::{Sidecars, Word};
-pub use survey::{Input, InputFormat, Survey, Unread, Version, read_file};
+pub use file::{FileFacts, Unread, read_file};
+pub use mounts::FolderFacts;
+pub use sidecar::{Found, Grant, Sidecars};
+pub use survey::{Input, InputFormat, Survey};
 
 /// A path from the command line.
 #[derive(Clone)]
 pub struct Given {
     pub typed: PathBuf,
-    /// Absolute and without links, which is how the memory knows a place.
+    /// Absolute and without links, which is how the saved state knows a place.
     pub place: PathBuf,
     pub is_lines: bool,
 }
@@ -63,4 +65,8 @@ impl Scope {
 pub fn is_gone(place: &Path) -> bool {
     use std::io::ErrorKind::{NotADirectory, NotFound};
     place.symlink_metadata().is_err_and(|error| matches!(error.kind(), NotFound | NotADirectory))
+}
+
+pub fn extension(place: &Path) -> String {
+    place.extension().unwrap_or_default().to_string_lossy().to_lowercase()
 }

@@ -16,8 +16,8 @@ use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Map, Value};
 use sha2::{Digest, Sha256};
 
-use super::Word;
-use super::sidecar::{check_metadata, never_null};
+use super::sidecar::{check_metadata, checked_readers};
+use super::{Found, Grant};
 use crate::access::Readers;
 use crate::model::Chunk;
 
@@ -46,7 +46,7 @@ struct Head {
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct Access {
-    #[serde(default, deserialize_with = "never_null")]
+    #[serde(default, deserialize_with = "checked_readers")]
     readers: Option<Readers>,
     metadata: Option<HashMap<String, IgnoredAny>>,
     #[serde(rename = "source")]
@@ -64,7 +64,7 @@ struct Line {
     vector: Option<Vec<f32>>,
 }
 
-/// Where the memory keeps a source of this file: as if the file were a folder that holds it.
+/// Where the saved state keeps a source of this file: as if the file were a folder that holds it.
 pub fn place(file: &Path, source: &str) -> PathBuf {
     file.join(format!("#{}", utf8_percent_encode(source, NON_ALPHANUMERIC)))
 }
@@ -166,24 +166,24 @@ impl Lines {
 }
 
 impl Texts {
-    pub fn bytes(&self) -> Vec<&[u8]> {
-        self.0.iter().map(|(_, text)| text.as_bytes()).collect()
-    }
-
     pub fn digest(&self) -> String {
-        hex::encode(self.bytes().iter().fold(Sha256::new(), Digest::chain_update).finalize())
+        let texts = self.0.iter().map(|(_, text)| text);
+        hex::encode(texts.fold(Sha256::new(), Digest::chain_update).finalize())
     }
 
     fn parsed<T: DeserializeOwned>(&self) -> impl Iterator<Item = Result<(usize, T)>> {
         self.0.iter().map(|(number, text)| Ok((*number, parse(*number, text)?)))
     }
 
-    pub fn word(&self) -> Word {
+    /// Lines are the admin's own export, so their readers replace those of their file.
+    pub fn as_sidecar(&self, place: &Path) -> Found {
         match self.readers() {
-            Ok(readers) => {
-                Word { stamp: serde_json::json!(readers).to_string(), readers, ..Word::default() }
-            }
-            Err(cause) => Word { doubt: Some(format!("{cause:#}")), ..Word::default() },
+            Ok(readers) => Found {
+                digest: Some(serde_json::json!(readers).to_string()),
+                grant: readers.map(|readers| Grant { readers, widen: Some(place.to_owned()) }),
+                ..Found::default()
+            },
+            Err(cause) => Found { error: Some(format!("{cause:#}")), ..Found::default() },
         }
     }
 
@@ -202,16 +202,14 @@ impl Texts {
     /// `dimensions` is `None` in a keyword-only collection, which has no use for vectors.
     pub fn chunks(
         &self,
-        source: &str,
-        defaults: &Map<String, Value>,
+        given: &Map<String, Value>,
         dimensions: Option<usize>,
     ) -> Result<Vec<Chunk>> {
         let chunk = |line: Line| {
             let is_text = !line.content.trim().is_empty() && !line.content.contains('\0');
             ensure!(is_text, "the content is empty or holds U+0000");
-            let mut metadata = defaults.clone();
-            metadata.extend(line.metadata.unwrap_or_default());
-            metadata.insert("source".to_owned(), source.into());
+            let mut metadata = line.metadata.unwrap_or_default();
+            metadata.extend(given.clone());
             let vector = line.vector.zip(dimensions).map(|(vector, dimensions)| {
                 ensure!(
                     vector.len() == dimensions,

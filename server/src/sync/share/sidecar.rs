@@ -1,44 +1,60 @@
-//! `NAME.meta.json` beside a file or folder, and `.meta.json` inside a folder: readers and metadata.
+//! `NAME.meta.json` beside a file or folder, `.meta.json` inside a folder, and what looks like one.
 
 use std::collections::{HashMap, HashSet};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
-use serde::{Deserialize, Deserializer};
+use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Map, Value};
-use unicode_normalization::UnicodeNormalization;
 
-use super::{Given, is_gone};
+use super::Given;
 use crate::access::Readers;
 use crate::crypto::digest;
+use crate::names::folded;
 
 /// The second is what Notepad makes of the first.
 const SUFFIXES: [&str; 2] = [".meta.json", ".meta.json.txt"];
+/// A file with one of these words in its name may be meant as a sidecar.
+const LOOKALIKES: [&str; 7] = ["meta", "metadata", "readers", "json", "jsn", "yaml", "yml"];
+const MAX_LOOKALIKE_BYTES: u64 = 64 << 10;
+
+/// The readers that a sidecar names.
+#[derive(Clone, PartialEq, Serialize, Deserialize)]
+pub struct Grant {
+    pub readers: Readers,
+    /// The path at which they replace those of the folder above.
+    pub widen: Option<PathBuf>,
+}
 
 /// What the sidecars of one place, or the lines of one source, say now.
 #[derive(Clone, Default)]
-pub struct Word {
-    pub readers: Option<Readers>,
+pub struct Found {
+    pub grant: Option<Grant>,
     pub metadata: Map<String, Value>,
-    /// Changes with what they say. Empty if there are none.
-    pub stamp: String,
-    /// Why it is not known what they mean.
-    pub doubt: Option<String>,
+    /// Of what they say, if there are any.
+    pub digest: Option<String>,
+    /// Why they cannot be read.
+    pub error: Option<String>,
+    /// Misnamed or orphaned sidecars that may be meant to restrict this place.
+    pub strays: Vec<PathBuf>,
 }
 
 /// Unknown keys are refused, because a misspelt `readers` would leave a document open.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields, expecting = r#"an object with "readers" or "metadata""#)]
 struct Sidecar {
-    #[serde(default, deserialize_with = "never_null")]
+    version: Option<u32>,
+    #[serde(default, deserialize_with = "checked_readers")]
     readers: Option<Readers>,
+    widen: Option<PathBuf>,
     #[serde(default)]
     metadata: Map<String, Value>,
 }
 
-pub fn never_null<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<Readers>, D::Error> {
-    Readers::deserialize(deserializer).map(Some)
+/// Refuses `null`, and several names inside one.
+pub fn checked_readers<'de, D: Deserializer<'de>>(input: D) -> Result<Option<Readers>, D::Error> {
+    Readers::deserialize(input)?.checked().map(Some).map_err(serde::de::Error::custom)
 }
 
 /// Readers among metadata would restrict nothing, and be shown to all.
@@ -57,11 +73,6 @@ pub fn owner(name: &OsStr) -> Option<&str> {
     })
 }
 
-/// The same for names that Windows or macOS take for one.
-fn folded(name: &str) -> String {
-    name.to_lowercase().nfc().collect()
-}
-
 /// Finds and reads sidecars. It lists each folder once.
 #[derive(Default)]
 pub struct Sidecars {
@@ -69,44 +80,91 @@ pub struct Sidecars {
     folders: HashMap<PathBuf, Option<Folder>>,
     /// For places that were given by a link, where that lies.
     links: HashMap<PathBuf, PathBuf>,
+    roots: Vec<PathBuf>,
 }
 
 #[derive(Default)]
 struct Folder {
     names: HashSet<String>,
-    folded_names: HashSet<String>,
     /// The names of its sidecars, by the folded name of their owner.
     sidecars: HashMap<String, Vec<String>>,
+    /// The names of possible strays, by the folded name or stem of the entry that they are named
+    /// after. Those under `None` may be meant for anything in the folder.
+    strays: HashMap<Option<String>, Vec<String>>,
 }
 
 impl Folder {
     fn list(path: &Path) -> std::io::Result<Self> {
         let mut folder = Self::default();
-        for entry in path.read_dir()? {
-            let Ok(name) = entry?.file_name().into_string() else { continue };
-            if let Some(owner) = owner(name.as_ref()) {
-                folder.sidecars.entry(folded(owner)).or_default().push(name);
-            } else {
-                folder.folded_names.insert(folded(&name));
-                folder.names.insert(name);
+        let names = path.read_dir()?.map(|entry| Ok(entry?.file_name().into_string().ok()));
+        let mut names =
+            Vec::from_iter(names.collect::<std::io::Result<Vec<_>>>()?.into_iter().flatten());
+        // What macOS and editors keep beside a file is no attempt to restrict.
+        names.retain(|name| {
+            !name.starts_with("._") && !name.ends_with('~') && !name.ends_with(".swp")
+        });
+        names.sort();
+        let entries: HashSet<_> = names.iter().map(|name| folded(name)).collect();
+        let documents = names.iter().filter(|name| named_after(name).is_none());
+        let stems: HashSet<_> = documents.map(|name| stem(name)).collect();
+        for name in names {
+            let owner = owner(name.as_ref()).map(folded);
+            let has_owner =
+                owner.as_ref().is_some_and(|own| own.is_empty() || entries.contains(own));
+            if let Some(meant) = owner.clone().or(named_after(&name)).filter(|_| !has_owner) {
+                let meant = Some(meant).filter(|own| entries.contains(own) || stems.contains(own));
+                folder.strays.entry(meant).or_default().push(name.clone());
+            }
+            match owner {
+                Some(owner) => folder.sidecars.entry(owner).or_default().push(name),
+                None => _ = folder.names.insert(name),
             }
         }
-        folder.sidecars.values_mut().for_each(|names| names.sort());
         Ok(folder)
     }
 
     /// A sidecar that is spelt exactly like one entry belongs to that alone.
     fn sidecars_of(&self, name: &str) -> impl Iterator<Item = &String> {
         self.sidecars.get(&folded(name)).into_iter().flatten().filter(move |sidecar| {
-            owner(sidecar.as_ref())
-                .is_some_and(|owner| owner == name || !self.names.contains(owner))
+            owner(sidecar.as_ref()).is_some_and(|own| own == name || !self.names.contains(own))
         })
     }
 }
 
+fn stem(name: &str) -> String {
+    folded(&Path::new(name).file_stem().unwrap_or_default().to_string_lossy())
+}
+
+/// If a name looks like a sidecar's, what stands before the word that makes it so.
+fn named_after(name: &str) -> Option<String> {
+    let name = folded(name);
+    let is_gap = |c: char| !c.is_alphanumeric();
+    let words: Vec<_> = name.split_inclusive(is_gap).collect();
+    let at = words.iter().position(|word| LOOKALIKES.contains(&word.trim_end_matches(is_gap)))?;
+    Some(words[..at].concat().trim_end_matches(['.', '_', '-', ' ']).to_owned())
+}
+
+/// Whether a stray may be an attempt to restrict. A document that only speaks of readers is none.
+fn may_restrict(path: &Path) -> bool {
+    if path.file_name().and_then(owner).is_some() {
+        return !read(path)
+            .is_ok_and(|(own, _)| own.readers.unwrap_or_default() == Readers::Everyone);
+    }
+    let is_document = filterc_documents::Format::of(path, &[]).is_ok();
+    let is_small =
+        path.metadata().is_ok_and(|own| own.is_file() && own.len() < MAX_LOOKALIKE_BYTES);
+    if !is_small || is_document && super::extension(path) != "txt" {
+        return false;
+    }
+    let Ok(bytes) = std::fs::read(path) else { return true };
+    let text = encoding_rs::UTF_8.decode(&bytes).0.to_lowercase().replace([' ', '"', '\''], "");
+    let has_readers = ["readers:", "reader:", "readers="].iter().any(|key| text.contains(key));
+    has_readers && (!is_document || text.trim_start().starts_with('{'))
+}
+
 impl Sidecars {
-    pub fn new<'a>(paths: impl Iterator<Item = &'a Given>) -> Self {
-        let mut sidecars = Self::default();
+    pub fn new(paths: &[Given], roots: Vec<PathBuf>) -> Self {
+        let mut sidecars = Self { roots, ..Self::default() };
         for given in paths {
             // Without a trailing slash, which would follow the link.
             let typed: PathBuf = given.typed.components().collect();
@@ -118,14 +176,14 @@ impl Sidecars {
     }
 
     pub fn has_owner(&mut self, sidecar: &Path) -> bool {
-        let name = sidecar.file_name().and_then(owner).unwrap_or_default();
         let folder = sidecar.parent().and_then(|parent| self.folder(parent));
-        name.is_empty() || folder.is_some_and(|folder| folder.folded_names.contains(&folded(name)))
+        let mut strays = folder.into_iter().flat_map(|folder| folder.strays.values()).flatten();
+        !strays.any(|name| sidecar.ends_with(name))
     }
 
     /// Where several sidecars name readers, only those whom all name are.
-    pub fn word(&mut self, place: &Path) -> Word {
-        let mut word = Word::default();
+    pub fn find(&mut self, place: &Path) -> Found {
+        let mut found = Found::default();
         let is_folder = place.is_dir();
         let mut paths = Vec::new();
         let link = self.links.get(place).cloned();
@@ -133,39 +191,36 @@ impl Sidecars {
             if let Some((parent, name)) =
                 named.parent().zip(named.file_name().and_then(OsStr::to_str))
             {
-                paths.extend(self.find(parent, name));
+                paths.extend(self.paths(parent, name));
+                found.strays.extend(self.strays(parent, Some(folded(name))));
+                found.strays.extend(self.strays(parent, Some(stem(name))));
             }
         }
         if is_folder {
-            paths.extend(self.find(place, ""));
-        } else if let Some(misnamed) = self.misnamed(place).filter(|_| paths.is_empty()) {
-            word.doubt = Some(format!(
-                "its sidecar cannot be read: {misnamed} must have the file's whole name"
-            ));
+            paths.extend(self.paths(place, ""));
+        }
+        // The folders above the share hold other people's files.
+        if is_folder && self.roots.iter().any(|root| place.starts_with(root)) {
+            found.strays.extend(self.strays(place, None));
         }
         for path in paths {
             match read(&path) {
-                Ok((Sidecar { readers, metadata }, stamp)) => {
-                    word.readers =
-                        [word.readers, readers].into_iter().flatten().reduce(|a, b| a.and(&b));
-                    word.metadata.extend(metadata);
-                    word.stamp += &stamp;
-                }
+                Ok((sidecar, digest)) => found.add(sidecar, &digest),
                 Err(cause) if is_folder => {
-                    word.doubt =
-                        Some(format!("the sidecar {} cannot be read: {cause:#}", path.display()));
+                    let path = path.display();
+                    found.error = Some(format!("the sidecar {path} cannot be read: {cause:#}"));
                 }
-                Err(cause) => word.doubt = Some(format!("its sidecar cannot be read: {cause:#}")),
+                Err(cause) => found.error = Some(format!("its sidecar cannot be read: {cause:#}")),
             }
         }
-        word
+        found
     }
 
     fn folder(&mut self, path: &Path) -> Option<&Folder> {
         self.folders.entry(path.to_owned()).or_insert_with(|| Folder::list(path).ok()).as_ref()
     }
 
-    fn find(&mut self, folder: &Path, name: &str) -> Vec<PathBuf> {
+    fn paths(&mut self, folder: &Path, name: &str) -> Vec<PathBuf> {
         match self.folder(folder) {
             Some(listed) => listed.sidecars_of(name).map(|sidecar| folder.join(sidecar)).collect(),
             // A folder above the share may let us through without showing what it holds.
@@ -176,12 +231,23 @@ impl Sidecars {
         }
     }
 
-    /// `plan.meta.json` beside `plan.pdf`, where nothing is called `plan`.
-    fn misnamed(&mut self, file: &Path) -> Option<String> {
-        let stem = folded(file.file_stem().filter(|_| file.extension().is_some())?.to_str()?);
-        let folder = self.folder(file.parent()?)?;
-        let sidecar = folder.sidecars.get(&stem)?.first()?;
-        (!folder.folded_names.contains(&stem) && !is_gone(file)).then(|| sidecar.clone())
+    fn strays(&mut self, folder: &Path, meant: Option<String>) -> Vec<PathBuf> {
+        let names = self.folder(folder).and_then(|listed| listed.strays.get(&meant));
+        let paths = names.into_iter().flatten().map(|name| folder.join(name));
+        paths.filter(|path| may_restrict(path)).collect()
+    }
+}
+
+impl Found {
+    fn add(&mut self, Sidecar { readers, widen, metadata, .. }: Sidecar, digest: &str) {
+        if let Some(readers) = readers {
+            let grant =
+                self.grant.get_or_insert(Grant { readers: readers.clone(), widen: widen.clone() });
+            grant.readers = grant.readers.and(&readers);
+            grant.widen.take_if(|own| Some(&*own) != widen.as_ref());
+        }
+        self.metadata.extend(metadata);
+        self.digest.get_or_insert_default().push_str(digest);
     }
 }
 
@@ -189,6 +255,7 @@ fn read(path: &Path) -> Result<(Sidecar, String)> {
     let text = filterc_documents::read_unicode(path)?;
     ensure!(text.trim_start().starts_with('{'), "it is no JSON object");
     let sidecar: Sidecar = serde_json::from_str(&text)?;
+    ensure!(sidecar.version.is_none_or(|version| version == 1), "its version is not 1");
     check_metadata(sidecar.metadata.keys())?;
     Ok((sidecar, digest(text.as_bytes())))
 }

@@ -3,11 +3,14 @@
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
+use anyhow::Result;
+use filterc_documents::{Converter, Format};
 use walkdir::WalkDir;
 
-use super::{Scope, sidecar};
+use super::survey::{InputFormat, Survey};
+use super::{FolderFacts, Scope, extension, sidecar};
+use crate::sync::saved::{SavedState, Settings};
 use crate::sync::{Options, Report};
-use filterc_documents::Format;
 
 /// Where file servers keep deleted files and old versions, out of reach of their readers.
 const BINS: [&str; 13] = [
@@ -28,14 +31,9 @@ const BINS: [&str; 13] = [
 
 #[derive(Default)]
 pub struct Listing {
-    pub files: Vec<(PathBuf, Format)>,
-    pub folders: Vec<PathBuf>,
-    /// What sidecars are named after that is not there.
-    pub missing_owners: Vec<PathBuf>,
-    /// What lies below these could not be listed, so it must not be taken for gone.
-    pub unreadable: Vec<PathBuf>,
-    /// An earlier run may have had a converter for these.
-    pub unsupported: Vec<PathBuf>,
+    pub files: Vec<(PathBuf, InputFormat)>,
+    /// Folders, and whatever else a sidecar is named after.
+    pub others: Vec<PathBuf>,
 }
 
 fn is_bin(name: &OsStr) -> bool {
@@ -57,12 +55,30 @@ pub fn reaches(root: &Path, place: &Path) -> bool {
     place.strip_prefix(root).is_ok_and(|below| below.iter().all(is_entered))
 }
 
+/// The error is why such a file is passed over.
+pub fn format(
+    name: &Path,
+    settings: &Settings,
+    converters: &[Converter],
+) -> Result<InputFormat, &'static str> {
+    let format = Format::of(name, converters);
+    if settings.converted.contains(&extension(name)) && !matches!(format, Ok(Format::Converted(_)))
+    {
+        return Ok(InputFormat::Unconverted);
+    }
+    format.map(InputFormat::File)
+}
+
+/// Adds the folders to the survey.
 pub fn list(
     scope: &Scope,
-    Options { exclusions, store_folder, converters, .. }: &Options,
+    saved: &SavedState,
+    Options { store_folder, converters, .. }: &Options,
     sidecars: &mut sidecar::Sidecars,
+    survey: &mut Survey,
     report: &mut Report,
-) -> Listing {
+) -> Result<Listing> {
+    let is_excluded = saved.rules.exclusions()?;
     let mut listing = Listing::default();
     let mut entries = WalkDir::new(&scope.given.place).sort_by_file_name().into_iter();
     while let Some(entry) = entries.next() {
@@ -71,8 +87,8 @@ pub fn list(
             Err(error) => {
                 let place = error.path().unwrap_or(&scope.given.place).to_owned();
                 let cause = error.io_error().map(ToString::to_string).unwrap_or_default();
-                report.reject(&scope.source(&place), cause);
-                listing.unreadable.push(place);
+                report.reject(&scope.source(&place), None, cause);
+                survey.unreadable.push(place);
                 continue;
             }
         };
@@ -81,14 +97,16 @@ pub fn list(
         let kind = entry.file_type();
         let source = scope.source(place);
         let is_given = entry.depth() == 0;
-        let is_root_folder = kind.is_dir() && place == scope.root;
         let is_store = Some(place) == store_folder.as_deref();
         let is_skipped = if !is_given && (is_hidden(name) || is_store) {
             true
         } else if !is_given && is_bin(name) {
             report.pass_over(&source, "recycle bins and snapshots are not read");
             true
-        } else if !is_root_folder && sidecar::owner(name).is_none() && exclusions.cover(&source) {
+        } else if sidecar::owner(name).is_none() && is_excluded(place) {
+            survey
+                .excluded_folders
+                .extend(place.to_str().filter(|_| kind.is_dir()).map(PathBuf::from));
             report.pass_over(&source, "it is excluded");
             true
         } else {
@@ -100,29 +118,29 @@ pub fn list(
                 entries.skip_current_dir();
             }
         } else if kind.is_dir() {
-            listing.folders.extend(place.to_str().map(PathBuf::from));
+            let folder = place.to_str().map(PathBuf::from);
+            survey.folders.extend(folder.clone().zip(FolderFacts::of(place)));
+            listing.others.extend(folder);
         } else if let Some(owner) = sidecar::owner(name) {
+            let owner = place.with_file_name(owner);
             if !sidecars.has_owner(place) {
-                let warning = "this sidecar has no file; was that renamed without it?";
-                report.warn(&source, warning.into());
-                let owner = place.with_file_name(owner);
-                listing.missing_owners.extend(owner.to_str().map(PathBuf::from));
+                report
+                    .warn(&source, "this sidecar has no file; was that renamed without it?".into());
+                listing.others.extend(owner.to_str().map(PathBuf::from));
             }
         } else if !kind.is_file() {
             // Even inside the folder, a link would offer a file without that file's readers.
             report.pass_over(&source, "links and special files are not followed");
         } else {
-            match Format::of(if is_given { &scope.given.typed } else { place }, converters) {
-                Err(reason) => {
-                    report.pass_over(&source, reason);
-                    listing.unsupported.push(place.to_owned());
-                }
+            let name = if is_given { &scope.given.typed } else { place };
+            match format(name, &saved.rules.settings(place), converters) {
+                Err(reason) => report.pass_over(&source, reason),
                 Ok(_) if place.to_str().is_none() => {
-                    report.reject(&source, "its name is not UTF-8".into())
+                    report.reject(&source, Some(&scope.given.place), "its name is not UTF-8".into())
                 }
                 Ok(format) => listing.files.push((place.to_owned(), format)),
             }
         }
     }
-    listing
+    Ok(listing)
 }

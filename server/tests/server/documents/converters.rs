@@ -29,7 +29,7 @@ fn a_converter_gets_the_file_and_no_secret_and_its_failure_loses_nothing() {
     site.find(r#"pageNumber = 2 and title = "Titel""#).has(0, "[Content]: Seite zwei\n");
     site.ingest(&converters).has(0, "2 unchanged");
 
-    site.ingest(&["--prune"]).has(1, "0 removed").has(1, "has no --converter: a $(b); c.scan");
+    site.ingest(&["--prune"]).has(0, "2 unchanged").has(0, "stays as it is: a $(b); c.scan, d.pdf");
     site.ingest(&["--prune", "--converter", "scan=./broken"])
         .has(1, "exit status: 3: no licence; its earlier version stays");
     site.ingest(&["--prune", "--converter", "scan=./missing"])
@@ -37,6 +37,14 @@ fn a_converter_gets_the_file_and_no_secret_and_its_failure_loses_nothing() {
     site.ingest(&["--converter", "scan=yes"]).has(1, "prints more than 100 MiB");
     site.ingest(&["--converter", "scan=cat {} | sort"]).has(2, "no shell runs the command");
     assert_eq!(site.find("{}").sources().len(), 3);
+
+    // A replaced picture does not keep its old text.
+    site.write("docs/d.pdf", "ein anderes");
+    site.ingest(&["--prune"]).has(1, "d.pdf: it needs --converter pdf=COMMAND").has(1, "0 removed");
+    assert!(!site.find("{}").sources().contains(&"d.pdf"));
+    site.ingest(&converters).has(0, "1 updated");
+    site.find("{}").has(0, "ein anderes");
+    site.ingest(&["--prune", "--clear", "converter"]).has(1, "2 removed");
 }
 
 #[test]

@@ -137,7 +137,7 @@ fn a_commit_that_failed_does_not_damage_its_index_once_another_collection_grows(
     // The index is written first, so this stops a commit between the two.
     let fail = "CREATE TRIGGER fail BEFORE INSERT ON documents WHEN new.source = 'lost' BEGIN SELECT raise(abort, 'stop'); END";
     crate::released::execute(&site, Store::Embedded, fail);
-    site.ingest_chunks(&line("lost"), &[]).has(2, "stop");
+    site.ingest_chunks(&[line("kept"), line("lost")].concat(), &[]).has(2, "stop");
     site.write("docs/a.md", "text");
     site.run(&["ingest", "--collection", "other", "--embedder", "none", "docs"]).has(0, "1 added");
     site.run(&["check"]).has(0, "c: ok");

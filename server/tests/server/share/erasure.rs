@@ -52,7 +52,8 @@ pub fn deleted_text_leaves_no_trace_and_its_name_can_be_forgotten(store: Store) 
     assert!(!everything(&site, store).contains("kuendigung"));
     server.keyword("filler").has(0, "[Source]");
     site.rename("kept.txt", "s/back.txt");
-    site.sync("s").has(0, "restricted under another name: back.txt");
+    site.sync("s").has(0, "0 added");
+    site.sync("--clear deleted s").has(0, "restricted under another name: back.txt");
 
     site.run(&["delete", "--collection", "c", "--all"]).has(0, "61 documents deleted");
     assert!(!everything(&site, store).contains("filler"));

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{Embedder, HR, OPEN};
+use super::{Embedder, HR, OPEN, widened};
 use crate::harness::{Site, Store, eventually};
 
 pub fn a_folder_is_restricted_by_a_flag_or_a_sidecar(store: Store) {
@@ -22,7 +22,10 @@ pub fn a_folder_is_restricted_by_a_flag_or_a_sidecar(store: Store) {
         "s/In/.meta.json",
         r#"{"readers": ["group:hr"], "metadata": {"team": "hr", "n": 1}}"#,
     );
-    site.write("s/In/Open/.meta.json", r#"{"readers": "everyone", "metadata": {"n": 2}}"#);
+    site.write(
+        "s/In/Open/.meta.json",
+        r#"{"readers": "everyone", "widen": "In/Open", "metadata": {"n": 2}}"#,
+    );
     site.write("s/Beside.meta.json", HR);
     site.files(&["s/HR/new.txt"]);
     site.sync("--readers everyone s").has(0, "1 added");
@@ -86,11 +89,12 @@ pub fn readers_that_were_never_given_to_a_text_open_no_copy_of_it(store: Store) 
     let site = Site::on(store);
     site.files(&["s/hr.txt", "s/it.txt", "s/late.txt"]);
     site.write("s/.meta.json", r#"{"readers": ["group:it"]}"#);
-    site.write("s/hr.txt.meta.json", HR);
+    site.write("s/hr.txt.meta.json", widened(HR, "s/hr.txt"));
     site.sync("s").has(0, "3 added");
+    assert_eq!(site.read_by("hr"), "hr.txt");
     site.rename("s/hr.txt", "s/renamed.txt");
     site.sync("--prune s").has(0, "1 added");
-    assert_eq!(site.read_by("hr"), "renamed.txt");
+    assert_eq!([site.read_by("hr"), site.read_by("it")], ["", "it.txt late.txt"]);
 
     site.copy("s/it.txt", "s/renamed.txt");
     site.write("s/late.txt.meta.json", HR);
@@ -120,7 +124,7 @@ pub fn a_restricted_folder_stays_so_under_any_name(store: Store) {
     site.rename("s/Flag", "s/Renamed");
     site.files(&["s/Renamed/d.txt", "s/Renamed/new.txt"]);
     site.rename("s/late.txt", "s/HR/late.txt");
-    site.sync("s").has(0, "closed from everyone to group:hr: late.txt");
+    site.sync("s").has(0, "closed from everyone to none: late.txt");
     assert_eq!(site.read_by("it"), "Open/c.txt Open/e.txt");
     assert!(
         site.read_by("hr").contains("Open/Copy/b.txt")
@@ -162,7 +166,7 @@ pub fn one_folder_never_takes_over_anothers_document(store: Store) {
 
     // Nor do the readers of a new version pass to the old text that stays.
     site.write("HR/Vertrag.txt", "");
-    site.sync("--readers everyone HR").has(1, "its earlier version stays");
+    site.sync("--readers everyone HR").has(1, "closed from group:hr to none");
     assert_eq!(site.read_by("x"), "");
 
     // Nor those of a folder that is gone.

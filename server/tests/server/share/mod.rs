@@ -5,6 +5,8 @@ pub mod erasure;
 pub mod histories;
 pub mod leaks;
 pub mod narrowing;
+pub mod nightly;
+pub mod quarantine;
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
@@ -13,6 +15,11 @@ use crate::harness::{Mock, Outcome, Site};
 
 pub const HR: &str = r#"{"readers": ["group:hr"]}"#;
 pub const OPEN: &str = r#"{"readers": "everyone"}"#;
+
+/// A sidecar that replaces the readers of the folder above, at this path.
+pub fn widened(sidecar: &str, path: &str) -> String {
+    sidecar.replacen('{', &format!(r#"{{"widen": "{path}", "#), 1)
+}
 
 impl Site {
     /// Writes files whose text is their name, so that no two are alike.

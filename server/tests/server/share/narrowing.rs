@@ -108,5 +108,6 @@ pub fn a_prune_takes_what_is_gone_and_no_more(store: Store) {
     site.sync("--prune s").has(0, "51 added, 0 updated, 1 unchanged, 51 removed");
     site.remove("s/Renamed");
     site.sync("--prune s").has(2, "51 of the 52 documents").has(2, "0 removed");
+    assert_eq!(site.read_by("it"), "a.txt");
     site.sync("--prune --force-prune s").has(0, "51 removed");
 }

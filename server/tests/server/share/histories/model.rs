@@ -9,10 +9,22 @@ pub const GROUPS: [&str; 3] = ["a", "b", "c"];
 pub type Readers = u8;
 pub const EVERYONE: Readers = 0b1111;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub enum Sidecar {
-    Says(Readers),
+    Says(Grant),
     Broken,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Grant {
+    pub readers: Readers,
+    pub widen: Option<String>,
+}
+
+impl Grant {
+    fn apply(&self, place: &str, above: Readers) -> Readers {
+        if self.widen.as_deref() == Some(place) { self.readers } else { self.readers & above }
+    }
 }
 
 #[derive(Default)]
@@ -20,10 +32,16 @@ pub struct Model {
     pub folders: Vec<String>,
     pub files: BTreeMap<String, u32>,
     pub sidecars: BTreeMap<String, Sidecar>,
+    /// The folders with a misnamed sidecar in them.
+    pub misnamed: BTreeSet<String>,
+    /// The folders that any run was told to exclude.
+    pub excluded: BTreeSet<String>,
+    /// What the admin has deleted from the store.
+    pub deleted: BTreeSet<(String, u32)>,
 
     flags: BTreeMap<String, Readers>,
     /// The last that a run saw at each place, even if it is gone now.
-    said: BTreeMap<String, Readers>,
+    said: BTreeMap<String, Grant>,
     /// A run missed the sidecar there, and none has seen a good one since.
     lost: BTreeSet<String>,
     /// A run saw a broken sidecar there, and no good one since.
@@ -36,10 +54,11 @@ pub struct Model {
     known_folders: BTreeSet<String>,
     /// What a renamed folder was restricted to, by its new name.
     renamed: BTreeMap<String, Readers>,
-    /// All who were ever named for a text or a folder that came to this place.
-    brought: BTreeMap<String, Readers>,
-    /// The same by text.
-    ever_named: BTreeMap<u32, Readers>,
+    /// The texts that were ever at a restricted file's place, and the places that those came to.
+    restricted_texts: BTreeSet<u32>,
+    visited: BTreeSet<String>,
+    /// The places that a run saw together with a sidecar.
+    seen_with_sidecar: BTreeSet<String>,
     /// Each text with each path at which a run saw it.
     sightings: BTreeSet<(u32, String)>,
     /// Whether a restricted place has vanished or may have been copied, after which the server may
@@ -58,37 +77,50 @@ impl Model {
             Some(rest) => format!("{new}/{rest}"),
             None => place.clone(),
         };
+        let moved_folder = |folder: &String| if folder == old { new.into() } else { moved(folder) };
         self.files = self.files.iter().map(|(place, text)| (moved(place), *text)).collect();
         self.sidecars =
-            self.sidecars.iter().map(|(place, sidecar)| (moved(place), *sidecar)).collect();
-        self.folders = self
-            .folders
-            .iter()
-            .map(|folder| if folder == old { new.into() } else { moved(folder) })
-            .collect();
+            self.sidecars.iter().map(|(place, own)| (moved(place), own.clone())).collect();
+        self.folders = self.folders.iter().map(moved_folder).collect();
+        self.misnamed = self.misnamed.iter().map(moved_folder).collect();
 
         // A sidecar that no run has seen yet may still change before one does.
-        let seen = self.said.get(old).or(self.flags.get(old)).or(self.renamed.get(old)).copied();
-        let is_settled =
-            self.sidecars.get(old).is_none_or(|now| Some(*now) == seen.map(Sidecar::Says));
-        let word = seen.filter(|_| is_settled && self.known_folders.contains(old));
-        self.renamed.extend(word.map(|readers| (new.to_owned(), readers)));
-        let all_named =
-            self.said.values().chain(self.flags.values()).fold(0, |all, readers| all | readers);
-        let on_disk = self
+        let said = self.said.get(old);
+        let is_settled = self
             .sidecars
-            .values()
-            .map(|sidecar| if let Sidecar::Says(readers) = sidecar { *readers } else { 0 });
-        self.brought.insert(
-            new.to_owned(),
-            on_disk.fold(all_named, |all, readers| all | readers) & !0b1000,
-        );
+            .get(old)
+            .is_none_or(|now| Some(now) == said.cloned().map(Sidecar::Says).as_ref());
+        let limits = said
+            .map(|grant| &grant.readers)
+            .into_iter()
+            .chain(self.flags.get(old))
+            .chain(self.renamed.get(old));
+        let limit = limits.copied().reduce(|a, b| a & b);
+        let limit = limit.filter(|_| is_settled && self.known_folders.contains(old));
+        self.renamed.extend(limit.map(|readers| (new.to_owned(), readers)));
+        if self.excluded.contains(old) {
+            self.renamed.insert(new.to_owned(), 0);
+        }
+        self.visited.insert(new.to_owned());
+    }
+
+    pub fn is_excluded(&self, place: &str) -> bool {
+        way_to(place).iter().any(|folder| self.excluded.contains(*folder))
+    }
+
+    fn exists(&self, place: &String) -> bool {
+        self.files.contains_key(place) || self.folders.contains(place)
     }
 
     /// Takes in what a run over this folder sees.
     pub fn observe(&mut self, scope: &str, flag: Option<Readers>) {
-        let is_seen =
-            |place: &str| way_to(place).contains(&scope) || way_to(scope).contains(&place);
+        let excluded = self.excluded.clone();
+        let is_seen = |place: &str| {
+            let way = way_to(place);
+            let is_inside_excluded =
+                way.iter().rev().skip(1).any(|folder| excluded.contains(*folder));
+            !is_inside_excluded && (way.contains(&scope) || way_to(scope).contains(&place))
+        };
         if let Some(readers) = flag
             && self.flags.insert(scope.to_owned(), readers) != flag
         {
@@ -102,31 +134,41 @@ impl Model {
         let is_lost = |place: &&String| is_seen(place) && !self.sidecars.contains_key(*place);
         self.lost.extend(self.said.keys().filter(is_lost).cloned());
         for (place, sidecar) in self.sidecars.iter().filter(|(place, _)| is_seen(place)) {
-            match *sidecar {
+            if self.exists(place) && !self.is_excluded(place) {
+                self.seen_with_sidecar.insert(place.clone());
+            }
+            match sidecar {
                 Sidecar::Broken => drop(self.doubted.insert(place.clone())),
-                Sidecar::Says(readers) => {
+                Sidecar::Says(grant) => {
                     self.doubted.remove(place);
                     self.lost.remove(place);
-                    if self.said.insert(place.clone(), readers) != Some(readers) {
+                    if self.said.insert(place.clone(), grant.clone()).as_ref() != Some(grant) {
                         self.renamed.remove(place);
                         self.spoken_for.remove(place);
                     }
                 }
             }
         }
+        // The server may still look at what it has stored from an excluded folder.
+        self.has_vanished |= self.sidecars.keys().any(|place| self.is_excluded(place));
         let ruled = self
             .said
             .keys()
             .chain(self.flags.keys())
             .chain(&self.doubted)
-            .chain(self.brought.keys());
+            .chain(&self.visited)
+            .chain(&self.excluded);
         self.has_vanished |= ruled
             .into_iter()
             .any(|place| !self.files.contains_key(place) && !self.folders.contains(place));
 
         let files = || self.files.iter().filter(|(path, _)| is_seen(path));
         let is_restricted_folder = |place: &&str| {
-            *place != "s" && (self.said.contains_key(*place) || self.flags.contains_key(*place))
+            *place != "s"
+                && (self.said.contains_key(*place)
+                    || self.flags.contains_key(*place)
+                    || self.doubted.contains(*place)
+                    || self.excluded.contains(*place))
         };
         for (path, text) in files() {
             self.has_vanished |= self.sightings.iter().any(|(seen, old)| {
@@ -138,51 +180,63 @@ impl Model {
         for (path, text) in files() {
             self.sightings.insert((*text, path.clone()));
             self.known_folders.extend(way_to(path).into_iter().map(String::from));
-            if let Some(readers) = self.said.get(path) {
+            if let Some(grant) = self.said.get(path) {
                 self.spoken_for.entry(path.clone()).or_insert(*text);
-                self.secrets.entry(*text).or_default().insert(path.clone(), *readers);
+                self.secrets.entry(*text).or_default().insert(path.clone(), grant.readers);
             }
-            let named = self.said.get(path).unwrap_or(&0) | self.brought.get(path).unwrap_or(&0);
             if self.said.contains_key(path)
-                || self.brought.contains_key(path)
+                || self.visited.contains(path)
                 || self.doubted.contains(path)
             {
-                *self.ever_named.entry(*text).or_default() |= named & !0b1000;
+                self.restricted_texts.insert(*text);
             }
         }
-        for (path, text) in files() {
-            if let Some(named) = self.ever_named.get(text) {
-                *self.brought.entry(path.clone()).or_default() |= named;
-            }
-        }
+        let visited = files().filter(|(_, text)| self.restricted_texts.contains(text));
+        self.visited.extend(visited.map(|(path, _)| path.clone()));
+    }
+
+    /// The sidecars without a file or folder that lie on the way to this path, and might restrict.
+    fn orphans_above(&self, path: &str) -> impl Iterator<Item = &String> {
+        let is_open =
+            |sidecar: &Sidecar| matches!(sidecar, Sidecar::Says(own) if own.readers == EVERYONE);
+        let orphans =
+            self.sidecars.iter().filter(move |(place, own)| !self.exists(place) && !is_open(own));
+        orphans.map(|(place, _)| place).filter(move |place| {
+            place.rsplit_once('/').is_some_and(|(folder, _)| way_to(path).contains(&folder))
+        })
     }
 
     /// The most that any text may be open to at this place.
-    fn may_read_at(&self, path: &str) -> Readers {
+    pub fn may_read_at(&self, path: &str) -> Readers {
+        let was_never_seen = |place: &String| {
+            !self.known_folders.contains(place)
+                && !self.seen_with_sidecar.contains(place)
+                && !self.is_excluded(place)
+        };
+        if self.is_excluded(path) || self.orphans_above(path).any(was_never_seen) {
+            return 0;
+        }
         let mut readers = EVERYONE;
         for place in way_to(path) {
-            let word = self.said.get(place).or(self.flags.get(place)).or(self.renamed.get(place));
-            readers = word.copied().unwrap_or(readers);
-            // What was restricted under another name overrules its folder here as it did there.
-            if !matches!(self.sidecars.get(place), Some(Sidecar::Says(_)))
-                && !self.renamed.contains_key(place)
-            {
-                readers |= self.brought.get(place).unwrap_or(&0);
-            }
-            if self.doubted.contains(place) {
-                readers = 0;
+            readers = self.flags.get(place).copied().unwrap_or(readers);
+            readers = match self.said.get(place) {
+                Some(grant) if self.lost.contains(place) => readers & grant.readers,
+                Some(grant) => grant.apply(place, readers),
+                None => readers,
+            };
+            readers &= self.renamed.get(place).unwrap_or(&EVERYONE);
+            if self.doubted.contains(place) || self.misnamed.contains(place) {
+                return 0;
             }
         }
         readers
     }
 
-    /// The most that a stored text may stay open to once its file is another or gone.
-    pub fn may_keep(&self, path: &str, text: u32) -> Readers {
-        self.may_read_at(path) | self.ever_named.get(&text).unwrap_or(&0)
-    }
-
     /// The most that this text may be open to at this place.
     pub fn meant_for(&self, path: &str, text: u32) -> Readers {
+        if self.deleted.contains(&(path.to_owned(), text)) {
+            return 0;
+        }
         let secrets = self.secrets.get(&text).into_iter().flatten();
         // Between two files with sidecars of their own, each stands for its file.
         let is_bare = !self.said.contains_key(path);
@@ -190,26 +244,43 @@ impl Model {
         elsewhere.fold(self.may_read_at(path), |readers, (_, secret)| readers & secret)
     }
 
+    /// Whether this file is neither excluded nor deleted, and so counts for a run.
+    pub fn counts(&self, path: &str) -> bool {
+        let is_deleted = self.deleted.iter().any(|(_, text)| self.files.get(path) == Some(text));
+        !self.is_excluded(path) && !is_deleted
+    }
+
+    /// Whether a finished run must have stored this file, for whichever readers.
+    pub fn must_be_stored(&self, path: &str) -> bool {
+        let is_in_quarantine = way_to(path).into_iter().any(|place| {
+            self.misnamed.contains(place) || self.sidecars.get(place) == Some(&Sidecar::Broken)
+        });
+        let are_orphans_known =
+            self.orphans_above(path).all(|place| self.seen_with_sidecar.contains(place));
+        self.counts(path) && !is_in_quarantine && are_orphans_known
+    }
+
     /// The readers of a file whose history leaves no doubt.
     pub fn beyond_doubt(&self, path: &str) -> Option<Readers> {
-        let mut readers = (!self.has_vanished).then_some(EVERYONE);
+        if self.has_vanished || !self.must_be_stored(path) {
+            return None;
+        }
+        let mut readers = Some(EVERYONE);
         for place in way_to(path) {
             let has_kept_its_text = self.spoken_for.get(place) == self.files.get(place);
-            let is_ever_shared = self.brought.contains_key(place) && !self.said.contains_key(place);
-            readers = match (self.sidecars.get(place), self.flags.get(place)) {
-                (Some(Sidecar::Broken), _) => return None,
-                (Some(Sidecar::Says(readers)), _) => {
-                    Some(*readers).filter(|_| has_kept_its_text && !self.has_vanished)
-                }
-                _ if self.said.contains_key(place)
-                    || self.doubted.contains(place)
-                    || is_ever_shared =>
-                {
-                    None
-                }
+            if let Some(flag) = self.flags.get(place) {
                 // A narrower flag from above may have narrowed this one.
-                (None, Some(flag)) => Some(*flag).filter(|_| place == "s" && !self.has_vanished),
-                (None, None) => readers,
+                readers = Some(*flag).filter(|_| place == "s");
+            }
+            readers = match self.sidecars.get(place) {
+                Some(Sidecar::Says(_)) if !has_kept_its_text => None,
+                Some(Sidecar::Says(grant)) if grant.widen.as_deref() == Some(place) => {
+                    Some(grant.readers)
+                }
+                Some(Sidecar::Says(grant)) => readers.map(|above| grant.apply(place, above)),
+                _ if self.doubted.contains(place) => return None,
+                _ if self.said.contains_key(place) || self.visited.contains(place) => None,
+                _ => readers,
             };
         }
         readers

@@ -3,24 +3,22 @@
 
 use std::path::{Path, PathBuf};
 
-use super::rules::Held;
-use super::{Memory, Origin};
-use crate::access::Readers;
+use super::{Origin, SavedState};
 use crate::crypto::digest;
 use crate::sync::share::{Given, Scope, is_gone, read_file, walk};
 
 /// So many files are compared to tell whether a folder is an earlier one under a new path.
 const SAMPLE: usize = 20;
 
-impl Memory {
+impl SavedState {
     /// Without a `prefix`, a root keeps the one that it has.
-    pub fn locate(&mut self, given: &Given, prefix: Option<&str>, max_file_bytes: u64) -> Scope {
+    pub fn locate(&mut self, given: &Given, prefix: Option<&str>) -> Scope {
         let place = &given.place;
         let root = self.root_of(given, prefix).unwrap_or_else(|| {
             let mut others = self.roots.keys().filter(|root| *root != place);
-            let old = others.find(|root| self.has_moved(root, given, max_file_bytes));
+            let old = others.find(|root| self.has_moved(root, given));
             if let Some(old) = old.cloned() {
-                self.follow(&old, place);
+                self.move_root(&old, place);
             }
             place.clone()
         });
@@ -48,7 +46,7 @@ impl Memory {
     }
 
     /// Whether none of a root's files is left, and the given path has them.
-    fn has_moved(&self, old: &Path, given: &Given, max_file_bytes: u64) -> bool {
+    fn has_moved(&self, old: &Path, given: &Given) -> bool {
         let documents: Vec<_> = self.documents_of(old).collect();
         if documents.is_empty() || !documents.iter().all(|origin| is_gone(origin.file())) {
             return false;
@@ -60,7 +58,8 @@ impl Memory {
         // Of the files that go by the same names there, at least half must be the same.
         let is_same = |origin: &&Origin| {
             let place = moved(&origin.place, old, &given.place).filter(|place| place.is_file())?;
-            let bytes = read_file(&place, max_file_bytes).ok()?.0;
+            let bytes =
+                read_file(&place, self.rules.settings(&origin.place).max_file_bytes()).ok()?;
             let is_named_alike = place.file_name() == origin.place.file_name();
             Some(is_named_alike && origin.digest == Some(digest(&bytes)))
         };
@@ -69,14 +68,13 @@ impl Memory {
         same > 0 && 2 * same >= compared.len()
     }
 
-    fn follow(&mut self, old: &Path, new: &Path) {
-        let inherited = self.rules.above(old);
+    fn move_root(&mut self, old: &Path, new: &Path) {
+        let inherited = old.parent().map(|above| self.rules.verdict(above).readers);
         self.roots.remove(new);
         self.rename(|place| moved(place, old, new));
         // A sidecar above the old path has not come along.
-        if inherited != Readers::Everyone && !self.rules.has_word(new) {
-            let held = Held { readers: inherited, under: Readers::Everyone, from: old.to_owned() };
-            self.rules.at(new).carry(held);
+        if self.rules.get(new).is_none_or(|rule| rule.flag.is_none()) {
+            self.rules.carry(new, &inherited.unwrap_or_default());
         }
     }
 }
