@@ -91,7 +91,7 @@ fn load_with<'scope, 'a: 'scope>(
             }
             match &mut loader {
                 Some(loader) => outcome = loader.add(task, parts, report),
-                None => report.write(task, &task.entry.grant.readers),
+                None => task.report_written(&task.entry.grant.readers, report),
             }
         }
     }
@@ -176,7 +176,7 @@ impl<'a> Loader<'a> {
         }
         writer.commit(self.collection, &commit)?;
         for (task, readers) in written {
-            report.write(task, &readers);
+            task.report_written(&readers, report);
         }
         report.chunks +=
             commit.documents.iter().map(|document| document.content.chunks.len()).sum::<usize>();

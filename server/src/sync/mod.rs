@@ -84,13 +84,6 @@ fn load_state(store: Option<&dyn Store>, Options { collection, .. }: &Options) -
     }
 }
 
-fn not_mounted(folder: &std::path::Path) -> String {
-    let folder = folder.display();
-    format!(
-        "{folder} looks like a drive that is not mounted, so nothing was changed there; --force-prune takes its files for deleted"
-    )
-}
-
 /// Gives the embedding that it chose for a new collection.
 fn create_collection(
     store: &dyn Store,

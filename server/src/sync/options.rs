@@ -37,7 +37,7 @@ impl Options {
     pub(super) fn check(&self, saved: &SavedState) -> Result<()> {
         let missing = self.missing_mounts(saved);
         for Given { place, .. } in &self.paths {
-            ensure!(!missing.contains(place), super::not_mounted(place));
+            ensure!(!missing.contains(place), mounts::complaint(place));
         }
         for typed in &self.settings.exclude {
             let mut fits = false;

@@ -7,7 +7,7 @@ use anyhow::Result;
 
 use super::revoke::{narrow_all, revoke};
 use super::saved::{Clear, Failure, Origin, SavedState};
-use super::share::{Input, InputFormat, Scope, Survey, Unread, extension, is_gone, walk};
+use super::share::{Input, InputFormat, Scope, Survey, Unread, extension, is_gone, mounts, walk};
 use super::task::{Earlier, Task, Withdrawal, fingerprint};
 use super::{Options, Report, State};
 use crate::access::Readers;
@@ -33,7 +33,7 @@ pub fn plan<'a>(
     state.saved.follow(survey);
     save_survey(&mut state.saved, survey, options);
     for mount in &survey.unmounted {
-        report.refuse(super::not_mounted(mount));
+        report.refuse(mounts::complaint(mount));
     }
 
     let mut planner = Planner { state, options, report, plan: Plan::default() };

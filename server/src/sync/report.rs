@@ -8,7 +8,6 @@ use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
 use super::saved::{Failure, Reason, Verdict};
-use super::task::Task;
 use crate::access::Readers;
 
 /// Sources named in one line of text; a drive may have thousands of pictures.
@@ -133,13 +132,19 @@ impl Report {
         self.removed.insert(source.to_owned());
     }
 
-    pub(super) fn write(&mut self, task: &Task<'_>, readers: &Readers) {
-        let source = &task.entry.source;
-        match task.earlier.readers {
-            None => _ = self.added.insert(source.clone(), readers.clone()),
-            Some(_) => _ = self.rewritten.insert(source.clone()),
+    /// `earlier` and `moved_from` are its former readers here and at another place.
+    pub(super) fn write(
+        &mut self,
+        source: &str,
+        earlier: Option<&Readers>,
+        moved_from: Option<&Readers>,
+        readers: &Readers,
+    ) {
+        match earlier {
+            None => _ = self.added.insert(source.to_owned(), readers.clone()),
+            Some(_) => _ = self.rewritten.insert(source.to_owned()),
         }
-        let before = task.earlier.readers.iter().chain(&task.moved_from).cloned();
+        let before = earlier.into_iter().chain(moved_from).cloned();
         let before = before.reduce(|here, elsewhere| here.and(&elsewhere));
         self.regrant(source, before.map(|before| (before, readers.clone())));
     }

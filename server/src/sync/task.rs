@@ -63,6 +63,17 @@ pub fn fingerprint(input: &Input, facts: &FileFacts, settings: &mut Settings) ->
     digest(parts.to_string().as_bytes())
 }
 
+impl Task<'_> {
+    pub fn report_written(&self, readers: &Readers, report: &mut Report) {
+        report.write(
+            &self.entry.source,
+            self.earlier.readers.as_ref(),
+            self.moved_from.as_ref(),
+            readers,
+        );
+    }
+}
+
 impl Earlier {
     /// It stays only if the cause may pass, and nothing says that its file has changed.
     pub fn reject(

@@ -1,6 +1,9 @@
 //! What lies on the admin's drives: files, their sidecars, and JSON Lines of chunks.
 
 mod file;
+mod folder;
+mod input;
+mod listing;
 pub mod mounts;
 pub mod ready_chunks;
 pub mod sidecar;
@@ -12,9 +15,10 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 
 pub use file::{FileFacts, Unread, read_file};
-pub use mounts::FolderFacts;
+pub use folder::FolderFacts;
+pub use input::{Input, InputFormat};
 pub use sidecar::{Found, Grant, Sidecars};
-pub use survey::{Input, InputFormat, Survey};
+pub use survey::Survey;
 
 /// A path from the command line.
 #[derive(Clone)]

@@ -2,37 +2,11 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
-use serde::{Deserialize, Serialize};
 use walkdir::WalkDir;
 
-use super::{is_gone, sidecar, walk};
+use super::{FolderFacts, is_gone, sidecar, walk};
 use crate::sync::saved::SavedState;
-
-/// What tells a folder from another of the same name, such as the mount point that it hides.
-#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct FolderFacts {
-    inode: Option<u64>,
-    created: Option<SystemTime>,
-    pub is_mount: bool,
-}
-
-impl FolderFacts {
-    pub fn of(place: &Path) -> Option<Self> {
-        let facts = place.metadata().ok().filter(|facts| facts.is_dir())?;
-        let created = facts.created().ok().filter(|time| *time > SystemTime::UNIX_EPOCH);
-        #[cfg(unix)]
-        {
-            use std::os::unix::fs::MetadataExt;
-            let parent = place.parent().and_then(|parent| parent.metadata().ok());
-            let is_mount = parent.is_some_and(|parent| parent.dev() != facts.dev());
-            Some(Self { inode: Some(facts.ino()), created, is_mount })
-        }
-        #[cfg(not(unix))]
-        Some(Self { inode: None, created, is_mount: false })
-    }
-}
 
 /// The folders at or below `top` that documents came from, and that are no longer a mount, or have
 /// given way to another, empty folder. A folder that was emptied is still the same one.
@@ -51,6 +25,14 @@ pub fn missing(saved: &SavedState, top: &Path) -> Vec<PathBuf> {
     let folders = stored.flat_map(Path::ancestors).filter(|place| place.starts_with(top));
     let folders = BTreeSet::from_iter(folders);
     folders.into_iter().map(Path::to_owned).filter(is_missing).collect()
+}
+
+/// What to tell the admin about a [`missing`] folder.
+pub fn complaint(folder: &Path) -> String {
+    let folder = folder.display();
+    format!(
+        "{folder} looks like a drive that is not mounted, so nothing was changed there; --force-prune takes its files for deleted"
+    )
 }
 
 /// A mount point may hold sidecars, and a marker such as `NOT_MOUNTED`.

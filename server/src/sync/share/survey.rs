@@ -4,12 +4,10 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use filterc_documents::Format;
 
-use super::file::{self, FileFacts, Unread};
-use super::ready_chunks::{self, Lines};
-use super::{FolderFacts, Found, Scope, Sidecars, walk};
-use crate::crypto::digest;
+use super::file::{self, FileFacts};
+use super::ready_chunks;
+use super::{FolderFacts, Found, Input, InputFormat, Scope, Sidecars, listing};
 use crate::sync::saved::SavedState;
 use crate::sync::{Options, Report};
 use crate::terminal;
@@ -27,37 +25,6 @@ pub struct Survey {
     pub unmounted: Vec<PathBuf>,
     /// Of each place, also of folders and of what is missing.
     pub sidecars: BTreeMap<PathBuf, Found>,
-}
-
-/// A document as it lies there.
-pub struct Input {
-    pub source: String,
-    pub root: PathBuf,
-    pub place: PathBuf,
-    pub kind: InputFormat,
-    pub facts: Result<FileFacts, Unread>,
-}
-
-pub enum InputFormat {
-    File(Format),
-    /// It needs a converter that this run does not name.
-    Unconverted,
-    Lines(Lines),
-}
-
-impl Input {
-    pub fn is_lines(&self) -> bool {
-        matches!(self.kind, InputFormat::Lines(_))
-    }
-
-    pub fn digest(&self) -> Option<&str> {
-        Some(&self.facts.as_ref().ok()?.digest)
-    }
-
-    /// Of a file that was read and is not empty, since all empty files are alike.
-    pub fn telling_digest(&self) -> Option<&str> {
-        self.digest().filter(|own| !self.is_lines() && *own != digest(b""))
-    }
 }
 
 impl Survey {
@@ -135,14 +102,11 @@ impl Surveyor<'_> {
         if scope.given.is_lines {
             return self.add_lines(scope);
         }
-        let listing = walk::list(
-            scope,
-            self.saved,
-            self.options,
-            &mut self.sidecars,
-            &mut self.survey,
-            self.report,
-        )?;
+        let listing =
+            listing::list(scope, self.saved, self.options, &mut self.sidecars, self.report)?;
+        self.survey.folders.extend(listing.folders);
+        self.survey.excluded_folders.extend(listing.excluded_folders);
+        self.survey.unreadable.extend(listing.unreadable);
         listing.others.iter().for_each(|place| self.find_sidecars(place));
         let count = listing.files.len();
         let progress = terminal::progress(count as u64, "{wide_bar} {pos}/{len} files looked at");
