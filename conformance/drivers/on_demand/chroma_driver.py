@@ -37,7 +37,7 @@ class Chroma:
             # Deleted vectors stay in the index, and slow it down.
             self.client.delete_collection("documents")
             self.collection = self.client.create_collection("documents", embedding_function=None)
-        records = [row.get("record", row.get("derived", row["document"])) or None for row in rows]
+        records = [self.metadata(row) or None for row in rows]
         if self.is_native:
             records[::2] = map(with_floats, records[::2])
         for start in range(0, len(records), BATCH):
@@ -49,6 +49,10 @@ class Chroma:
                 written, found = records[int(id)] or {}, metadata or {}
                 if not (written.items() <= found.items() if kept else written == found):
                     raise ValueError(f"Chroma has altered {written} to {found}")
+
+    def metadata(self, row: dict[str, Any]) -> Any:
+        # A document that uses our own key has no record, and may hold what Chroma cannot.
+        return row.get("record", row["document"] if self.is_native else row.get("derived"))
 
     def query(self, setup: list[Any], query: Any) -> list[int]:
         return list(map(int, self.collection.get(where=query, include=[])["ids"]))
