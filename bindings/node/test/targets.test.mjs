@@ -72,7 +72,7 @@ test("encoding checks the schema", () => {
 
 test("each target lists its indexes", () => {
   for (const Target of [Sqlite, Postgres]) {
-    assert.match(new Target().indexes("chunks", filter)[0], /^CREATE INDEX .* ON "chunks"/);
+    assert.match(new Target().indexes("chunks", filter)[0], /^CREATE INDEX .* ON (["`])chunks\1/);
   }
   const indexes = [...new Qdrant().indexes(filter), ...new QdrantNative({ schema }).indexes(filter)];
   assert.deepEqual(indexes.map((index) => index.field_name), ["filterc_v1.tokens", "filterc_v1.order.page", "page", "type"]);
