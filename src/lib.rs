@@ -37,6 +37,7 @@ pub mod scope;
 mod span;
 mod syntax;
 pub mod tool;
+pub mod translate;
 mod validate;
 mod value;
 mod wording;

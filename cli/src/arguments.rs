@@ -3,7 +3,8 @@
 use clap::{Parser, Subcommand};
 
 use crate::commands::{
-    adapter, check, compare, compile, conformance, encode, explain, matching, schema, targets, tool,
+    adapter, check, compare, compile, conformance, encode, explain, matching, schema, targets,
+    tool, translate,
 };
 
 const EXAMPLES: &str = r#"Examples:
@@ -33,6 +34,8 @@ pub enum Command {
     Check(check::Arguments),
     /// Prove how two filters relate, and show the documents that tell them apart
     Compare(compare::Arguments),
+    /// Translate the filter of LangChain, LlamaIndex, Haystack, Qdrant or MongoDB
+    Translate(translate::Arguments),
     /// Compile a filter for one target, as JSON
     Compile(compile::Arguments),
     /// Print the documents that pass a filter

@@ -26,6 +26,7 @@ pub fn run(line: impl IntoIterator<Item = OsString>) -> u8 {
         Command::Explain(arguments) => commands::explain::run(&arguments),
         Command::Check(arguments) => commands::check::run(&arguments),
         Command::Compare(arguments) => commands::compare::run(&arguments),
+        Command::Translate(arguments) => commands::translate::run(&arguments),
         Command::Compile(arguments) => commands::compile::run(&arguments),
         Command::Match(arguments) => commands::matching::run(&arguments),
         Command::Schema(arguments) => commands::schema::run(&arguments),

@@ -77,6 +77,10 @@ codes! {
     /// The filter is valid, but this storage layout cannot run it exactly, and no target ever
     /// approximates. The message names a layout or setting that can.
     NotExpressible = "not_expressible", Error;
+    /// A filter of another system has a part without an exact counterpart in this language, such
+    /// as `$like`, a nested path or a test for null. Nothing of it is translated: run it on that
+    /// system, or take the repair if its label allows.
+    Untranslatable = "untranslatable", Error;
 
     /// `$lte: "2024-12-31"` leaves out `"2024-12-31T10:00:00Z"`, because dates are compared as text
     /// and the longer text sorts later. Write `$lt: "2025-01-01"` to keep the whole day.

@@ -22,17 +22,18 @@ pub(crate) fn not(filter: String) -> String {
     format!(r#"{{"$not":{filter}}}"#)
 }
 
+/// The filter that no document passes.
+pub(crate) fn never() -> String {
+    not(all(Vec::new()))
+}
+
 pub(crate) fn condition(field: &str, operator: &str, operand: &str) -> String {
     format!("{{{}:{{{}:{operand}}}}}", quoted(field), quoted(operator))
 }
 
 /// The condition for another language's operator, such as `>=`, `not in` or `FilterOperator.GTE`.
 pub(super) fn comparison(field: &str, operator: &str, operand: &str) -> Option<String> {
-    Some(match (spelled_differently(operator.rsplit('.').next()?)?, operand) {
-        ("$eq", "null") => condition(field, "$exists", "false"),
-        ("$ne", "null") => condition(field, "$exists", "true"),
-        (operator, _) => condition(field, operator, operand),
-    })
+    Some(condition(field, spelled_differently(operator.rsplit('.').next()?)?, operand))
 }
 
 pub(crate) fn quoted(text: &str) -> String {

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::build::{joined, not};
+use super::dialects::{Difference, Stored, labelled};
 use crate::Span;
 use crate::syntax::{Member, Node};
 use crate::validate::Site;
@@ -26,11 +27,20 @@ pub(super) struct Edit {
     pub text: String,
     /// Whether it leaves a condition out, which every repair that has it must say.
     pub drops: bool,
+    /// Whether its label names documents on which it changes the meaning, which must be said too.
+    pub differs: bool,
 }
 
 impl Edit {
     pub fn new(label: impl Into<String>, span: Span, text: impl Into<String>) -> Self {
-        Self { label: label.into(), range: span.range(), text: text.into(), drops: false }
+        let range = span.range();
+        Self { label: label.into(), range, text: text.into(), drops: false, differs: false }
+    }
+
+    /// Says that the result differs from what was written where the field holds such things.
+    pub fn differing(self, field: &str, causes: &[Stored]) -> Self {
+        let differences = causes.iter().map(|stored| Difference::new(field, *stored)).collect();
+        Self { label: labelled(&self.label, &differences), differs: true, ..self }
     }
 }
 

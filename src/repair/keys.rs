@@ -1,6 +1,7 @@
 //! Keys that are paths, lack their `$`, were eaten by a shell, or stand twice.
 
 use super::build::quoted;
+use super::dialects::self_query_date;
 use super::edit::{Edit, Place};
 use super::operators::{renamed, renamings};
 use super::spelling::spelled_differently;
@@ -21,6 +22,9 @@ impl Place<'_> {
     pub(super) fn nested_object(self, entry: &Member<'_>, inner: &Member<'_>) -> Option<Vec<Edit>> {
         if inner.key.is_empty() {
             return Some(renamings(inner, eaten_operators(entry, inner)));
+        }
+        if let Some(date) = self_query_date(&entry.value) {
+            return Some(vec![self.date_as_string(&entry.value, date)]);
         }
         let as_operator = match (spelled_differently(&inner.key), &*inner.key.to_lowercase()) {
             (Some(name), _) => Some(renamed(inner, name)),

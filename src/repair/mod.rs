@@ -5,7 +5,7 @@
 //! accepts in the end is offered, and its label names every condition that was left out.
 
 pub(crate) mod build;
-mod dialects;
+pub(crate) mod dialects;
 mod edit;
 mod keys;
 mod loose;
@@ -49,8 +49,8 @@ pub(crate) fn offer(text: &str, form: Form, diagnostics: &mut [Diagnostic]) {
 
 /// What the filter means in another system's language, if it is written in one.
 pub(crate) fn from_dialect(tree: &Node<'_>) -> Option<Fix> {
-    let (json, dialect) = dialects::translate(tree)?;
-    completed(json, &format!("read as {dialect}"))
+    let (json, label) = dialects::guess(tree)?;
+    completed(json, &label)
 }
 
 /// The JSON with each of its faults repaired in the likeliest way.
@@ -93,9 +93,9 @@ fn complete(mut json: String, mut label: String, nulls: Nulls, budget: &mut usiz
     for _ in 0..MAX_ROUNDS {
         *budget = budget.checked_sub(json.len())?;
         let tree = json::parse(&json).ok()?;
-        if let Some((translated, dialect)) = dialects::translate(&tree) {
+        if let Some((translated, dialect)) = dialects::guess(&tree) {
             json = translated;
-            label = format!("{label}, read as {dialect}");
+            label = format!("{label}, {dialect}");
             continue;
         }
         let (expr, faults) = validate(&tree, Reading::Shallowest);
@@ -113,7 +113,7 @@ fn complete(mut json: String, mut label: String, nulls: Nulls, budget: &mut usiz
             return None;
         }
         edits.sort_by_key(|edit| edit.range.start);
-        for edit in edits.iter().filter(|edit| edit.drops) {
+        for edit in edits.iter().filter(|edit| edit.drops || edit.differs) {
             if !label.contains(&edit.label) {
                 label = format!("{label}, {}", edit.label);
             }

@@ -1,6 +1,7 @@
 //! Operands of the wrong kind.
 
 use super::build::{joined, quoted};
+use super::dialects::{Stored, self_query_date};
 use super::edit::{Edit, Place};
 use super::loose;
 use super::spelling::meaning;
@@ -59,12 +60,17 @@ impl Place<'_> {
         let negated = |label, key| self.with_negation(label, key, operand);
         let with = |key| self.with_operators(meaning(key), &format!(r#""{key}":{operand}"#));
 
+        let unless_null = |edit: Edit| edit.differing(&entry.key, &[Stored::Null]);
+
+        if let Some(date) = self_query_date(node) {
+            return Some(vec![self.date_as_string(node, date)]);
+        }
         Some(match (&node.kind, operator) {
             (Json::Null, "$eq") => {
-                vec![self.with_operators("the field is missing", r#""$exists":false"#)]
+                vec![unless_null(self.with_operators("the field is missing", r#""$exists":false"#))]
             }
             (Json::Null, "$ne") => {
-                vec![self.with_operators("the field is present", r#""$exists":true"#)]
+                vec![unless_null(self.with_operators("the field is present", r#""$exists":true"#))]
             }
             (Json::Null, "$in") => {
                 let items = self.site.operator?.value.items().iter();
@@ -74,7 +80,9 @@ impl Place<'_> {
                 let missing = self.on_field(r#""$exists":false"#);
                 let or_missing = format!(r#"{{"$or":[{},{missing}]}}"#, self.on_field(&others));
                 vec![
-                    self.with_filter("any of these, or the field is missing", &or_missing),
+                    unless_null(
+                        self.with_filter("any of these, or the field is missing", &or_missing),
+                    ),
                     self.with_operators("any of these, without the null", &others),
                 ]
             }
@@ -94,11 +102,14 @@ impl Place<'_> {
             }
             // MongoDB's extended JSON.
             (Json::Object(members), _) if members.len() == 1 && members[0].key == "$date" => {
-                let date = self.source(members[0].value.span);
-                vec![Edit::new("the date as a string", node.span, date)]
+                vec![self.date_as_string(node, &members[0].value)]
             }
             _ => return None,
         })
+    }
+
+    pub(super) fn date_as_string(self, wrapper: &Node<'_>, date: &Node<'_>) -> Edit {
+        Edit::new("the date as a string", wrapper.span, self.source(date.span))
     }
 
     pub(super) fn not_a_boolean(self, node: &Node<'_>) -> Option<Vec<Edit>> {

@@ -1,6 +1,7 @@
 //! Operators from other languages, misspelt ones, and ones at the wrong level.
 
 use super::build::{self, joined, quoted};
+use super::dialects::Stored;
 use super::edit::{Edit, Place};
 use super::spelling::{bare, meaning, nearest, opposite, spelled_differently};
 use crate::filter::notation::{FIELD_OPERATORS, LOGICAL_OPERATORS};
@@ -8,6 +9,7 @@ use crate::syntax::{Json, Member, Node};
 
 /// `$xor` grows with the square of its parts.
 const MAX_EXCLUSIVE: usize = 8;
+const ON_THE_FIELD: &str = "the tests directly on the field, each on its own";
 
 /// The first string above all that start with `prefix`.
 fn after_prefix(prefix: &str) -> Option<String> {
@@ -75,10 +77,8 @@ impl Place<'_> {
                 let high = self.source(high.span);
                 self.with_operators(meaning("$between"), &format!(r#""$gte":{low},"$lte":{high}"#))
             }
-            (Some("$between"), ..) | (_, "elemmatch", _) => {
-                let label = "the tests directly on the field, each on its own";
-                self.with_operators(label, &self.inside(value))
-            }
+            (Some("$between"), ..) => self.with_operators(ON_THE_FIELD, &self.inside(value)),
+            (_, "elemmatch", _) => self.some_item(value)?,
             (Some(name), ..) => renamed(operator, name),
             (_, "nor", _) => {
                 self.with_operators("none of these", &format!(r#""$not":{{"$or":{operand}}}"#))
@@ -91,6 +91,24 @@ impl Place<'_> {
             _ => return Some(renamings(operator, &nearest(&operator.key, &FIELD_OPERATORS))),
         };
         Some(vec![edit])
+    }
+
+    /// `$elemMatch` wants one item to pass all its tests. Without it, a negative test would be
+    /// about every item instead of some, so only positive ones have a repair.
+    fn some_item(self, tests: &Node<'_>) -> Option<Edit> {
+        const POSITIVE: [&str; 6] = ["$eq", "$in", "$gt", "$gte", "$lt", "$lte"];
+        let is_positive = |test: &Member<'_>| {
+            let has_null = matches!(test.value.kind, Json::Null)
+                || test.value.items().iter().any(|item| !item.is_scalar());
+            POSITIVE.contains(&&*test.key) && !has_null
+        };
+        let causes: &[Stored] = match tests.members() {
+            [] => return None,
+            [_] => &[Stored::NotList],
+            _ => &[Stored::List, Stored::NotList],
+        };
+        let edit = self.with_operators(ON_THE_FIELD, &self.inside(tests));
+        tests.members().iter().all(is_positive).then(|| edit.differing(self.site.field(), causes))
     }
 
     /// A pattern that is a whole literal is equality, and one that is a prefix is a range.

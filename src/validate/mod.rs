@@ -6,7 +6,7 @@ mod read;
 mod tally;
 
 pub(crate) use fault::{Fault, Site};
-pub(crate) use read::read;
+pub(crate) use read::{checked_text, read};
 
 use foldhash::HashSet;
 

@@ -31,7 +31,7 @@ impl Filter {
     }
 }
 
-fn checked_text(bytes: &[u8]) -> Result<&str, Error> {
+pub(crate) fn checked_text(bytes: &[u8]) -> Result<&str, Error> {
     if bytes.len() > limits::FILTER_BYTES {
         let limit = count(limits::FILTER_BYTES);
         let message = format!("the filter has more than {limit} bytes (4 MiB), which is the limit");

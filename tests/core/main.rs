@@ -12,3 +12,4 @@ mod proved_warnings;
 mod reason;
 mod repairs;
 mod scope;
+mod translate;

@@ -48,6 +48,26 @@ fn other_meanings_are_offered_after_the_likeliest() {
 }
 
 #[test]
+fn a_label_names_the_documents_on_which_a_repair_changes_the_meaning() {
+    for (written, documents) in [
+        (r#"{"a": null}"#, "`a` is null"),
+        (r#"{"a": {"$ne": null}}"#, "`a` is null"),
+        (r#"{"a": {"$in": [1, null]}}"#, "`a` is null"),
+        (r#"{"b": {"$nin": [1]}, "a": {"$ne": null}}"#, "`a` is null"),
+        (r#"{"field": "meta.a", "operator": "!=", "value": null}"#, "`a` is null"),
+        (r#"{"a__isnull": true}"#, "`a` is null"),
+        ("a IS NOT NULL", "`a` is null"),
+        (r#"{"must": [{"is_empty": {"key": "metadata.a"}}]}"#, "`a` is null, or `a` is empty"),
+        (r#"{"a": {"$elemMatch": {"$gt": 1}}}"#, "`a` is no list"),
+        (r#"{"a": {"$elemMatch": {"$gt": 1, "$lt": 5}}}"#, "`a` is a list, or `a` is no list"),
+    ] {
+        let found = diagnostics(written);
+        let label = found[0].fixes()[0].label();
+        assert!(label.contains(&format!("(may differ where {documents})")), "{written}: {label}");
+    }
+}
+
+#[test]
 fn ordinary_filters_get_no_warning() {
     for text in [
         r#"key = "type" and value = "memo""#,

@@ -138,6 +138,11 @@ pub fn infer_schema(documents: Vec<String>, with_values: bool) -> Result<String>
     shared::infer_schema(&documents, with_values).map_err(throw)
 }
 
+#[napi(catch_unwind)]
+pub fn translate(source: String, dialect: String, metadata_key: Option<String>) -> Result<String> {
+    shared::translate(&source, &dialect, metadata_key.as_deref()).map_err(throw)
+}
+
 #[napi]
 pub struct Tool(shared::Tool);
 

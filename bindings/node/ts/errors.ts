@@ -21,7 +21,7 @@ export interface Diagnostic {
 
 /** The filter is invalid, or the target cannot express it. It repeats its first diagnostic. */
 export class FilterError extends Error implements Diagnostic {
-  override readonly name = "FilterError";
+  override readonly name: "FilterError" | "UntranslatableError" = "FilterError";
   readonly code: string;
   readonly pointer: string;
   readonly help: string | null;
@@ -36,6 +36,11 @@ export class FilterError extends Error implements Diagnostic {
     this.fixes = first.fixes;
     this.diagnostics = [first, ...others];
   }
+}
+
+/** A part of another system's filter has no exact counterpart. That system can still run it. */
+export class UntranslatableError extends FilterError {
+  override readonly name = "UntranslatableError";
 }
 
 /** The document cannot be stored. */

@@ -1,7 +1,7 @@
 /** A MongoDB-like filter language for document metadata, with one meaning on every engine. */
 
 export type { Comparison, ReasonOptions, Relation } from "./comparison.js";
-export { type Diagnostic, DocumentError, FilterError, type Fix, OverBudgetError, ScopeError } from "./errors.js";
+export { type Diagnostic, DocumentError, FilterError, type Fix, OverBudgetError, ScopeError, UntranslatableError } from "./errors.js";
 export type { Clause, Counts, ExplainOptions, Explanation } from "./explanation.js";
 export { Filter } from "./filter.js";
 export { type PlainValues, Scope, type ScopeOptions } from "./scope.js";
@@ -25,3 +25,4 @@ export {
   targets,
 } from "./targets.js";
 export { type Flavor, Tool, inferSchema } from "./tool.js";
+export { type Dialect, type Difference, type TranslateOptions, type Translation, translate } from "./translate.js";

@@ -58,6 +58,7 @@ interface Addon {
   Tool: new (options: string) => NativeTool;
   inferSchema(documents: string[], withValues: boolean): string;
   targets(): string;
+  translate(source: string, dialect: string, metadataKey: string | undefined): string;
 }
 
 const platform = `${process.platform}-${process.arch}`;

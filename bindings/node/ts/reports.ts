@@ -1,6 +1,6 @@
 /** Turns the addon's reports into diagnostics and exceptions. */
 
-import { type Diagnostic, DocumentError, FilterError, OverBudgetError, ScopeError } from "./errors.js";
+import { type Diagnostic, DocumentError, FilterError, OverBudgetError, ScopeError, UntranslatableError } from "./errors.js";
 import { Filter } from "./filter.js";
 
 export interface DiagnosticReport extends Omit<Diagnostic, "fixes"> {
@@ -32,7 +32,8 @@ function exception(report: FailureReport): Error {
   switch (report.kind) {
     case "filter": {
       const [first, ...others] = report.diagnostics;
-      return new FilterError(readDiagnostic(first), ...others.map(readDiagnostic));
+      const Exception = first.code === "untranslatable" ? UntranslatableError : FilterError;
+      return new Exception(readDiagnostic(first), ...others.map(readDiagnostic));
     }
     case "document":
       return new DocumentError(report.message, report.pointer);

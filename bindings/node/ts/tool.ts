@@ -39,7 +39,7 @@ export class Tool {
    * @throws {FilterError}
    */
   read(sent: object | string): Filter {
-    const json = typeof sent === "string" ? filterText(sent) : filterJson(sent, () => undefined);
+    const json = typeof sent === "string" ? filterText(sent) : filterJson(sent);
     return Filter.wrap(call(() => this.#native.read(json)));
   }
 }

@@ -15,7 +15,7 @@ interface Rules {
   /** Whether a property that is `undefined` counts as missing. */
   skipsUndefined?: boolean;
   /** Gives the JSON of a value that is a filter already. */
-  embed?: (value: object) => string | undefined;
+  embed?: ((value: object) => string | undefined) | undefined;
   error: (message: string, pointer: string, code: string) => Error;
 }
 
@@ -23,7 +23,7 @@ function filterError(message: string, pointer: string, code: string): FilterErro
   return new FilterError({ code, message, pointer, help: null, fixes: [] });
 }
 
-export function filterJson(value: unknown, embed: Rules["embed"]): string {
+export function filterJson(value: unknown, embed?: Rules["embed"]): string {
   const limits = { maxDepth: native.FILTER_DEPTH, maxSize: native.FILTER_BYTES };
   return new Writer({ subject: "the filter", ...limits, embed, error: filterError }).write(value);
 }

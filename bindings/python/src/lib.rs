@@ -149,6 +149,11 @@ fn infer_schema(documents: Vec<String>, with_values: bool) -> PyResult<String> {
 }
 
 #[pyfunction]
+fn translate(source: &str, dialect: &str, metadata_key: Option<&str>) -> PyResult<String> {
+    shared::translate(source, dialect, metadata_key).map_err(raise)
+}
+
+#[pyfunction]
 fn targets() -> PyResult<String> {
     shared::targets().map_err(raise)
 }
@@ -160,7 +165,7 @@ mod _native {
     #[pymodule_export]
     use super::suite::{command, run_suite};
     #[pymodule_export]
-    use super::{Failure, Filter, Target, Tool, infer_schema, targets};
+    use super::{Failure, Filter, Target, Tool, infer_schema, targets, translate};
 
     #[pymodule_export]
     const DOCUMENT_DEPTH: usize = super::shared::DOCUMENT_DEPTH;

@@ -12,6 +12,7 @@ mod reason;
 mod scope;
 mod target;
 mod tool;
+mod translate;
 
 pub use document::DOCUMENT_DEPTH;
 pub use failure::Failure;
@@ -20,3 +21,4 @@ pub use filterc::limits::{BRACKET_DEPTH as FILTER_DEPTH, FILTER_BYTES};
 pub use scope::{Scope, ScopeSchema};
 pub use target::{Target, targets};
 pub use tool::{Tool, infer_schema};
+pub use translate::translate;

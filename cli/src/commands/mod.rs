@@ -13,3 +13,4 @@ pub mod matching;
 pub mod schema;
 pub mod targets;
 pub mod tool;
+pub mod translate;

@@ -24,11 +24,19 @@ const MAX_TEXT_BYTES: usize = 64 << 20;
 
 /// Reads a filter given as itself, as `@file`, or as `-` for standard input.
 pub fn filter(argument: &OsStr) -> Result<Filter> {
+    read_filter(argument, |bytes| Filter::parse(bytes))
+}
+
+/// The same for a filter that `parse` reads.
+pub fn read_filter<T>(
+    argument: &OsStr,
+    parse: impl FnOnce(&[u8]) -> std::result::Result<T, filterc::Error>,
+) -> Result<T> {
     let path = match argument.to_str() {
         Some("-") => Path::new("-"),
         Some(text) if text.starts_with('@') => Path::new(&text[1..]),
         _ => {
-            let parsed = Filter::parse(argument.as_encoded_bytes());
+            let parsed = parse(argument.as_encoded_bytes());
             if parsed.is_err() && Path::new(argument).is_file() {
                 return Err(Stop::Input(format!(
                     "{0} is a file, not a filter; to read the filter from it, write @{0}",
@@ -39,7 +47,7 @@ pub fn filter(argument: &OsStr) -> Result<Filter> {
         }
     };
     // One byte past the limit is enough for the parser to refuse it.
-    Ok(Filter::parse(bytes(path, limits::FILTER_BYTES + 1)?)?)
+    Ok(parse(&bytes(path, limits::FILTER_BYTES + 1)?)?)
 }
 
 /// Refuses to read more than one of a command's inputs from standard input.

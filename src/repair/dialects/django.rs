@@ -21,7 +21,7 @@ pub(super) fn lookup(entry: &Member<'_>) -> Option<String> {
     match (lookup, &operand.kind) {
         ("exact", _) => comparison(field, "=", &json),
         ("isnull", Json::Bool(is_null)) => {
-            Some(condition(field, "$exists", &(!is_null).to_string()))
+            Some(condition(field, if *is_null { "$eq" } else { "$ne" }, "null"))
         }
         ("startswith", _) => Some(condition(field, "$startswith", &json)),
         ("year", Json::Number(year)) => {

@@ -11,7 +11,7 @@ pub(super) fn read(node: &Node<'_>) -> Option<String> {
         "query" => read(body),
         "constant_score" => read(body.slots([&["filter"], &["boost"]])?[0]?),
         "bool" => bool_query(body),
-        "exists" => Some(condition(name(body.slots([&["field"]])?[0]?.text()?), "$exists", "true")),
+        "exists" => Some(condition(name(body.slots([&["field"]])?[0]?.text()?), "$ne", "null")),
         _ => on_field(query, body),
     }
 }

@@ -1,37 +1,113 @@
-//! The self-query language, `and(eq("type", "memo"), gt("year", 2020))`, as read into
-//! `{"and()": [{"eq()": […]}, …]}`; and its `Operation` and `Comparison` objects.
+//! The `$` operators of LangChain's stores, as PGVector, Chroma and FAISS have them:
+//! `{"year": {"$between": [2020, 2024]}, "status": {"$nin": ["draft"]}}`
 
-use super::shapes::{only, word};
-use crate::repair::build::{all, any, comparison, not};
-use crate::syntax::Node;
+use super::difference::Stored;
+use super::dollar::{Operators, other_operator, other_test};
+use super::reader::{Read, Reader, misshapen};
+use super::self_query::date;
+use crate::repair::build::{all, condition, joined, not};
+use crate::syntax::{Json, Member, Node};
 
-const COMPARATORS: [&str; 10] =
-    ["eq", "ne", "gt", "gte", "lt", "lte", "in", "nin", "contain", "contains"];
+struct LangChain;
 
-pub(super) fn read(node: &Node<'_>) -> Option<String> {
-    if let Some([Some(comparator), Some(attribute), Some(value)]) =
-        node.slots([&["comparator"], &["attribute"], &["value"]])
-    {
-        return compare(&word(comparator)?, attribute, value);
-    }
-    let (function, arguments) = match node.slots([&["operator"], &["arguments"]]) {
-        Some([Some(operator), Some(arguments)]) => (word(operator)?, arguments.items()),
-        _ => {
-            only(node).map(|(function, arguments)| (function.to_lowercase(), arguments.items()))?
+pub(crate) fn read(reader: &mut Reader<'_>, node: &Node<'_>) -> Read {
+    LangChain::filter(reader, node)
+}
+
+impl Operators for LangChain {
+    fn logic(reader: &mut Reader<'_>, entry: &Member<'_>) -> Read {
+        if entry.key != "$not" {
+            return Err(other_operator(entry));
         }
-    };
-    let parts = || arguments.iter().map(read).collect::<Option<Vec<_>>>();
-    match (function.trim_end_matches("()"), arguments) {
-        ("and", [_, ..]) => parts().map(all),
-        ("or", _) => any(parts()?),
-        ("not", _) => any(parts()?).map(not),
-        (comparator, [attribute, value]) => compare(comparator, attribute, value),
-        _ => None,
+        let earlier = std::mem::take(&mut reader.differences);
+        let negated = match entry.value.kind {
+            Json::List(_) => Self::any_of(reader, &entry.value)?,
+            _ => Self::filter(reader, &entry.value)?,
+        };
+        for inner in reader.differences.clone() {
+            note_negation(reader, &inner.field);
+        }
+        reader.differences.extend(earlier);
+        Ok(not(negated))
+    }
+
+    fn equality(reader: &mut Reader<'_>, field: &str, value: &Node<'_>) -> Read {
+        compare(reader, field, "$eq", value)
+    }
+
+    fn test(reader: &mut Reader<'_>, field: &str, operator: &Member<'_>) -> Read {
+        let operand = &operator.value;
+        match &*operator.key {
+            same @ ("$eq" | "$gt" | "$gte" | "$lt" | "$lte") => {
+                compare(reader, field, same, operand)
+            }
+            "$ne" | "$neq" => {
+                note_negation(reader, field);
+                compare(reader, field, "$ne", operand)
+            }
+            "$in" => one_of(reader, field, operand),
+            "$nin" => {
+                note_negation(reader, field);
+                one_of(reader, field, operand).map(not)
+            }
+            "$between" => {
+                let [low, high] = operand.items() else {
+                    return Err(misshapen(operand, "a list of two bounds"));
+                };
+                let from = compare(reader, field, "$gte", low)?;
+                let to = compare(reader, field, "$lte", high)?;
+                Ok(all(vec![from, to]))
+            }
+            "$exists" => match operand.kind {
+                Json::Bool(exists) => Ok(condition(field, "$exists", &exists.to_string())),
+                _ => Err(misshapen(operand, "true or false")),
+            },
+            "$contains" => contains(reader, field, operand),
+            "$not_contains" => {
+                note_negation(reader, field);
+                contains(reader, field, operand).map(not)
+            }
+            // Self-query's word, which most stores take for a substring.
+            "$contain" => {
+                reader.approximate(operator.key_span, "`$contain`")?;
+                contains(reader, field, operand)
+            }
+            _ => other_test(reader, field, operator),
+        }
     }
 }
 
-fn compare(comparator: &str, attribute: &Node<'_>, value: &Node<'_>) -> Option<String> {
-    let date = value.slots([&["date", "datetime"], &["type"]]).and_then(|[date, _]| date);
-    comparison(attribute.text()?, comparator, &date.unwrap_or(value).to_json())
-        .filter(|_| COMPARATORS.contains(&comparator))
+/// SQL has a third truth value, so PGVector leaves these documents out of a negation too.
+fn note_negation(reader: &mut Reader<'_>, field: &str) {
+    for stored in [Stored::Missing, Stored::Null, Stored::OtherType] {
+        reader.note(field, stored);
+    }
+}
+
+fn compare(reader: &mut Reader<'_>, field: &str, operator: &str, operand: &Node<'_>) -> Read {
+    let operand = date(operand).unwrap_or(operand);
+    reader.note(field, Stored::List);
+    reader.note_python(field, operator, operand);
+    reader.test(field, operator, operand)
+}
+
+/// PGVector compares these as text, where `1` is `"1"` and is not `1.0`.
+fn one_of(reader: &mut Reader<'_>, field: &str, list: &Node<'_>) -> Read {
+    let mut items = Vec::new();
+    for item in reader.list(list)? {
+        let item = date(item).unwrap_or(item);
+        reader.check_value(item)?;
+        if matches!(item.kind, Json::Number(_)) {
+            reader.note(field, Stored::WholeFloat);
+        }
+        items.push(item.to_json());
+    }
+    reader.note(field, Stored::List);
+    reader.note(field, Stored::OtherType);
+    Ok(condition(field, "$in", &format!("[{}]", joined(items))))
+}
+
+fn contains(reader: &mut Reader<'_>, field: &str, operand: &Node<'_>) -> Read {
+    reader.note(field, Stored::NotList);
+    reader.test(field, "$contains", operand)
 }

@@ -2,36 +2,56 @@
 //!
 //! A dialect reads a filter whole or not at all: a key that it does not know may be a condition.
 
+mod dialect;
+mod difference;
 mod django;
+mod dollar;
 mod elasticsearch;
 mod haystack;
 mod langchain;
 mod llama_index;
+mod mongodb;
 mod qdrant;
+mod reader;
+mod self_query;
 mod shapes;
 
 use super::build::{all, joined, quoted};
 use crate::Filter;
 use crate::syntax::{Json, Node};
-use shapes::Read;
+pub use dialect::Dialect;
+pub(crate) use difference::labelled;
+pub use difference::{Difference, Stored};
+pub(crate) use reader::{Mode, Reader, untranslatable};
+pub(super) use self_query::date as self_query_date;
 
-const DIALECTS: [(Read, &str); 5] = [
-    (haystack::read, "Haystack's conditions"),
-    (llama_index::read, "LlamaIndex's filters"),
-    (langchain::read, "LangChain's query"),
-    (qdrant::read, "Qdrant's filter"),
-    (elasticsearch::read, "Elasticsearch's query, on whole values"),
-];
+/// A filter that is in one dialect from top to bottom. Those with `$` operators are so near our
+/// own language that their faults are repaired one by one.
+fn guess_whole(node: &Node<'_>) -> Option<(String, String)> {
+    let read_as = |dialect: Dialect| {
+        let mut reader = Reader::new(Mode::Guess, None);
+        let json = dialect.read(&mut reader, node).ok()?;
+        Some((json, labelled(&dialect.label(), &reader.differences)))
+    };
+    let label = |language: &str| format!("read as {language}");
+    read_as(Dialect::Haystack)
+        .or_else(|| read_as(Dialect::LlamaIndex))
+        .or_else(|| Some((self_query::read(node)?, label("LangChain's query"))))
+        .or_else(|| read_as(Dialect::Qdrant))
+        .or_else(|| {
+            Some((elasticsearch::read(node)?, label("Elasticsearch's query, on whole values")))
+        })
+}
 
-/// The filter in our JSON, which may still have faults, and the dialect that it had.
-pub(super) fn translate(node: &Node<'_>) -> Option<(String, &'static str)> {
-    if let Some(whole) = DIALECTS.iter().find_map(|(read, name)| Some((read(node)?, *name))) {
+/// The filter in our JSON, which may still have faults, and a label that names its dialects.
+pub(super) fn guess(node: &Node<'_>) -> Option<(String, String)> {
+    if let Some(whole) = guess_whole(node) {
         return Some(whole);
     }
-    let mut dialect = None;
-    let inner = |node: &Node<'_>, dialect: &mut Option<_>| match translate(node) {
-        Some((json, name)) => {
-            *dialect = Some(name);
+    let mut labels = Vec::new();
+    let inner = |node: &Node<'_>, labels: &mut Vec<String>| match guess(node) {
+        Some((json, label)) => {
+            labels.push(label);
             json
         }
         None => node.to_json(),
@@ -40,20 +60,22 @@ pub(super) fn translate(node: &Node<'_>) -> Option<(String, &'static str)> {
     for member in node.members() {
         let value = match (&*member.key, &member.value.kind) {
             ("$and" | "$or", Json::List(items)) => {
-                format!("[{}]", joined(items.iter().map(|item| inner(item, &mut dialect))))
+                format!("[{}]", joined(items.iter().map(|item| inner(item, &mut labels))))
             }
-            ("$not", _) => inner(&member.value, &mut dialect),
+            ("$not", _) => inner(&member.value, &mut labels),
             _ => member.value.to_json(),
         };
         entries.push(match django::lookup(member) {
             Some(lookup) => {
-                dialect = Some("Django's lookups");
+                labels.push("read as Django's lookups".to_owned());
                 lookup
             }
             None => format!("{{{}:{value}}}", quoted(&member.key)),
         });
     }
-    Some((all(entries), dialect?))
+    labels.sort();
+    labels.dedup();
+    (!labels.is_empty()).then(|| (all(entries), labels.join(", ")))
 }
 
 /// Whether the filter takes parts of a dialect, which could not be read, for fields.

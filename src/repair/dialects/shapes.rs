@@ -3,9 +3,6 @@
 use crate::repair::build::{all, any, comparison, not};
 use crate::syntax::{Json, Member, Node};
 
-/// Gives our JSON for a filter in one dialect.
-pub(super) type Read = fn(&Node<'_>) -> Option<String>;
-
 /// The entry of an object that has just one.
 pub(super) fn only<'n, 'a>(node: &'n Node<'a>) -> Option<(&'n str, &'n Node<'a>)> {
     let mut entries = node.given();
@@ -13,7 +10,10 @@ pub(super) fn only<'n, 'a>(node: &'n Node<'a>) -> Option<(&'n str, &'n Node<'a>)
 }
 
 /// Every item of a list, or the one that stands in its place.
-pub(super) fn each(node: Option<&Node<'_>>, read: Read) -> Option<Vec<String>> {
+pub(super) fn each(
+    node: Option<&Node<'_>>,
+    read: fn(&Node<'_>) -> Option<String>,
+) -> Option<Vec<String>> {
     match node {
         None => Some(Vec::new()),
         Some(Node { kind: Json::List(items), .. }) => items.iter().map(read).collect(),

@@ -24,7 +24,8 @@ pub(super) fn predicate(cursor: &mut Cursor<'_>, field: &str) -> Option<String> 
     let is_negated = cursor.take(&["not"]).is_some();
     let json = if is_test {
         match cursor.take(&["null", "none", "true", "false"])? {
-            "null" | "none" => return Some(condition(field, "$exists", &is_negated.to_string())),
+            "null" | "none" if is_negated => return Some(condition(field, "$ne", "null")),
+            "null" | "none" => return Some(condition(field, "$eq", "null")),
             truth => condition(field, "$eq", truth),
         }
     } else {

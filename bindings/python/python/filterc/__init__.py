@@ -9,6 +9,7 @@ from ._errors import (
     OverBudgetError,
     ScopeError,
     ScopeWarning,
+    UntranslatableError,
 )
 from ._explanation import Clause, Counts, Explanation
 from ._filter import Filter
@@ -25,6 +26,7 @@ from ._targets import (
     targets,
 )
 from ._tool import Tool, infer_schema
+from ._translate import Dialect, Difference, Translation, translate
 
 __all__ = [
     "Clause",
@@ -32,6 +34,8 @@ __all__ = [
     "Condition",
     "Counts",
     "Diagnostic",
+    "Dialect",
+    "Difference",
     "DocumentError",
     "DuckDB",
     "Explanation",
@@ -50,6 +54,9 @@ __all__ = [
     "Sqlite",
     "Target",
     "Tool",
+    "Translation",
+    "UntranslatableError",
     "infer_schema",
     "targets",
+    "translate",
 ]

@@ -53,6 +53,10 @@ class FilterError(ValueError):
         return self.diagnostics[0].message
 
 
+class UntranslatableError(FilterError):
+    """A part of another system's filter has no exact counterpart. That system can still run it."""
+
+
 class DocumentError(ValueError):
     """The document cannot be stored. `pointer` is a JSON Pointer to the fault."""
 
@@ -89,7 +93,10 @@ def call(native_function: Callable[..., T], *arguments: object) -> T:
     except _native.Failure as failure:
         report = json.loads(failure.args[0])
     if report["kind"] == "filter":
-        raise FilterError([read_diagnostic(each) for each in report["diagnostics"]])
+        diagnostics = [read_diagnostic(each) for each in report["diagnostics"]]
+        if diagnostics[0].code == "untranslatable":
+            raise UntranslatableError(diagnostics)
+        raise FilterError(diagnostics)
     if report["kind"] == "document":
         raise DocumentError(report["message"], report["pointer"])
     if report["kind"] == "budget":

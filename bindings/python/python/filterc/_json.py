@@ -19,7 +19,7 @@ _quote = json.JSONEncoder(ensure_ascii=False).encode
 Embed = Callable[[object], str | None]
 
 
-def filter_json(value: object, embed: Embed) -> str:
+def filter_json(value: object, embed: Embed | None = None) -> str:
     """`embed` gives the JSON of a value that is a filter already."""
     try:
         return _Writer("the filter", _native.FILTER_DEPTH, _native.FILTER_BYTES, embed).write(value)

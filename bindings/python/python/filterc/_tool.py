@@ -47,4 +47,4 @@ class Tool:
         """The filter that a model sent, as JSON text or parsed. Raises `FilterError`."""
         if isinstance(arguments, str):
             return wrap(call(self._native.read, filter_text(arguments)))
-        return wrap(call(self._native.read, filter_json(arguments, lambda _: None)))
+        return wrap(call(self._native.read, filter_json(arguments)))
