@@ -5,6 +5,7 @@
 mod arguments;
 #[cfg(feature = "engines")]
 mod catalog;
+mod clock;
 mod commands;
 mod engine;
 mod exit;

@@ -66,8 +66,14 @@ def index_kind(schema: str | dict[str, Any]) -> Any:
 
 def group(rest: dict[str, Any]) -> edge.Filter:
     """The package takes no REST JSON."""
-    lists: dict[str, Any] = {name: list(map(condition, each)) for name, each in rest.items()}
-    return edge.Filter(**lists)
+    parts: dict[str, Any] = {}
+    for name, each in rest.items():
+        if name == "min_should":
+            conditions = list(map(condition, each["conditions"]))
+            parts[name] = edge.MinShould(conditions, each["min_count"])
+        else:
+            parts[name] = list(map(condition, each))
+    return edge.Filter(**parts)
 
 
 def condition(rest: dict[str, Any]) -> Any:

@@ -8,6 +8,7 @@ mod decimal;
 mod file;
 mod narrow;
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
@@ -141,6 +142,17 @@ impl Columns {
             let field = Field::new(column.column_type.value_type());
             schema.with(name, if column.is_array { field.list() } else { field })
         })
+    }
+}
+
+/// All that a schema and columns declare, if either is given.
+pub(crate) fn declared<'a>(
+    schema: Option<&'a Schema>,
+    columns: Option<&Columns>,
+) -> Option<Cow<'a, Schema>> {
+    match columns {
+        Some(columns) => Some(Cow::Owned(columns.schema(schema.cloned().unwrap_or_default()))),
+        None => schema.map(Cow::Borrowed),
     }
 }
 

@@ -1,6 +1,7 @@
 //! The ways to make a [`Filter`]: from text, from parsed values, and in code.
 
 mod builder;
+mod instants;
 mod transcribe;
 
 use std::str::FromStr;

@@ -138,6 +138,9 @@ codes! {
     /// The filter is valid, but is written in another system's language, as `{"year__gte": 2020}`
     /// is. Its keys are taken for the names of fields.
     ForeignSyntax = "foreign_syntax", Warning;
+    /// A value such as `*.pdf`, `%plan%` or `^hr/` is compared as that text. Filters have no
+    /// patterns: a range finds what starts with a text, and a search finds the rest.
+    PatternAsValue = "pattern_as_value", Warning;
 }
 
 impl Code {

@@ -11,6 +11,20 @@ pub(super) fn next_day(date: &str) -> Option<String> {
     (next != date).then_some(next)
 }
 
+/// Whether the text is an ISO date or time, or the start of one, such as `2024-03`.
+pub(super) fn is_iso(text: &str) -> bool {
+    let is_day = |day: &str| TimestampFormat::DATE.parse(day).is_some();
+    let is_clock = |clock: &str| {
+        let hour = clock.get(..2).and_then(|hour| hour.parse::<u8>().ok());
+        hour.is_some_and(|hour| hour <= 24)
+            && clock.chars().all(|c| c.is_ascii_digit() || ":.+-Z".contains(c))
+    };
+    match text.split_once(['T', ' ']) {
+        Some((day, clock)) => is_day(day) && is_clock(clock),
+        None => ["", "-01", "-01-01"].iter().any(|rest| is_day(&format!("{text}{rest}"))),
+    }
+}
+
 /// The ISO forms of a date that is spelled otherwise: two if day and month could be either way.
 pub(super) fn iso_readings(text: &str) -> Vec<String> {
     let (date, time) = text.split_once([' ', 'T']).unwrap_or((text, ""));

@@ -32,6 +32,8 @@ pub(super) struct FieldFacts<'a> {
     pub shape: Shape<'a>,
     /// How its strings are written, if all are dates.
     pub dates: Vec<Spelling>,
+    /// The strings that a schema lists for it.
+    pub values: &'a [String],
     pub profile: Option<&'a Profile>,
 }
 
@@ -42,7 +44,7 @@ impl<'a> FieldFacts<'a> {
         let dates = if profile.has_other_text { Vec::new() } else { spellings.collect() };
         let lists = if profile.has_list { Lists::Sometimes } else { Lists::Never };
         let shape = Shape::UNKNOWN.with_lists(lists);
-        Self { types: Some(types), shape, dates, profile: Some(profile) }
+        Self { types: Some(types), shape, dates, values: &[], profile: Some(profile) }
     }
 }
 
@@ -54,7 +56,8 @@ impl<'a> Facts<'a> {
                 _ => Vec::new(),
             };
             let types = field.value_type().scalar_type().map(|only| vec![only]);
-            (name, FieldFacts { types, shape: Shape::of_field(field), dates, profile: None })
+            let shape = Shape::of_field(field);
+            (name, FieldFacts { types, shape, dates, values: field.values(), profile: None })
         });
         let names = schema.fields().map(|(name, _)| name).collect();
         let lacks = "the schema does not declare the field";

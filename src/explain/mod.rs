@@ -17,33 +17,35 @@
 //! Every result type serialises to the JSON of `filterc explain --json`.
 
 mod analysis;
+mod checker;
 mod date_words;
 mod dates;
 mod facts;
 mod lint;
 mod meaning;
+mod relative;
 mod similar;
 mod trace;
 
 pub use analysis::{Analysis, Clause, Findings};
+pub use checker::Checker;
 pub use meaning::{Language, Meaning, Statement, meaning};
 pub use trace::{Trace, trace};
 
 use crate::ast::{Condition, Expr, Operator};
 use crate::columns::Columns;
-use crate::reason::Shape;
 use crate::schema::Schema;
 use crate::wording::{count, excerpt, values};
 use crate::{Diagnostic, Filter};
 
 /// What is suspicious in a valid filter, in source order, with repairs. Ordinary filters get none.
 pub fn warnings(filter: &Filter) -> Vec<Diagnostic> {
-    lint::run(filter, None)
+    Checker::new().warnings(filter)
 }
 
 /// [`warnings`], and those that a schema shows: unknown fields and operands of the wrong type.
 pub fn warnings_with_schema(filter: &Filter, schema: &Schema) -> Vec<Diagnostic> {
-    lint::run(filter, Some(&facts::Facts::declared(schema)))
+    Checker::new().with_schema(Some(schema)).warnings(filter)
 }
 
 /// [`warnings`], and those that a table's columns show. A schema describes its other fields.
@@ -52,24 +54,7 @@ pub fn warnings_with_columns(
     columns: &Columns,
     of_rest: Option<&Schema>,
 ) -> Vec<Diagnostic> {
-    let schema = columns.schema(of_rest.cloned().unwrap_or_default());
-    let mut facts = facts::Facts::declared(&schema);
-    for (name, column) in &columns.fields {
-        if let Some(field) = facts.fields.get_mut(name.as_str()) {
-            field.shape = Shape::of_column(column);
-        }
-    }
-    if of_rest.is_none() {
-        (facts.lacks, facts.others) = ("there is no column for the field", facts::Others::Expected);
-    }
-    lint::run(filter, Some(&facts))
-}
-
-/// The warnings, with one for every field that the schema lacks.
-pub(crate) fn warnings_with_closed_schema(filter: &Filter, schema: &Schema) -> Vec<Diagnostic> {
-    let mut facts = facts::Facts::declared(schema);
-    (facts.lacks, facts.others) = ("the collection has no field", facts::Others::Forbidden);
-    lint::run(filter, Some(&facts))
+    Checker::new().with_columns(Some(columns)).with_schema(of_rest).warnings(filter)
 }
 
 /// A clause on one short line: a condition in the text form, or what joins its parts.

@@ -80,6 +80,17 @@ impl Expr {
         })
     }
 
+    /// The same with every clause replaced for which `replacement` gives one.
+    pub(crate) fn rewritten(&self, replacement: &impl Fn(&Self) -> Option<Self>) -> Self {
+        let parts = || self.parts().iter().map(|part| part.rewritten(replacement)).collect();
+        replacement(self).unwrap_or_else(|| match self {
+            Self::And(_) => Self::all(parts()),
+            Self::Or(_) => Self::any(parts()),
+            Self::Not(part) => Self::Not(Box::new(part.rewritten(replacement))),
+            Self::Condition(_) => self.clone(),
+        })
+    }
+
     fn flattened(
         mut parts: Vec<Self>,
         group: fn(Vec<Self>) -> Self,

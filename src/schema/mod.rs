@@ -19,6 +19,7 @@ use crate::{Canonical, DocumentError, ScalarRef, ScalarType};
 pub use error::SchemaError;
 pub use infer::Inference;
 pub use timestamp::TimestampFormat;
+pub(crate) use timestamp::{civil_time, micros_of};
 
 const VERSION: u32 = 1;
 

@@ -8,6 +8,8 @@ use jiff::SignedDuration;
 use jiff::civil::{self, DateTime};
 
 use super::SchemaError;
+use crate::Scalar;
+use crate::ast::Operator;
 use crate::wording::name;
 
 const MICROS_PER_DAY: i64 = 86_400_000_000;
@@ -68,8 +70,7 @@ impl TimestampFormat {
                 fraction = text.get(20..20 + time.fraction_digits)?.parse().ok()?;
             }
         }
-        let seconds = date.to_datetime(clock).duration_since(EPOCH).as_secs();
-        let micros = seconds * 1_000_000 + fraction * self.step();
+        let micros = micros_of(date.to_datetime(clock)) + fraction * self.step();
         // Printing it back rejects any stray character.
         (self.format(micros) == text).then_some(micros)
     }
@@ -77,8 +78,7 @@ impl TimestampFormat {
     /// Writes the instant, in microseconds since 1970, cut to this format's precision. Instants
     /// outside the years 0000 to 9999 give the first or last timestamp.
     pub fn format(self, micros: i64) -> String {
-        let micros = micros.clamp(Self::INSTANTS.start, Self::INSTANTS.end - 1);
-        let at = EPOCH.saturating_add(SignedDuration::from_micros(micros));
+        let at = civil_time(micros);
         let date = format!("{:04}-{:02}-{:02}", at.year(), at.month(), at.day());
 
         let Some(Time { separator, fraction_digits, zone }) = self.time else { return date };
@@ -86,6 +86,21 @@ impl TimestampFormat {
         let fraction = format!(".{:06}", at.subsec_nanosecond() / 1_000);
         let fraction = if fraction_digits == 0 { "" } else { &fraction[..=fraction_digits] };
         format!("{date}{separator}{clock}{fraction}{zone}")
+    }
+
+    /// The instant's timestamp, unless this format would cut it.
+    pub(crate) fn format_exactly(self, micros: i64) -> Option<String> {
+        (micros.rem_euclid(self.step()) == 0).then(|| self.format(micros))
+    }
+
+    /// The bound in this format that divides its timestamps as `range` does at the instant.
+    pub(crate) fn bound(self, range: &Operator, micros: i64) -> Operator {
+        let cut = Scalar::String(self.format(micros));
+        match (range, self.format_exactly(micros)) {
+            (Operator::Gte(_), None) => Operator::Gt(cut),
+            (Operator::Lt(_), None) => Operator::Lte(cut),
+            _ => range.with_values(|_| cut.clone()),
+        }
     }
 
     /// The first instant whose timestamp satisfies `reached`, which must hold for all later ones
@@ -106,6 +121,19 @@ impl TimestampFormat {
     pub(crate) fn step(self) -> i64 {
         self.time.map_or(MICROS_PER_DAY, |time| 10_i64.pow(6 - time.fraction_digits as u32))
     }
+}
+
+/// The UTC time of an instant, or the nearest within the years 0000 to 9999.
+pub(crate) fn civil_time(micros: i64) -> DateTime {
+    let instants = TimestampFormat::INSTANTS;
+    EPOCH
+        .saturating_add(SignedDuration::from_micros(micros.clamp(instants.start, instants.end - 1)))
+}
+
+/// Microseconds since 1970 of a UTC time.
+pub(crate) fn micros_of(time: DateTime) -> i64 {
+    let since = time.duration_since(EPOCH);
+    since.as_secs() * 1_000_000 + i64::from(since.subsec_micros())
 }
 
 impl fmt::Display for TimestampFormat {

@@ -41,7 +41,7 @@ impl Tool {
 
     /// An object's schema of at most 64 KiB, to stand as a tool's parameters or as one of them.
     pub fn json_schema(&self, flavor: Flavor) -> Value {
-        let offer = Offer::of(&self.schema);
+        let offer = Offer::of(&self.schema, flavor);
         if flavor == Flavor::Plain {
             plain::json_schema(&offer)
         } else {
@@ -51,6 +51,6 @@ impl Tool {
 
     /// The same facts for a prompt, in at most 40 KiB.
     pub fn prompt(&self, flavor: Flavor, language: Language) -> String {
-        words::prompt(&Offer::of(&self.schema), flavor, language)
+        words::prompt(&Offer::of(&self.schema, flavor), flavor, language)
     }
 }

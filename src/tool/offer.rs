@@ -1,7 +1,10 @@
 //! The fields that a model is told of, in groups that take the same values, within a budget.
 
+use std::collections::BTreeSet;
+
 use serde_json::{Value, json};
 
+use super::Flavor;
 use crate::field_name::is_field_name;
 use crate::schema::{Schema, TimestampFormat, ValueType};
 
@@ -15,7 +18,7 @@ pub(super) struct Offer<'a> {
     pub groups: Vec<Group<'a>>,
     /// Some or all of the fields that may hold lists.
     pub lists: Vec<&'a str>,
-    /// How many fields the budget has no room for.
+    /// How many fields the budget has no room for, or the provider refuses the name of.
     pub left_out: usize,
 }
 
@@ -37,7 +40,7 @@ pub(super) enum Holds<'a> {
 }
 
 impl<'a> Offer<'a> {
-    pub fn of(schema: &'a Schema) -> Self {
+    pub fn of(schema: &'a Schema, flavor: Flavor) -> Self {
         let mut names = NAME_BYTES;
         let mut values = VALUE_BYTES;
         let mut remarks = REMARK_BYTES;
@@ -47,7 +50,8 @@ impl<'a> Offer<'a> {
         let mut offer = Self { groups: Vec::new(), lists: Vec::new(), left_out: 0 };
         let fields = schema.fields().filter(|(name, _)| is_field_name(name));
         for (at, (name, field)) in fields.enumerate() {
-            if at >= MAX_FIELDS || !fits(&mut names, name.into()) {
+            let is_refused = flavor == Flavor::OpenAiStrict && !suits_an_enum(name);
+            if is_refused || at >= MAX_FIELDS || !fits(&mut names, name.into()) {
                 offer.left_out += 1;
                 continue;
             }
@@ -74,13 +78,24 @@ impl<'a> Offer<'a> {
     }
 }
 
+/// Gemini refuses a request with an empty string in an enum, and OpenAI's strict mode one with a
+/// character that JSON escapes.
+fn suits_an_enum(text: &str) -> bool {
+    !text.is_empty() && !text.contains(|c: char| c.is_control() || matches!(c, '"' | '\\'))
+}
+
 impl Holds<'_> {
     /// The JSON Schema of each kind of value.
     pub fn value_schemas(self) -> Vec<Value> {
         let of_types = |types: &[&str]| types.iter().map(|name| json!({"type": name})).collect();
         match self {
-            Self::Values(values) => vec![json!({"type": "string", "enum": values})],
-            Self::Dates(_) | Self::Strings => of_types(&["string"]),
+            Self::Values(values) if values.iter().all(|value| suits_an_enum(value)) => {
+                let mut seen = BTreeSet::new();
+                let distinct: Vec<_> = values.iter().filter(|value| seen.insert(*value)).collect();
+                vec![json!({"type": "string", "enum": distinct})]
+            }
+            // The description still lists the values.
+            Self::Values(_) | Self::Dates(_) | Self::Strings => of_types(&["string"]),
             Self::Integers => of_types(&["integer"]),
             Self::Numbers => of_types(&["number"]),
             Self::Booleans => of_types(&["boolean"]),

@@ -7,6 +7,7 @@ mod diagnostics;
 mod documents;
 mod filter;
 mod layers;
+mod mistakes;
 mod plan;
 mod proved_warnings;
 mod reason;

@@ -47,8 +47,28 @@ impl Filter {
     }
 
     #[napi(catch_unwind)]
-    pub fn explain(&self, options: String, documents: Option<Vec<String>>) -> Result<String> {
-        self.0.explain(&options, documents.as_deref()).map_err(throw)
+    pub fn explain(
+        &self,
+        options: String,
+        documents: Option<Vec<String>>,
+        now: i64,
+    ) -> Result<String> {
+        self.0.explain(&options, documents.as_deref(), now).map_err(throw)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn warnings(&self, options: String, now: i64) -> Result<String> {
+        self.0.warnings(&options, now).map_err(throw)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn check(&self, options: String, now: i64) -> Result<()> {
+        self.0.check(&options, now).map_err(throw)
+    }
+
+    #[napi(catch_unwind)]
+    pub fn with_instants(&self, pointers: Vec<String>, options: String) -> Result<Filter> {
+        self.0.with_instants(&pointers, &options).map(Self).map_err(throw)
     }
 
     #[napi(catch_unwind)]
@@ -164,7 +184,7 @@ impl Tool {
     }
 
     #[napi(catch_unwind)]
-    pub fn read(&self, sent: String) -> Result<Filter> {
-        self.0.read(&sent).map(Filter).map_err(throw)
+    pub fn read(&self, sent: String, now: i64) -> Result<Filter> {
+        self.0.read(&sent, now).map(Filter).map_err(throw)
     }
 }

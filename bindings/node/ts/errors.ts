@@ -19,7 +19,21 @@ export interface Diagnostic {
   readonly fixes: readonly Fix[];
 }
 
-/** The filter is invalid, or the target cannot express it. It repeats its first diagnostic. */
+/** Of a repair in an error's message, which ends up in logs and prompts. */
+const SHOWN_CHARS = 2000;
+
+function lines({ message, help, fixes }: Diagnostic): string[] {
+  const repairs = fixes.map(({ filter, label }) => {
+    const repaired = filter.toJsonString();
+    return `repair, ${label}: ${repaired.length <= SHOWN_CHARS ? repaired : "too long to show"}`;
+  });
+  return [message, ...(help === null ? [] : [`help: ${help}`]), ...repairs];
+}
+
+/**
+ * The filter is invalid, or the target cannot express it. It repeats its first diagnostic, but its
+ * message has all of them with their help and repairs, so an agent needs nothing else.
+ */
 export class FilterError extends Error implements Diagnostic {
   override readonly name: "FilterError" | "UntranslatableError" = "FilterError";
   readonly code: string;
@@ -29,7 +43,7 @@ export class FilterError extends Error implements Diagnostic {
   readonly diagnostics: readonly Diagnostic[];
 
   constructor(first: Diagnostic, ...others: Diagnostic[]) {
-    super(first.message);
+    super([first, ...others].flatMap(lines).join("\n"));
     this.code = first.code;
     this.pointer = first.pointer;
     this.help = first.help;

@@ -1,14 +1,24 @@
-/** What `Filter.explain` takes and gives. */
+/** What `Filter.explain`, `warnings` and `check` take and give. */
 
 import type { Diagnostic } from "./errors.js";
 
-export interface ExplainOptions {
+/** What is known of the fields. */
+export interface FieldOptions {
+  /** The content of a schema file. */
+  schema?: object | undefined;
+  /** The content of a columns file. */
+  columns?: object | undefined;
+}
+
+export interface CheckOptions extends FieldOptions {
+  /** The time from which a date such as `last week` is repaired; the present by default. */
+  now?: Date | undefined;
+}
+
+/** The schema and the columns give more warnings where there are no documents. */
+export interface ExplainOptions extends CheckOptions {
   /** For counts and more warnings. These quote them, so pass only what the reader may see. */
   documents?: Iterable<object> | undefined;
-  /** The content of a schema file, for more warnings where there are no documents. */
-  schema?: object | undefined;
-  /** The content of a columns file, for the same. */
-  columns?: object | undefined;
   /** The language of the meaning; `en` by default. */
   language?: "en" | "de" | undefined;
 }

@@ -1,11 +1,13 @@
 /** The validated filter. */
 
 import { type Comparison, type ReasonOptions, readComparison } from "./comparison.js";
-import type { ExplainOptions, Explanation } from "./explanation.js";
+import { clockMicros } from "./dates.js";
+import type { Diagnostic } from "./errors.js";
+import type { CheckOptions, ExplainOptions, Explanation, FieldOptions } from "./explanation.js";
 import { type NativeFilter, native } from "./native.js";
 import { readJson } from "./read-json.js";
 import { type DiagnosticReport, call, readDiagnostic } from "./reports.js";
-import { documentJson, filterJson, filterText, isPlainObject, optionsJson } from "./write-json.js";
+import { documentJson, filterJson, filterText, isPlainObject, optionsJson, surveyedJson } from "./write-json.js";
 
 /** Carries a filter that the addon made through the public constructor. */
 class Parsed {
@@ -18,18 +20,21 @@ export class Filter {
   #fields: readonly string[] | undefined;
 
   /**
-   * Reads an object, which may hold other filters, or a string of JSON or the text form.
+   * Reads an object, which may hold other filters, or a string of JSON or the text form. The schema
+   * and the columns only give the format in which a `Date` is written; `check` holds a filter against them.
    *
    * @throws {FilterError}
    */
-  constructor(source: object | string) {
+  constructor(source: object | string, fields: FieldOptions = {}) {
     if (source instanceof Parsed) {
       this.#native = source.filter;
     } else if (typeof source === "string") {
       this.#native = call(() => native.Filter.parse(filterText(source)));
     } else {
-      const json = filterJson(source, (value) => (#native in value ? value.#native.json() : undefined));
-      this.#native = call(() => native.Filter.fromJson(json));
+      const instants: string[] = [];
+      const json = filterJson(source, (value) => (#native in value ? value.#native.json() : undefined), instants);
+      const read = call(() => native.Filter.fromJson(json));
+      this.#native = instants.length > 0 ? call(() => read.withInstants(instants, optionsJson(fields))) : read;
     }
   }
 
@@ -80,13 +85,31 @@ export class Filter {
   }
 
   /** Says what the filter means and what is suspicious in it. */
-  explain({ documents, ...options }: ExplainOptions = {}): Explanation {
-    const texts = documents ? [...documents].map((each, at) => documentJson(each, at)) : undefined;
+  explain({ documents, now, ...options }: ExplainOptions = {}): Explanation {
+    const texts = documents ? [...documents].map((each, at) => surveyedJson(each, at, this.fields)) : undefined;
     const settings = optionsJson(options);
     const report: Omit<Explanation, "warnings"> & { warnings: DiagnosticReport[] } = JSON.parse(
-      call(() => this.#native.explain(settings, texts)),
+      call(() => this.#native.explain(settings, texts, clockMicros(now))),
     );
     return { ...report, warnings: report.warnings.map(readDiagnostic) };
+  }
+
+  /** What is suspicious in the filter, with repairs. Ordinary filters get none. */
+  warnings({ now, ...fields }: CheckOptions = {}): readonly Diagnostic[] {
+    const settings = optionsJson(fields);
+    const reports: DiagnosticReport[] = JSON.parse(call(() => this.#native.warnings(settings, clockMicros(now))));
+    return reports.map(readDiagnostic);
+  }
+
+  /**
+   * Holds the filter against the schema and the columns. Without either, every filter passes.
+   *
+   * @throws {FilterError} for an unknown field, an operand of the wrong type, and a bound that is
+   * no date on a field of dates
+   */
+  check({ now, ...fields }: CheckOptions): void {
+    const settings = optionsJson(fields);
+    call(() => this.#native.check(settings, clockMicros(now)));
   }
 
   /**

@@ -1,8 +1,16 @@
 /** A MongoDB-like filter language for document metadata, with one meaning on every engine. */
 
 export type { Comparison, ReasonOptions, Relation } from "./comparison.js";
-export { type Diagnostic, DocumentError, FilterError, type Fix, OverBudgetError, ScopeError, UntranslatableError } from "./errors.js";
-export type { Clause, Counts, ExplainOptions, Explanation } from "./explanation.js";
+export {
+  type Diagnostic,
+  DocumentError,
+  FilterError,
+  type Fix,
+  OverBudgetError,
+  ScopeError,
+  UntranslatableError,
+} from "./errors.js";
+export type { CheckOptions, Clause, Counts, ExplainOptions, Explanation, FieldOptions } from "./explanation.js";
 export { Filter } from "./filter.js";
 export { type PlainValues, Scope, type ScopeOptions } from "./scope.js";
 export {

@@ -6,7 +6,10 @@ import { join } from "node:path";
 export interface NativeFilter {
   and(other: NativeFilter): NativeFilter;
   matches(document: string): boolean;
-  explain(options: string, documents: string[] | undefined): string;
+  explain(options: string, documents: string[] | undefined, now: number): string;
+  warnings(options: string, now: number): string;
+  check(options: string, now: number): void;
+  withInstants(pointers: string[], options: string): NativeFilter;
   example(options: string): string;
   implies(other: NativeFilter, options: string): boolean;
   compare(other: NativeFilter, options: string): string;
@@ -41,7 +44,7 @@ export interface NativeTarget {
 export interface NativeTool {
   jsonSchema(): string;
   prompt(options: string): string;
-  read(sent: string): NativeFilter;
+  read(sent: string, now: number): NativeFilter;
 }
 
 interface Addon {

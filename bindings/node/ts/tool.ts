@@ -1,15 +1,16 @@
 /** A filter as the argument of an agent's tool. */
 
+import { clockMicros } from "./dates.js";
 import { Filter } from "./filter.js";
 import { type NativeTool, native } from "./native.js";
 import { call } from "./reports.js";
-import { documentJson, filterJson, filterText, optionsJson } from "./write-json.js";
+import { filterJson, filterText, optionsJson, surveyedJson } from "./write-json.js";
 
 export type Flavor = "plain" | "openai-strict" | "anthropic" | "gemini";
 
 /** The narrowest schema of the documents. With `values`, it quotes fields that have few. */
 export function inferSchema(documents: Iterable<object>, { values = false }: { values?: boolean } = {}): object {
-  const texts = [...documents].map((each, at) => documentJson(each, at));
+  const texts = [...documents].map((each, at) => surveyedJson(each, at));
   return JSON.parse(call(() => native.inferSchema(texts, values)));
 }
 
@@ -36,10 +37,10 @@ export class Tool {
   /**
    * The filter that a model sent, as JSON text or parsed.
    *
-   * @throws {FilterError}
+   * @throws {FilterError} as `Filter.check` does
    */
-  read(sent: object | string): Filter {
+  read(sent: object | string, { now }: { now?: Date | undefined } = {}): Filter {
     const json = typeof sent === "string" ? filterText(sent) : filterJson(sent);
-    return Filter.wrap(call(() => this.#native.read(json)));
+    return Filter.wrap(call(() => this.#native.read(json, clockMicros(now))));
   }
 }

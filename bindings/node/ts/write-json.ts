@@ -3,6 +3,7 @@
  * would drop `undefined`, write NaN as null and a Map as `{}`, and so lose conditions.
  */
 
+import { isDate } from "./dates.js";
 import { DocumentError, FilterError } from "./errors.js";
 import { native } from "./native.js";
 
@@ -16,6 +17,8 @@ interface Rules {
   skipsUndefined?: boolean;
   /** Gives the JSON of a value that is a filter already. */
   embed?: ((value: object) => string | undefined) | undefined;
+  /** With this, a `Date` is written in UTC, and its pointer is added here. */
+  instants?: string[] | undefined;
   error: (message: string, pointer: string, code: string) => Error;
 }
 
@@ -23,9 +26,9 @@ function filterError(message: string, pointer: string, code: string): FilterErro
   return new FilterError({ code, message, pointer, help: null, fixes: [] });
 }
 
-export function filterJson(value: unknown, embed?: Rules["embed"]): string {
+export function filterJson(value: unknown, embed?: Rules["embed"], instants?: string[]): string {
   const limits = { maxDepth: native.FILTER_DEPTH, maxSize: native.FILTER_BYTES };
-  return new Writer({ subject: "the filter", ...limits, embed, error: filterError }).write(value);
+  return new Writer({ subject: "the filter", ...limits, embed, instants, error: filterError }).write(value);
 }
 
 export function filterText(text: string): string {
@@ -44,6 +47,31 @@ export function documentJson(value: unknown, index?: number): string {
     skipsUndefined: true,
     error: (message, pointer) => new DocumentError(message, prefix + pointer),
   }).write(value);
+}
+
+/**
+ * Like `documentJson`, but only the `named` fields must have values that can be stored. Any other
+ * that does not is written as `{}`: present, and without a value.
+ */
+export function surveyedJson(document: unknown, index: number, named: readonly string[] = []): string {
+  if (!isPlainObject(document)) return documentJson(document, index);
+  const entries = Object.entries(document).map(([key, value]) =>
+    named.includes(key)
+      ? documentJson({ [key]: value }, index).slice(1, -1)
+      : (storableEntry(key, value) ?? storableEntry(key, {})),
+  );
+  return `{${entries.filter(Boolean).join(",")}}`;
+}
+
+function storableEntry(key: string, value: unknown): string | undefined {
+  try {
+    const text = documentJson({ [key]: value });
+    const hasNul = text.replaceAll("\\\\", "").includes("\\u0000");
+    return hasNul ? undefined : text.slice(1, -1);
+  } catch (error) {
+    if (error instanceof DocumentError) return undefined;
+    throw error;
+  }
 }
 
 export function optionsJson(options: unknown): string {
@@ -106,12 +134,22 @@ class Writer {
     if (isPlainObject(value)) return this.container(value, "{}", () => this.entries(value));
     const embedded = this.rules.embed?.(value);
     if (embedded !== undefined) return this.counted(embedded);
+    if (isDate(value) && this.rules.instants) {
+      this.rules.instants.push(this.pointer());
+      return this.counted(this.instant(value));
+    }
     const type = value.constructor?.name ?? "Object";
     const reason =
       type === "Date"
         ? "but dates are strings: use toISOString(), or the format that you store"
         : "which is no plain object or array";
     return this.refuse(`a value of type ${type}`, reason);
+  }
+
+  private instant(date: Date): string {
+    const year = date.getUTCFullYear();
+    if (year >= 0 && year <= 9999) return JSON.stringify(date.toISOString());
+    return this.refuse("a Date", "which is invalid or outside the years 0 to 9999", "invalid_operand");
   }
 
   private container(value: object, brackets: "[]" | "{}", parts: () => string[]): string {
@@ -161,9 +199,13 @@ class Writer {
     return text;
   }
 
-  private refuse(found: string, reason: string, code = "syntax"): never {
+  private pointer(): string {
     const steps = this.path.map((step) => String(step).replaceAll("~", "~0").replaceAll("/", "~1"));
-    const pointer = steps.map((step) => `/${step}`).join("");
+    return steps.map((step) => `/${step}`).join("");
+  }
+
+  private refuse(found: string, reason: string, code = "syntax"): never {
+    const pointer = this.pointer();
     const message = `${this.rules.subject} has ${found} at ${pointer || "the top level"}, ${reason}`;
     throw this.rules.error(message, pointer, code);
   }

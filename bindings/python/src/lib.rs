@@ -44,8 +44,21 @@ impl Filter {
         py: Python<'_>,
         options: &str,
         documents: Option<Vec<String>>,
+        now: i64,
     ) -> PyResult<String> {
-        py.detach(|| self.0.explain(options, documents.as_deref())).map_err(raise)
+        py.detach(|| self.0.explain(options, documents.as_deref(), now)).map_err(raise)
+    }
+
+    fn warnings(&self, py: Python<'_>, options: &str, now: i64) -> PyResult<String> {
+        py.detach(|| self.0.warnings(options, now)).map_err(raise)
+    }
+
+    fn check(&self, options: &str, now: i64) -> PyResult<()> {
+        self.0.check(options, now).map_err(raise)
+    }
+
+    fn with_instants(&self, pointers: Vec<String>, options: &str) -> PyResult<Self> {
+        self.0.with_instants(&pointers, options).map(Self).map_err(raise)
     }
 
     fn example(&self, py: Python<'_>, options: &str) -> PyResult<String> {
@@ -138,8 +151,8 @@ impl Tool {
         self.0.prompt(options).map_err(raise)
     }
 
-    fn read(&self, arguments: &str) -> PyResult<Filter> {
-        self.0.read(arguments).map(Filter).map_err(raise)
+    fn read(&self, arguments: &str, now: i64) -> PyResult<Filter> {
+        self.0.read(arguments, now).map(Filter).map_err(raise)
     }
 }
 

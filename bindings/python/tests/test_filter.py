@@ -103,7 +103,7 @@ def test_explain_counts_what_each_clause_keeps():
 @pytest.mark.parametrize("value", [float("nan"), "\0"])
 def test_explain_says_which_document_is_faulty(value):
     with pytest.raises(DocumentError, match="document 1") as caught:
-        Filter({}).explain(documents=[{}, {"a/b": value}])
+        Filter({"a/b": 1}).explain(documents=[{}, {"a/b": value}])
     assert caught.value.pointer == "/1/a~1b"
 
 

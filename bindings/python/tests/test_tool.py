@@ -31,4 +31,4 @@ def test_what_does_not_fit_is_an_error_with_repairs():
     with pytest.raises(ValueError, match="`flavor`: expected `plain`"):
         Tool(infer_schema([]), "mistral")
     with pytest.raises(DocumentError, match="document 1"):
-        infer_schema([{}, {"a": float("nan")}])
+        infer_schema([{}, ["no mapping"]])

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use filterc::Matcher;
 use serde_json::value::RawValue;
 
-use crate::{Failure, document};
+use crate::{Failure, document, options};
 
 /// A valid filter.
 #[derive(Debug)]
@@ -28,6 +28,13 @@ impl Filter {
     /// Reads JSON only.
     pub fn from_json(text: &str) -> Result<Self, Failure> {
         Ok(Self::new(filterc::Filter::from_json(text)?))
+    }
+
+    /// Rewrites the points in time at these pointers as the options `schema` and `columns` say.
+    pub fn with_instants(&self, pointers: &[String], options: &str) -> Result<Self, Failure> {
+        let fields = options::fields(options)?;
+        let schema = fields.schema.as_ref();
+        Ok(Self::new(self.core.with_instants(pointers, schema, fields.columns.as_ref())?))
     }
 
     /// The filter that matches what both match.

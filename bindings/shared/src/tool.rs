@@ -57,8 +57,8 @@ impl Tool {
         Ok(self.core.prompt(self.flavor, language(&options::read(options)?.check(&[LANGUAGE])?)?))
     }
 
-    /// Reads what a model sent.
-    pub fn read(&self, arguments: &str) -> Result<Filter, Failure> {
-        Ok(Filter::new(self.core.read(arguments)?))
+    /// Reads what a model sent. `now` is in microseconds since 1970.
+    pub fn read(&self, arguments: &str, now: i64) -> Result<Filter, Failure> {
+        Ok(Filter::new(self.core.read_at(arguments, Some(now))?))
     }
 }

@@ -1,10 +1,11 @@
 use std::ffi::OsString;
 use std::path::PathBuf;
 
-use filterc::schema::Schema;
-use filterc::{Diagnostic, Filter, explain};
+use filterc::explain::Checker;
+use filterc::{Diagnostic, Filter};
 use serde::Serialize;
 
+use crate::clock::Clock;
 use crate::exit::{Result, Stop};
 use crate::input;
 use crate::output::{self, Page};
@@ -25,6 +26,8 @@ pub struct Arguments {
     /// What the documents' fields hold, as `filterc schema` prints it
     #[arg(long, value_name = "FILE")]
     schema: Option<PathBuf>,
+    #[command(flatten)]
+    clock: Clock,
 }
 
 #[derive(Serialize)]
@@ -37,7 +40,8 @@ pub fn run(arguments: &Arguments) -> Result {
     input::check_one_stdin(Some(&arguments.filter), arguments.schema.as_deref())?;
     let schema = arguments.schema.as_deref().map(input::schema).transpose()?;
     let filter = read_filter(&arguments.filter, arguments.json)?;
-    let warnings = warnings(&filter, schema.as_ref());
+    let checker = Checker::new().with_schema(schema.as_ref()).with_now(arguments.clock.now());
+    let warnings = checker.warnings(&filter);
     let is_denied = arguments.deny_warnings && !warnings.is_empty();
     if arguments.json {
         output::print_json(&Verdict { valid: true, diagnostics: &warnings })?;
@@ -60,11 +64,4 @@ pub fn read_filter(argument: &OsString, json: bool) -> Result<Filter> {
         }
         other => other,
     }
-}
-
-fn warnings(filter: &Filter, schema: Option<&Schema>) -> Vec<Diagnostic> {
-    schema.map_or_else(
-        || explain::warnings(filter),
-        |schema| explain::warnings_with_schema(filter, schema),
-    )
 }

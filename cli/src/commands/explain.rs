@@ -11,6 +11,7 @@ use serde::ser::{SerializeStruct, Serializer};
 use serde_json::json;
 
 use super::check::{self, Verdict};
+use crate::clock::Clock;
 use crate::exit::{Result, Stop};
 use crate::input::{self, Documents};
 use crate::output::{self, FAINT, PLAIN, Page};
@@ -46,6 +47,8 @@ pub struct Arguments {
     json: bool,
     #[command(flatten)]
     flags: TargetFlags,
+    #[command(flatten)]
+    clock: Clock,
 }
 
 #[derive(Clone, Copy, ValueEnum)]
@@ -120,13 +123,14 @@ pub fn run(arguments: &Arguments) -> Result {
         .docs
         .as_ref()
         .map(|docs| {
-            analyse(&filter, docs, options.payload_key(), fields.schema.as_ref(), arguments.why)
+            analyse(&filter, docs, options.payload_key(), fields.schema.as_ref(), arguments)
         })
         .transpose()?
         .unzip();
+    let checker = fields.checker().with_now(arguments.clock.now());
     let mut diagnostics = documents
         .as_ref()
-        .map_or_else(|| fields.warnings(&filter), |findings| findings.warnings.clone());
+        .map_or_else(|| checker.warnings(&filter), |findings| findings.warnings.clone());
 
     let (mut targets, mut refusals) = (Vec::new(), Vec::new());
     for name in names {
@@ -169,10 +173,11 @@ fn analyse(
     path: &Path,
     payload_key: Option<&str>,
     mut schema: Option<&Schema>,
-    why: Option<u64>,
+    arguments: &Arguments,
 ) -> Result<(Findings, Option<Why>)> {
     let mut documents = Documents::open(path, payload_key, Some(filter))?;
-    let mut analysis = Analysis::new(filter);
+    let why = arguments.why;
+    let mut analysis = Analysis::new(filter).with_now(arguments.clock.now());
     let mut number = 0;
     let mut traced = None;
     while let Some(record) = documents.next()? {

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use filterc::tool::{Flavor, Tool};
 
 use super::explain::Lang;
+use crate::clock::Clock;
 use crate::exit::Result;
 use crate::{input, output};
 
@@ -30,6 +31,8 @@ pub struct Arguments {
     /// The language of that text
     #[arg(long, default_value = "en", requires = "prompt")]
     lang: Lang,
+    #[command(flatten)]
+    clock: Clock,
 }
 
 pub fn run(arguments: &Arguments) -> Result {
@@ -43,7 +46,7 @@ pub fn run(arguments: &Arguments) -> Result {
         Some(sent) => {
             let file = sent.strip_prefix('@').or((sent == "-").then_some(sent)).map(Path::new);
             let text = file.map_or_else(|| Ok(sent.to_owned()), input::text)?;
-            output::print_json(&tool.read(&text)?)
+            output::print_json(&tool.read_at(&text, arguments.clock.now())?)
         }
         None if arguments.prompt => {
             output::print(&(tool.prompt(flavor, arguments.lang.into()) + "\n"))

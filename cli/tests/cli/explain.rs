@@ -25,7 +25,7 @@ fn each_broken_or_misleading_filter_has_its_cause_named() {
         let explanation = filterc(&["explain", filter, "--docs", DOCUMENTS, "--json"]).json();
         assert!(codes(&explanation).contains(&code), "{filter}: {:?}", codes(&explanation));
 
-        let run = filterc(&["explain", filter, "--docs", DOCUMENTS]);
+        let run = filterc(&["explain", filter, "--docs", DOCUMENTS, "--now", "2026-10-23"]);
         let text = run.stdout + &run.stderr;
         // Only a filter to paste may be wider than the terminal.
         assert!(

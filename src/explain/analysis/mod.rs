@@ -26,6 +26,7 @@ pub struct Analysis<'f> {
     documents: u64,
     profiles: BTreeMap<&'f str, Profile>,
     names: BTreeSet<String>,
+    now: Option<i64>,
 }
 
 /// The result of an [`Analysis`].
@@ -67,7 +68,13 @@ impl<'f> Analysis<'f> {
             profiles.entry(condition.field()).or_default().watch(condition.operator());
         }
         let root = Counter::new(filter.expr());
-        Self { filter, root, documents: 0, profiles, names: BTreeSet::new() }
+        Self { filter, root, documents: 0, profiles, names: BTreeSet::new(), now: None }
+    }
+
+    /// The time, in microseconds since 1970. With it, a relative date gets a repair.
+    #[must_use]
+    pub fn with_now(self, now: Option<i64>) -> Self {
+        Self { now, ..self }
     }
 
     /// Takes one document's metadata into account.
@@ -104,7 +111,7 @@ impl<'f> Analysis<'f> {
             documents: self.documents,
             matches: self.root.keeps,
             clause: self.root.clause(false, is_empty),
-            warnings: lint::run_on_documents(self.filter, facts, self.documents),
+            warnings: lint::run_on_documents(self.filter, facts, self.documents, self.now),
         }
     }
 }

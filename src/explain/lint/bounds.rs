@@ -23,10 +23,13 @@ impl<'a> Linter<'a> {
             );
             return self.report(warning, self.filter.expr(), [dropped]);
         }
-        let [Scalar::String(text)] = operator.values() else { return };
-        if let Some(found) =
-            self.date_finding(leaf, text).or_else(|| self.quoted_number(leaf, text))
-        {
+        let in_text = match operator.values() {
+            [Scalar::String(text)] => {
+                self.date_finding(leaf, text).or_else(|| self.quoted_number(leaf, text))
+            }
+            _ => None,
+        };
+        if let Some(found) = in_text.or_else(|| self.pattern_finding(leaf)) {
             let warning = leaf.warning(found.code, found.message).with_help(found.help);
             self.report(warning, leaf.expr, found.repairs);
         }

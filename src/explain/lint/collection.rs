@@ -1,6 +1,6 @@
 //! Conditions that do not fit what the collection holds.
 
-use super::{Leaf, Linter, rewritten};
+use super::{Leaf, Linter};
 use crate::ast::{Condition, Expr, Operator};
 use crate::explain::analysis::Profile;
 use crate::explain::dates::{self, Spelling};
@@ -73,7 +73,7 @@ impl<'a> Linter<'a> {
                 }
                 _ => None,
             };
-            (format!("the field {}", name(stored)), rewritten(root, &renamed))
+            (format!("the field {}", name(stored)), root.rewritten(&renamed))
         });
         let warning = Diagnostic::new(
             Code::UnknownField,

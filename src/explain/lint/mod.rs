@@ -3,6 +3,7 @@
 mod bounds;
 mod collection;
 mod logic;
+mod patterns;
 mod proved;
 mod times;
 
@@ -13,7 +14,8 @@ use crate::ast::{Condition, Expr, Operator};
 use crate::{Code, Diagnostic, Filter, Fix, Span, limits, repair};
 
 /// Slips in one operand. They come in series, so a repair for one mends the others too.
-const SERIAL: [Code; 5] = [
+const SERIAL: [Code; 6] = [
+    Code::RelativeDate,
     Code::UnsortableDate,
     Code::NonUtcOffset,
     Code::BoundFormat,
@@ -21,19 +23,21 @@ const SERIAL: [Code; 5] = [
     Code::TypeMismatch,
 ];
 
-pub(super) fn run(filter: &Filter, facts: Option<&Facts<'_>>) -> Vec<Diagnostic> {
-    run_on_documents(filter, facts, 0)
+pub(super) fn run(filter: &Filter, facts: Option<&Facts<'_>>, now: Option<i64>) -> Vec<Diagnostic> {
+    run_on_documents(filter, facts, 0, now)
 }
 
 pub(super) fn run_on_documents(
     filter: &Filter,
     facts: Option<&Facts<'_>>,
     documents: u64,
+    now: Option<i64>,
 ) -> Vec<Diagnostic> {
     if let Some(warning) = foreign_syntax(filter, facts) {
         return vec![warning];
     }
-    let mut linter = Linter { filter, facts, documents, found: Vec::new(), said: BTreeSet::new() };
+    let mut linter =
+        Linter { filter, facts, documents, now, found: Vec::new(), said: BTreeSet::new() };
     linter.visit(filter.expr(), true);
     linter.check_by_proof();
     let mut found = linter.finish();
@@ -97,6 +101,8 @@ struct Linter<'a> {
     filter: &'a Filter,
     facts: Option<&'a Facts<'a>>,
     documents: u64,
+    /// In microseconds since 1970.
+    now: Option<i64>,
     found: Vec<Report<'a>>,
     /// What was said about a field as a whole, so that it is said once.
     said: BTreeSet<(&'static str, &'a str)>,
@@ -196,7 +202,7 @@ impl<'a> Linter<'a> {
                     &others.iter().find(|other| std::ptr::eq(expr, other.clause))?.repairs;
                 repairs.get(choice).or(repairs.first()).map(|(_, new)| new.clone())
             };
-            if let Ok(filter) = Filter::from_expr(&rewritten(self.filter.expr(), &replacement)) {
+            if let Ok(filter) = Filter::from_expr(&self.filter.expr().rewritten(&replacement)) {
                 diagnostic.offer(Fix { filter, label: format!("{label}{also}") });
             }
         }
@@ -208,15 +214,4 @@ impl<'a> Linter<'a> {
         let spans = expr.conditions().map(|condition| condition.field_span.to(condition.span));
         spans.reduce(Span::to).unwrap_or(Span::new(0..self.filter.source().len()))
     }
-}
-
-/// `expr` with every clause replaced for which `replacement` gives one.
-fn rewritten(expr: &Expr, replacement: &impl Fn(&Expr) -> Option<Expr>) -> Expr {
-    let parts = || expr.parts().iter().map(|part| rewritten(part, replacement)).collect();
-    replacement(expr).unwrap_or_else(|| match expr {
-        Expr::And(_) => Expr::all(parts()),
-        Expr::Or(_) => Expr::any(parts()),
-        Expr::Not(part) => Expr::Not(Box::new(rewritten(part, replacement))),
-        Expr::Condition(_) => expr.clone(),
-    })
 }

@@ -12,8 +12,14 @@ const QUOTED_CLAUSES: usize = 6;
 const QUOTED_CHARS: usize = 80;
 
 /// These say better why a condition, or a pair of bounds, is constant.
-const SHARPER_CAUSES: [Code; 4] =
-    [Code::EmptyIn, Code::TypeMismatch, Code::UnknownValue, Code::ReversedBounds];
+const SHARPER_CAUSES: [Code; 6] = [
+    Code::RelativeDate,
+    Code::UnsortableDate,
+    Code::EmptyIn,
+    Code::TypeMismatch,
+    Code::UnknownValue,
+    Code::ReversedBounds,
+];
 
 impl<'a> Linter<'a> {
     pub(super) fn check_by_proof(&mut self) {

@@ -4,7 +4,8 @@ use super::{Finding, Leaf, Linter};
 use crate::ast::{Expr, Operator};
 use crate::explain::date_words::{self, Worded};
 use crate::explain::dates::{self, Spelling};
-use crate::schema::TimestampFormat;
+use crate::explain::relative::{self, Meant};
+use crate::schema::{TimestampFormat, civil_time};
 use crate::wording::{name, value};
 use crate::{Code, Scalar};
 
@@ -17,6 +18,7 @@ const DATE_NAMES: [&str; 7] = ["date", "datum", "time", "zeit", "_at", "created"
 struct Dated<'a> {
     leaf: Leaf<'a>,
     stored: Option<TimestampFormat>,
+    now: Option<i64>,
 }
 
 impl<'a> Linter<'a> {
@@ -32,9 +34,12 @@ impl<'a> Linter<'a> {
                 DATE_NAMES.iter().any(|part| leaf.condition.field().to_lowercase().contains(part))
             }
         };
-        let dated = Dated { leaf, stored };
+        let dated = Dated { leaf, stored, now: self.now };
         if operator.is_range() {
-            dated.in_words(text, holds_dates).or_else(|| dated.bound(text))
+            dated
+                .in_words(text, holds_dates)
+                .or_else(|| dated.bound(text))
+                .or_else(|| dated.no_date(text))
         } else {
             dated
                 .in_words(text, holds_dates)
@@ -57,7 +62,9 @@ impl Dated<'_> {
         if date_words::is_relative(text) {
             let message = format!("{shown} is compared as that text, not as a time");
             let help = "filters know no clock: work out the date, and write it as YYYY-MM-DD";
-            return Some(Finding::new(Code::RelativeDate, message, help, Vec::new()));
+            let meanings = self.now.map(|now| relative::meanings(text, now)).unwrap_or_default();
+            let repairs = meanings.into_iter().filter_map(|meant| self.for_time(meant)).collect();
+            return Some(Finding::new(Code::RelativeDate, message, help, repairs));
         }
         let repairs = match date_words::with_month(text)? {
             Worded::Day(day) => {
@@ -75,6 +82,45 @@ impl Dated<'_> {
             ONLY_ISO,
             repairs,
         ))
+    }
+
+    /// The condition for a time that words stood for, with its label.
+    fn for_time(self, meant: Meant) -> Option<(String, Expr)> {
+        let is_bound = self.operator().is_range();
+        let (first, next) = match meant {
+            Meant::Instant(instant) => {
+                let day = civil_time(instant).date();
+                // Where the format is unknown, only a day sorts rightly among all that are usual.
+                match self.stored.filter(|stored| is_bound && *stored != TimestampFormat::DATE) {
+                    Some(stored) => {
+                        let at = stored.format(instant);
+                        return Some((format!("read as {at}"), self.with_text(&at)));
+                    }
+                    None => (day, day.tomorrow().ok()?),
+                }
+            }
+            Meant::Window(first, next) if is_bound => {
+                let is_past = first < civil_time(self.now?).date();
+                let far_end = if is_past { first } else { next.yesterday().ok()? };
+                (far_end, far_end.tomorrow().ok()?)
+            }
+            Meant::Days(first, next) | Meant::Window(first, next) => (first, next),
+        };
+        let last = next.yesterday().ok()?;
+        let label = if first == last {
+            format!("read as {first}")
+        } else {
+            format!("read as {first} to {last}")
+        };
+        Some((label, self.for_days(&first.to_string(), &next.to_string())))
+    }
+
+    fn no_date(self, text: &str) -> Option<Finding> {
+        let stored = self.stored.filter(|_| !dates::is_iso(text))?;
+        let field = name(self.leaf.condition.field());
+        let message = format!("{field} holds dates, but {} is none", value(text.into()));
+        let help = format!("write the bound as {stored}, or as a start of that");
+        Some(Finding::new(Code::UnsortableDate, message, help, Vec::new()))
     }
 
     /// The condition for all the time from one day to before another.
@@ -128,8 +174,13 @@ impl Dated<'_> {
     }
 
     fn with_bound(self, text: &str) -> Expr {
-        let plain = || self.leaf.with(self.operator().with_values(|_| text_value(text)));
-        self.whole_day(text).or_else(|| self.as_stored(text)).unwrap_or_else(plain)
+        self.whole_day(text)
+            .or_else(|| self.as_stored(text))
+            .unwrap_or_else(|| self.with_text(text))
+    }
+
+    fn with_text(self, text: &str) -> Expr {
+        self.leaf.with(self.operator().with_values(|_| text_value(text)))
     }
 
     fn whole_day(self, date: &str) -> Option<Expr> {
@@ -153,12 +204,7 @@ impl Dated<'_> {
             TimestampFormat::DATE => !(is_whole && splits_before),
             _ => cut == text || (cut.starts_with(text) && splits_before),
         };
-        let repair = match self.operator() {
-            Operator::Gte(_) if !is_whole => self.with(Operator::Gt, &cut),
-            Operator::Lt(_) if !is_whole => self.with(Operator::Lte, &cut),
-            same => self.leaf.with(same.with_values(|_| text_value(&cut))),
-        };
-        (!is_harmless).then_some(repair)
+        (!is_harmless).then(|| self.leaf.with(stored.bound(self.operator(), instant)))
     }
 }
 

@@ -1,8 +1,8 @@
 //! Options that hold a file's content.
 
 use filterc::columns::Columns;
+use filterc::explain::Checker;
 use filterc::schema::Schema;
-use filterc::{Diagnostic, Filter, explain};
 use serde::de::Error as _;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value;
@@ -55,12 +55,8 @@ pub struct Fields {
 }
 
 impl Fields {
-    /// What is suspicious in a filter on such fields.
-    pub fn warnings(&self, filter: &Filter) -> Vec<Diagnostic> {
-        match (&self.columns, self.schema.as_ref()) {
-            (Some(columns), of_rest) => explain::warnings_with_columns(filter, columns, of_rest),
-            (None, Some(schema)) => explain::warnings_with_schema(filter, schema),
-            (None, None) => explain::warnings(filter),
-        }
+    /// What finds the mistakes in a filter on such fields.
+    pub fn checker(&self) -> Checker<'_> {
+        Checker::new().with_schema(self.schema.as_ref()).with_columns(self.columns.as_ref())
     }
 }

@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from ._filter import Filter
 
 T = TypeVar("T")
+# Of a repair in an error's text, which ends up in logs and prompts.
+_SHOWN_CHARS = 2000
 
 
 @dataclass(frozen=True)
@@ -33,11 +35,31 @@ class Diagnostic:
     help: str | None = None
     fixes: tuple[Fix, ...] = ()
 
+    def __str__(self) -> str:
+        """The message, the help and each repair, on lines of their own."""
+        lines = [self.message]
+        if self.help is not None:
+            lines.append(f"help: {self.help}")
+        for fix in self.fixes:
+            repaired = fix.filter.to_json()
+            shown = repaired if len(repaired) <= _SHOWN_CHARS else "too long to show"
+            lines.append(f"repair, {fix.label}: {shown}")
+        return "\n".join(lines)
+
+
+class FilterWarning(UserWarning):
+    """The filter is valid, but probably does not mean what was intended."""
+
+    def __init__(self, diagnostic: Diagnostic) -> None:
+        super().__init__(diagnostic)
+        self.diagnostic = diagnostic
+
 
 class FilterError(ValueError):
     """The filter is invalid, or the target cannot express it.
 
-    `code`, `pointer`, `help` and `fixes` are those of the first of its `diagnostics`.
+    `code`, `pointer`, `help` and `fixes` are those of the first of its `diagnostics`. Its text
+    has all of them with their help and repairs, so an agent needs nothing else.
     """
 
     def __init__(self, diagnostics: Sequence[Diagnostic]) -> None:
@@ -50,7 +72,7 @@ class FilterError(ValueError):
         self.fixes = first.fixes
 
     def __str__(self) -> str:
-        return self.diagnostics[0].message
+        return "\n".join(map(str, self.diagnostics))
 
 
 class UntranslatableError(FilterError):

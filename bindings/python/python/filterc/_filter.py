@@ -4,28 +4,42 @@ from __future__ import annotations
 
 import json
 from collections.abc import Iterable, Mapping
+from datetime import datetime
 from functools import cached_property
 from typing import Any, Literal, NoReturn
 
 from . import _native
 from ._comparison import Comparison, read_comparison
-from ._errors import call
+from ._errors import Diagnostic, call, read_diagnostic
 from ._explanation import Explanation, read_explanation
-from ._json import document_json, filter_json, filter_text, options_json
+from ._host_values import clock_micros
+from ._json import document_json, filter_json, filter_text, options_json, surveyed_json
 
 
 class Filter:
     """A valid, immutable filter. Combine with `&`, `|` and `~`. `str` gives the text form."""
 
-    def __init__(self, source: Mapping[str, object] | str) -> None:
+    def __init__(
+        self,
+        source: Mapping[str, object] | str,
+        *,
+        schema: Mapping[str, object] | None = None,
+        columns: Mapping[str, object] | None = None,
+    ) -> None:
         """Reads a mapping, which may hold other filters, or a string of JSON or the text form.
 
-        Raises `FilterError`.
+        The schema and the columns only give the format in which a `datetime` is written; `check`
+        holds a filter against them. Raises `FilterError`.
         """
         if isinstance(source, str):
             self._native = call(_native.Filter.parse, filter_text(source))
-        else:
-            self._native = call(_native.Filter.from_json, filter_json(source, _json_if_filter))
+            return
+        instants: list[str] = []
+        native = call(_native.Filter.from_json, filter_json(source, _json_if_filter, instants))
+        if instants:
+            options = options_json(schema=schema, columns=columns)
+            native = call(native.with_instants, instants, options)
+        self._native = native
 
     @staticmethod
     def from_json(text: str) -> Filter:
@@ -50,6 +64,7 @@ class Filter:
         schema: Mapping[str, object] | None = None,
         columns: Mapping[str, object] | None = None,
         language: Literal["en", "de"] = "en",
+        now: datetime | None = None,
     ) -> Explanation:
         """Says what the filter means and what is suspicious in it.
 
@@ -58,9 +73,38 @@ class Filter:
         """
         texts = None
         if documents is not None:
-            texts = [document_json(document, index) for index, document in enumerate(documents)]
+            texts = [surveyed_json(each, at, self.fields) for at, each in enumerate(documents)]
         options = options_json(schema=schema, columns=columns, language=language)
-        return read_explanation(call(self._native.explain, options, texts))
+        return read_explanation(call(self._native.explain, options, texts, clock_micros(now)))
+
+    def warnings(
+        self,
+        *,
+        schema: Mapping[str, object] | None = None,
+        columns: Mapping[str, object] | None = None,
+        now: datetime | None = None,
+    ) -> tuple[Diagnostic, ...]:
+        """What is suspicious in the filter, with repairs. Ordinary filters get none.
+
+        A date such as `last week` is repaired from `now`, which by default is the present.
+        """
+        options = options_json(schema=schema, columns=columns)
+        reports = json.loads(call(self._native.warnings, options, clock_micros(now)))
+        return tuple(map(read_diagnostic, reports))
+
+    def check(
+        self,
+        *,
+        schema: Mapping[str, object] | None = None,
+        columns: Mapping[str, object] | None = None,
+        now: datetime | None = None,
+    ) -> None:
+        """Raises `FilterError` if the filter does not fit the schema and the columns.
+
+        That is for an unknown field, an operand of the wrong type, and a bound that is no date on
+        a field of dates. Without a schema or columns, every filter passes.
+        """
+        call(self._native.check, options_json(schema=schema, columns=columns), clock_micros(now))
 
     def example(
         self,

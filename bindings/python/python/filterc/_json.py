@@ -7,11 +7,12 @@ import datetime
 import json
 import math
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Container, Mapping
 from typing import NoReturn
 
 from . import _native
 from ._errors import Diagnostic, DocumentError, FilterError, ScopeError
+from ._host_values import in_utc, plain
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _quote = json.JSONEncoder(ensure_ascii=False).encode
@@ -19,10 +20,16 @@ _quote = json.JSONEncoder(ensure_ascii=False).encode
 Embed = Callable[[object], str | None]
 
 
-def filter_json(value: object, embed: Embed | None = None) -> str:
-    """`embed` gives the JSON of a value that is a filter already."""
+def filter_json(
+    value: object, embed: Embed | None = None, instants: list[str] | None = None
+) -> str:
+    """`embed` gives the JSON of a value that is a filter already.
+
+    With `instants`, a `datetime` is written in UTC, and its pointer is added to that list.
+    """
+    writer = _Writer("the filter", _native.FILTER_DEPTH, _native.FILTER_BYTES, embed, instants)
     try:
-        return _Writer("the filter", _native.FILTER_DEPTH, _native.FILTER_BYTES, embed).write(value)
+        return writer.write(value)
     except _Unfit as unfit:
         raise FilterError([unfit.diagnostic]) from None
 
@@ -51,6 +58,31 @@ def scope_json(value: object) -> str:
         raise ScopeError(f"{unfit.diagnostic.message}; {advice}") from None
 
 
+def surveyed_json(document: object, index: int, named: Container[str] = ()) -> str:
+    """Like `document_json`, but only the `named` fields must have values that can be stored.
+
+    Any other that does not is written as `{}`: present, and without a value.
+    """
+    if not isinstance(document, Mapping):
+        return document_json(document, index)
+    entries = []
+    for key, value in document.items():
+        if key in named:
+            entries.append(document_json({key: value}, index)[1:-1])
+        elif entry := _storable_entry(key, value) or _storable_entry(key, {}):
+            entries.append(entry)
+    return "{" + ",".join(entries) + "}"
+
+
+def _storable_entry(key: object, value: object) -> str | None:
+    try:
+        text = _Writer("the document", _native.DOCUMENT_DEPTH).write({key: value})
+    except _Unfit:
+        return None
+    has_nul = "\\u0000" in text.replace("\\\\", "")
+    return None if has_nul else text[1:-1]
+
+
 def options_json(**options: object) -> str:
     try:
         return _Writer("an option", _native.FILTER_DEPTH).write(options)
@@ -65,12 +97,18 @@ class _Unfit(Exception):
 
 class _Writer:
     def __init__(
-        self, subject: str, max_depth: int, max_size: float = math.inf, embed: Embed | None = None
+        self,
+        subject: str,
+        max_depth: int,
+        max_size: float = math.inf,
+        embed: Embed | None = None,
+        instants: list[str] | None = None,
     ) -> None:
         self.subject = subject
         self.max_depth = max_depth
         self.max_size = max_size
         self.embed = embed
+        self.instants = instants
         self.size = 0
         self.path: list[str | int] = []
         self.open_ids: set[int] = set()
@@ -88,10 +126,22 @@ class _Writer:
             return self.container(value)
         if self.embed and (embedded := self.embed(value)):
             return self.counted(embedded)
+        if type(stood_for := plain(value)) is not type(value):
+            return self.write(stood_for)
+        if isinstance(value, datetime.datetime) and self.instants is not None:
+            self.instants.append(self.pointer())
+            return self.counted(self.instant(value))
         advice = "which JSON does not have"
-        if isinstance(value, (datetime.date, datetime.time)):
+        if isinstance(value, (datetime.datetime, datetime.time)):
             advice = "but dates are strings: use isoformat(), in the format that you store"
         self.refuse(f"a value of type {type(value).__name__}", advice)
+
+    def instant(self, moment: datetime.datetime) -> str:
+        try:
+            text = in_utc(moment).isoformat(timespec="microseconds")
+        except (OverflowError, ValueError):
+            self.refuse("a time", "which UTC does not have", "invalid_operand")
+        return _quote(text)
 
     def string(self, text: str) -> str:
         if _SURROGATE.search(text):
@@ -144,8 +194,11 @@ class _Writer:
             )
         return text
 
-    def refuse(self, found: str, reason: str, code: str = "syntax") -> NoReturn:
+    def pointer(self) -> str:
         steps = (step if isinstance(step, str) else str(step) for step in self.path)
-        pointer = "".join("/" + step.replace("~", "~0").replace("/", "~1") for step in steps)
+        return "".join("/" + step.replace("~", "~0").replace("/", "~1") for step in steps)
+
+    def refuse(self, found: str, reason: str, code: str = "syntax") -> NoReturn:
+        pointer = self.pointer()
         message = f"{self.subject} has {found} at {pointer or 'the top level'}, {reason}"
         raise _Unfit(Diagnostic(code, message, pointer))

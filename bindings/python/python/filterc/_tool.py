@@ -2,12 +2,14 @@
 
 import json
 from collections.abc import Iterable, Mapping
+from datetime import datetime
 from typing import Any, Literal
 
 from . import _native
 from ._errors import call
 from ._filter import Filter, wrap
-from ._json import document_json, filter_json, filter_text, options_json
+from ._host_values import clock_micros
+from ._json import filter_json, filter_text, options_json, surveyed_json
 
 Flavor = Literal["plain", "openai-strict", "anthropic", "gemini"]
 
@@ -16,7 +18,7 @@ def infer_schema(
     documents: Iterable[Mapping[str, object]], *, values: bool = False
 ) -> dict[str, Any]:
     """The narrowest schema of the documents. With `values`, it quotes fields that have few."""
-    texts = [document_json(document, index) for index, document in enumerate(documents)]
+    texts = [surveyed_json(document, index) for index, document in enumerate(documents)]
     schema: dict[str, Any] = json.loads(call(_native.infer_schema, texts, values))
     return schema
 
@@ -43,8 +45,7 @@ class Tool:
         """The same facts in words."""
         return call(self._native.prompt, options_json(language=language))
 
-    def read(self, arguments: Mapping[str, object] | str) -> Filter:
-        """The filter that a model sent, as JSON text or parsed. Raises `FilterError`."""
-        if isinstance(arguments, str):
-            return wrap(call(self._native.read, filter_text(arguments)))
-        return wrap(call(self._native.read, filter_json(arguments)))
+    def read(self, arguments: Mapping[str, object] | str, *, now: datetime | None = None) -> Filter:
+        """The filter that a model sent, as JSON text or parsed. Raises as `Filter.check` does."""
+        text = filter_text(arguments) if isinstance(arguments, str) else filter_json(arguments)
+        return wrap(call(self._native.read, text, clock_micros(now)))
