@@ -20,7 +20,7 @@ pub use crate::repair::dialects::{Dialect, Difference, Stored};
 use crate::repair::dialects::{Mode, Reader, labelled, untranslatable};
 use crate::syntax::{Node, json};
 use crate::wording::name;
-use crate::{Code, Diagnostic, Error, Filter, limits, repair, validate};
+use crate::{Code, Diagnostic, Error, Filter, Fix, limits, repair, validate};
 
 /// Translates the filters of one dialect.
 #[derive(Clone, Copy, Debug)]
@@ -81,7 +81,7 @@ impl<'a> Translator<'a> {
         Ok(Translation { filter, label, differences: reader.differences.into_iter().collect() })
     }
 
-    fn nearly(&self, tree: &Node<'_>) -> Option<crate::Fix> {
+    fn nearly(&self, tree: &Node<'_>) -> Option<Fix> {
         let mut reader = Reader::new(Mode::Guess, self.metadata_key);
         let json = self.dialect.read(&mut reader, tree).ok()?;
         repair::completed(json, &labelled(&self.dialect.label(), &reader.differences))

@@ -87,7 +87,7 @@ test("explain counts what each clause keeps", () => {
 
 test("explain says which document is faulty", () => {
   for (const value of [NaN, "\0"]) {
-    assert.throws(() => new Filter({}).explain({ documents: [{}, { "a/b": value }] }), {
+    assert.throws(() => new Filter({ "a/b": 1 }).explain({ documents: [{}, { "a/b": value }] }), {
       name: "DocumentError",
       message: /document 1/,
       pointer: "/1/a~1b",

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { test } from "node:test";
 import { runInNewContext } from "node:vm";
 
-import { DocumentError, Filter, FilterError, Postgres, QdrantNative, Sqlite } from "filterc";
+import { DocumentError, Filter, FilterError, Postgres, QdrantNative, Sqlite, inferSchema } from "filterc";
 
 const nested = (depth) => Array.from({ length: depth }).reduce((inner) => [inner], 1);
 const cycle = [];
@@ -15,7 +15,6 @@ const UNFIT = [
   [NaN, "", "NaN"],
   [Infinity, "", "Infinity"],
   [-Infinity, "", "-Infinity"],
-  [new Date(0), "", "toISOString"],
   [new Map([["a", 1]]), "", "Map"],
   [new Set([1]), "", "Set"],
   [/a/, "", "RegExp"],
@@ -135,4 +134,20 @@ test("shared parts are no cycle and cannot exhaust memory", () => {
   assert.equal(new Filter({ $or: [part, part] }).matches(part), true);
   for (let level = 0; level < 30; level++) part = { $or: [part, part] };
   assert.throws(() => new Filter(part), { code: "limit_exceeded" });
+});
+
+test("a Date is an operand where its field's format is known", () => {
+  const schema = { version: 1, fields: { at: { type: "timestamp", format: "YYYY-MM-DD HH:MM:SS" } } };
+  const source = { at: { $gte: new Date("2024-03-01T12:00:00+02:00") } };
+  assert.equal(String(new Filter(source, { schema })), 'at >= "2024-03-01 10:00:00"');
+  assert.throws(() => new Filter(source), { pointer: "/at/$gte", message: /no known format\nhelp: .*pass a schema/ });
+  assert.throws(() => new Filter({ at: new Date(NaN) }, { schema }), { code: "invalid_operand", pointer: "/at" });
+  assert.throws(() => new Filter("at exists").matches({ at: new Date(0) }), { message: /toISOString/ });
+});
+
+test("values that no filter names fail nothing", () => {
+  const documents = [{ year: 2024, at: new Date(0), score: NaN, text: "a\0", gone: undefined }];
+  const any = { type: "any" };
+  assert.deepEqual(inferSchema(documents).fields, { at: any, score: any, text: any, year: { type: "integer" } });
+  assert.equal(new Filter("year = 2024").explain({ documents }).counts.matches, 1);
 });

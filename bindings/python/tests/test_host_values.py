@@ -6,7 +6,6 @@ from datetime import date, datetime, timedelta, timezone
 
 import numpy
 import pytest
-
 from filterc import DocumentError, Filter, FilterError, infer_schema
 
 ID = "0b7e3c1a-58f2-4c55-9a53-2f1d6c0e8a11"

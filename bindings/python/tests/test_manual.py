@@ -8,7 +8,12 @@ import pytest
 DOCS = Path(__file__).parents[3] / "docs"
 PAGE = "".join(
     (DOCS / name).read_text(encoding="utf-8")
-    for name in ("libraries/python.md", "language/agents.md", "targets/conformance.md")
+    for name in (
+        "libraries/python.md",
+        "language/agents.md",
+        "language/translate.md",
+        "targets/conformance.md",
+    )
 )
 EXAMPLES = re.findall(r"^```python\n(.*?)^```", PAGE, re.S | re.M)
 

@@ -5,7 +5,6 @@ import warnings
 from datetime import datetime, timedelta, timezone
 
 import pytest
-
 from filterc import Filter, FilterError, FilterWarning, Tool
 
 NOW = datetime(2026, 3, 18, 12, 30, tzinfo=timezone.utc)

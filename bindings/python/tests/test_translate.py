@@ -3,7 +3,6 @@
 import re
 
 import pytest
-
 from filterc import Difference, Filter, FilterError, UntranslatableError, translate
 
 

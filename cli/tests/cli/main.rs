@@ -10,6 +10,7 @@ mod json_schemas;
 mod manual;
 mod tables;
 mod tool;
+mod translate;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};

@@ -38,6 +38,8 @@ pub enum Stored {
     OtherType,
     /// A string that is not a date in the operand's format.
     OtherDateFormat,
+    /// An integer, where the operand has a fraction.
+    Integer,
     /// A whole number written as a float, such as `1.0`.
     WholeFloat,
     /// A number beyond 2^53, where floats skip integers.
@@ -61,6 +63,7 @@ impl Stored {
             Self::NotList => "is no list",
             Self::OtherType => "has another type than the operand",
             Self::OtherDateFormat => "is not written like the date in the filter",
+            Self::Integer => "is an integer",
             Self::WholeFloat => "is a float such as 1.0",
             Self::LargeNumber => "is a number beyond 2^53",
         }

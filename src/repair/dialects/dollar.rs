@@ -1,6 +1,7 @@
 //! The frame that MongoDB and LangChain share: fields, `$and` and `$or`, and `$` operators.
 
 use super::reader::{Read, Reader, misshapen, unknown_operator, untranslatable};
+use crate::Diagnostic;
 use crate::filter::notation::{FIELD_OPERATORS, LOGICAL_OPERATORS};
 use crate::repair::build::{all, any, condition};
 use crate::repair::spelling::nearest;
@@ -70,7 +71,7 @@ pub(super) fn other_test(reader: &Reader<'_>, field: &str, operator: &Member<'_>
 }
 
 /// Stores add operators of their own, so only a near miss of a common one counts as a mistake.
-pub(super) fn other_operator(operator: &Member<'_>) -> Box<crate::Diagnostic> {
+pub(super) fn other_operator(operator: &Member<'_>) -> Box<Diagnostic> {
     let common = [&FIELD_OPERATORS[..], &LOGICAL_OPERATORS[..]].concat();
     if nearest(&operator.key, &common).is_empty() {
         untranslatable(operator.key_span, &name(&operator.key))

@@ -3,7 +3,7 @@
 
 use super::difference::Stored;
 use super::dollar::{Operators, other_operator, other_test};
-use super::reader::{Read, Reader, misshapen};
+use super::reader::{Read, Reader, misshapen, number};
 use super::self_query::date;
 use crate::repair::build::{all, condition, joined, not};
 use crate::syntax::{Json, Member, Node};
@@ -84,10 +84,19 @@ fn note_negation(reader: &mut Reader<'_>, field: &str) {
     }
 }
 
+/// Chroma compares a stored integer with the operand's whole part, and large numbers as floats.
+fn note_number(reader: &mut Reader<'_>, field: &str, operand: &Node<'_>) {
+    if number(operand).is_some_and(|number| number.fract() != 0.0) {
+        reader.note(field, Stored::Integer);
+    }
+    reader.note_large_number(field, operand);
+}
+
 fn compare(reader: &mut Reader<'_>, field: &str, operator: &str, operand: &Node<'_>) -> Read {
     let operand = date(operand).unwrap_or(operand);
     reader.note(field, Stored::List);
     reader.note_python(field, operator, operand);
+    note_number(reader, field, operand);
     reader.test(field, operator, operand)
 }
 
@@ -100,6 +109,7 @@ fn one_of(reader: &mut Reader<'_>, field: &str, list: &Node<'_>) -> Read {
         if matches!(item.kind, Json::Number(_)) {
             reader.note(field, Stored::WholeFloat);
         }
+        note_number(reader, field, item);
         items.push(item.to_json());
     }
     reader.note(field, Stored::List);
@@ -109,5 +119,6 @@ fn one_of(reader: &mut Reader<'_>, field: &str, list: &Node<'_>) -> Read {
 
 fn contains(reader: &mut Reader<'_>, field: &str, operand: &Node<'_>) -> Read {
     reader.note(field, Stored::NotList);
+    note_number(reader, field, operand);
     reader.test(field, "$contains", operand)
 }

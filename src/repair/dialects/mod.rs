@@ -1,6 +1,7 @@
 //! JSON in the filter language of another system.
 //!
 //! A dialect reads a filter whole or not at all: a key that it does not know may be a condition.
+//! Those of [`Dialect`] serve translations and repairs, and the others only repairs.
 
 mod dialect;
 mod difference;

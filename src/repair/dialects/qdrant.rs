@@ -4,12 +4,10 @@ use super::difference::Stored;
 use super::elasticsearch;
 use super::reader::{Read, Reader, misshapen, text, untranslatable, values};
 use super::shapes::{clauses, only};
+use crate::Diagnostic;
 use crate::repair::build::{all, any, condition};
 use crate::syntax::{Json, Node};
 use crate::wording::name;
-
-/// From here on, Qdrant's ranges round the integers that they compare.
-const LARGE: f64 = 9_007_199_254_740_992.0;
 
 pub(crate) fn read(reader: &mut Reader<'_>, node: &Node<'_>) -> Read {
     if let Some(groups) = node.slots([&["must"], &["should"], &["must_not"], &["min_should"]]) {
@@ -35,7 +33,7 @@ enum Test<'n, 'a> {
     Range(&'n Node<'a>),
 }
 
-fn other_condition(node: &Node<'_>) -> Box<crate::Diagnostic> {
+fn other_condition(node: &Node<'_>) -> Box<Diagnostic> {
     match node.given().filter(|member| member.key != "key").last() {
         Some(member) => untranslatable(member.key_span, &format!("this {}", name(&member.key))),
         None => misshapen(node, "a filter or a condition"),
@@ -130,9 +128,7 @@ fn range(reader: &mut Reader<'_>, field: &str, bounds: &Node<'_>) -> Read {
         let Some(bound) = bound else { continue };
         parts.push(reader.test(field, operator, bound)?);
         reader.note_time_bound(field, bound)?;
-        if bound.to_json().parse().is_ok_and(|number: f64| number.abs() >= LARGE) {
-            reader.note(field, Stored::LargeNumber);
-        }
+        reader.note_large_number(field, bound);
     }
     if parts.is_empty() {
         return Err(untranslatable(bounds.span, "a range without bounds"));

@@ -56,6 +56,11 @@ pub(super) fn values<'n, 'a>(operand: &'n Node<'a>) -> &'n [Node<'a>] {
     }
 }
 
+/// The nearest float, if the operand is a number.
+pub(super) fn number(operand: &Node<'_>) -> Option<f64> {
+    if let Json::Number(literal) = operand.kind { literal.parse().ok() } else { None }
+}
+
 pub(super) fn is_range(operator: &str) -> bool {
     ["$gt", "$gte", "$lt", "$lte"].contains(&operator)
 }
@@ -149,15 +154,19 @@ impl<'k> Reader<'k> {
 
     /// For a source that compares in Python, where `True` is 1.
     pub(super) fn note_python(&mut self, field: &str, operator: &str, operand: &Node<'_>) {
-        let meets_other_type = |value: &Node<'_>| match value.kind {
-            Json::Bool(_) => true,
-            Json::Number(literal) => {
-                is_range(operator) || literal.parse().is_ok_and(|n: f64| n == 0.0 || n == 1.0)
-            }
-            _ => false,
+        let meets_other_type = |value: &Node<'_>| {
+            matches!(value.kind, Json::Bool(_))
+                || number(value).is_some_and(|n| is_range(operator) || n == 0.0 || n == 1.0)
         };
         if values(operand).iter().any(meets_other_type) {
             self.note(field, Stored::OtherType);
+        }
+    }
+
+    /// For a source that compares numbers as floats.
+    pub(super) fn note_large_number(&mut self, field: &str, operand: &Node<'_>) {
+        if number(operand).is_some_and(|number| number.abs() >= 2_f64.powi(53)) {
+            self.note(field, Stored::LargeNumber);
         }
     }
 
