@@ -3,10 +3,10 @@
 use std::collections::BTreeSet;
 
 use fastrand::Rng;
-use filterc::Filter;
 use filterc::explain::Language;
 use filterc::schema::Schema;
 use filterc::tool::{Flavor, Tool};
+use filterc::{Diagnostic, Filter};
 use serde_json::{Map, Value, json};
 
 use crate::{DOCUMENTS, Scratch, filterc};
@@ -78,9 +78,18 @@ fn whatever_a_schema_admits_reads_as_a_filter_on_known_fields() {
         for _ in 0..300 {
             let sent = instance(&json_schema, &json_schema, &mut random, 0);
             assert!(validator.is_valid(&json!({"where": sent})), "{name}: {sent}");
-            let filter = tool
-                .read(&sent.to_string())
-                .unwrap_or_else(|error| panic!("{name}: {sent}: {error}"));
+            let filter = match tool.read(&sent.to_string()) {
+                Ok(filter) => filter,
+                // A JSON Schema does not know the calendar, so it admits any string as a date.
+                Err(error) => {
+                    for fault in error.diagnostics().iter().map(Diagnostic::message) {
+                        let is_no_date =
+                            fault.contains("holds dates") && !fault.contains("\"2024\"");
+                        assert!(is_no_date, "{name}: {sent}: {fault}");
+                    }
+                    continue;
+                }
+            };
             assert!(filter.fields().iter().all(|field| schema.field(field).is_some()));
             seen.extend(filter.expr().conditions().map(|condition| condition.operator().key()));
             seen.extend(
@@ -112,9 +121,11 @@ fn each_flavour_keeps_its_providers_rules_and_our_sizes() {
         let (schema, prompt) = (tool.json_schema(flavor), tool.prompt(flavor, Language::German));
         assert!(schema.to_string().len() <= 64 << 10, "{name}: {}", schema.to_string().len());
         assert!(prompt.len() <= 40 << 10);
+        // One name has quotes, which OpenAI refuses in an enum.
+        let leaves_some_out = fields > 600 || (fields > 0 && flavor == Flavor::OpenAiStrict);
         assert_eq!(
             [schema.to_string().contains("not shown"), prompt.contains("nicht aufgeführt")],
-            [fields > 600; 2]
+            [leaves_some_out; 2]
         );
         if flavor == Flavor::Plain {
             continue;
