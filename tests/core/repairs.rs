@@ -68,6 +68,17 @@ fn a_label_names_the_documents_on_which_a_repair_changes_the_meaning() {
 }
 
 #[test]
+fn a_label_says_where_sql_and_elasticsearch_mean_something_else() {
+    let label = |text| diagnostics(text)[0].fixes()[0].label().to_owned();
+    assert!(label("a <> 1 AND b = 2").contains("keeps documents without the field"));
+    assert_eq!(label("a = 1 AND b = 2"), "the same in our language");
+
+    let beside = r#"{"bool": {"must": {"term": {"a": 1}}, "should": {"term": {"b": 2}}}}"#;
+    assert!(label(beside).contains("differs where no `should` holds"));
+    assert!(!label(r#"{"bool": {"should": {"term": {"b": 2}}}}"#).contains("differs"));
+}
+
+#[test]
 fn ordinary_filters_get_no_warning() {
     for text in [
         r#"key = "type" and value = "memo""#,

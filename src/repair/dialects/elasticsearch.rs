@@ -16,6 +16,22 @@ pub(super) fn read(node: &Node<'_>) -> Option<String> {
     }
 }
 
+pub(super) fn label(query: &Node<'_>) -> String {
+    let label = "read as Elasticsearch's query, on whole values";
+    if only_ranks_by_should(query) {
+        format!("{label} (differs where no `should` holds: those documents are left out)")
+    } else {
+        label.to_owned()
+    }
+}
+
+fn only_ranks_by_should(node: &Node<'_>) -> bool {
+    let has = |key: &str| node.given().any(|member| member.key == key);
+    (has("should") && (has("must") || has("filter")) && !has("minimum_should_match"))
+        || node.members().iter().any(|member| only_ranks_by_should(&member.value))
+        || node.items().iter().any(only_ranks_by_should)
+}
+
 /// Beside `must`, Elasticsearch only ranks by `should`. Whoever writes a filter means it to count.
 fn bool_query(body: &Node<'_>) -> Option<String> {
     let keys: [&[&str]; 6] =

@@ -34,14 +34,11 @@ fn guess_whole(node: &Node<'_>) -> Option<(String, String)> {
         let json = dialect.read(&mut reader, node).ok()?;
         Some((json, labelled(&dialect.label(), &reader.differences)))
     };
-    let label = |language: &str| format!("read as {language}");
     read_as(Dialect::Haystack)
         .or_else(|| read_as(Dialect::LlamaIndex))
-        .or_else(|| Some((self_query::read(node)?, label("LangChain's query"))))
+        .or_else(|| Some((self_query::read(node)?, "read as LangChain's query".to_owned())))
         .or_else(|| read_as(Dialect::Qdrant))
-        .or_else(|| {
-            Some((elasticsearch::read(node)?, label("Elasticsearch's query, on whole values")))
-        })
+        .or_else(|| Some((elasticsearch::read(node)?, elasticsearch::label(node))))
 }
 
 /// The filter in our JSON, which may still have faults, and a label that names its dialects.
