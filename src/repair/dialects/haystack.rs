@@ -8,16 +8,7 @@ use crate::schema::TimestampFormat;
 use crate::syntax::{Json, Node};
 use crate::wording::name;
 
-const OPERATORS: [(&str, &str); 8] = [
-    ("==", "$eq"),
-    ("!=", "$ne"),
-    (">", "$gt"),
-    (">=", "$gte"),
-    ("<", "$lt"),
-    ("<=", "$lte"),
-    ("in", "$in"),
-    ("not in", "$nin"),
-];
+const OPERATORS: [(&str, &str); 2] = [("==", "$eq"), ("not in", "$nin")];
 /// Any other name without `meta.` is metadata too.
 const DOCUMENT_ATTRIBUTES: [&str; 7] =
     ["id", "content", "blob", "meta", "score", "embedding", "sparse_embedding"];

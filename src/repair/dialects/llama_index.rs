@@ -6,14 +6,8 @@ use super::shapes::word;
 use crate::repair::build::{all, any, condition, not};
 use crate::syntax::{Json, Node};
 
-const OPERATORS: [(&str, &str); 11] = [
+const OPERATORS: [(&str, &str); 5] = [
     ("==", "$eq"),
-    ("!=", "$ne"),
-    (">", "$gt"),
-    (">=", "$gte"),
-    ("<", "$lt"),
-    ("<=", "$lte"),
-    ("in", "$in"),
     ("nin", "$nin"),
     ("any", "$in"),
     ("all", "$contains"),

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::difference::{Difference, Stored};
 use crate::field_name::is_field_name;
+use crate::filter::notation::OPERATORS;
 use crate::repair::build::{condition, not};
 use crate::repair::spelling::spelled_differently;
 use crate::schema::TimestampFormat;
@@ -111,14 +112,17 @@ impl<'k> Reader<'k> {
         Ok(field)
     }
 
-    /// Our name for an operator. `own` has the dialect's spellings, and a repair knows more.
+    /// Our name for an operator. A dialect has the text form's inequalities and `in`, and its
+    /// `own` spellings. A repair knows more.
     pub(super) fn operator(
         &self,
         node: &Node<'_>,
         own: &[(&str, &'static str)],
     ) -> Read<&'static str> {
         let written = text(node)?;
-        let known = own.iter().find(|(spelling, _)| *spelling == written).map(|(_, ours)| *ours);
+        let common = OPERATORS.iter().filter(|(_, ours)| !["$eq", "$contains"].contains(ours));
+        let mut spellings = own.iter().chain(common);
+        let known = spellings.find(|(spelling, _)| *spelling == written).map(|(_, ours)| *ours);
         let guessed =
             || written.rsplit('.').next().and_then(spelled_differently).filter(|_| self.is_guess());
         known.or_else(guessed).ok_or_else(|| unknown_operator(node.span, written))
