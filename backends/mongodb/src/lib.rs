@@ -37,10 +37,12 @@ const CAVEAT: &str =
 const PASS_COLLATION: &str = "filterc: pass collation {locale: 'simple'} with this query";
 
 /// Every collation but `simple` equates the two spellings of `ä`, and the query then fails with our
-/// words. Otherwise the planner works this out once and drops it.
+/// words. Otherwise the planner works this out once and drops it. A failing conversion to a number
+/// would keep the query from MongoDB's quicker engine.
 fn collation_guard() -> Value {
     let is_bytewise = json!({"$ne": ["\u{e4}", "a\u{308}"]});
-    json!({"$expr": {"$toBool": {"$toInt": {"$cond": [is_bytewise, "1", PASS_COLLATION]}}}})
+    let text = json!({"$cond": [is_bytewise, "2000-01-01", PASS_COLLATION]});
+    json!({"$expr": {"$dateFromString": {"dateString": text}}})
 }
 
 #[derive(Deserialize)]
