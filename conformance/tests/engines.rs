@@ -12,6 +12,7 @@ use filterc_conformance::engines::{self, Engine, Settings};
 use filterc_conformance::generate::SCENARIO_BYTES;
 use filterc_conformance::properties::Differential;
 use filterc_conformance::report::Outcome;
+use filterc_targets::Stores;
 use libtest_mimic::{Arguments, Trial};
 
 type Test = fn(&str, &Settings);
@@ -24,6 +25,8 @@ const TESTS: [(&str, Test); 5] = [
     ("agrees_on_the_fuzzers_seeds", agrees_on_the_fuzzers_seeds),
 ];
 
+const SUPERSET_TEST: (&str, Test) = ("its_superset_loses_nothing", its_superset_loses_nothing);
+
 /// `scripts/test-engine` installs and starts these engines, and runs their tests.
 const ON_DEMAND: &str = "on_demand";
 
@@ -31,7 +34,9 @@ fn main() {
     let mut trials = Vec::new();
     for name in engines::names() {
         for (label, settings) in ways_to_run(name) {
-            for (test_name, test) in TESTS {
+            let has_superset = settings.driver.is_some() && is_for_unchanged_stores(name);
+            let more = has_superset.then_some(SUPERSET_TEST);
+            for (test_name, test) in TESTS.into_iter().chain(more) {
                 let settings = settings.clone();
                 let trial = Trial::test(format!("{label}::{test_name}"), move || {
                     test(name, &settings);
@@ -42,6 +47,10 @@ fn main() {
         }
     }
     libtest_mimic::run(&Arguments::from_args(), trials).exit();
+}
+
+fn is_for_unchanged_stores(name: &str) -> bool {
+    filterc_targets::find(name).is_some_and(|spec| !spec.complete && spec.stores == Stores::AsIs)
 }
 
 /// At least one, so that the tests of a missing engine fail and say what it needs.
@@ -120,6 +129,23 @@ fn agrees_on_generated_cases(name: &str, settings: &Settings) {
         }
     }
     panic!("it refuses nearly everything");
+}
+
+/// With a schema and without, on indexes and without, and no filter may be refused.
+fn its_superset_loses_nothing(name: &str, settings: &Settings) {
+    let wanted: usize =
+        std::env::var("FILTERC_CHECKS").map_or(600, |checks| checks.parse().unwrap());
+    let ways = [(false, false), (false, true), (true, true)];
+    for (seed, (infer_schema, indexes)) in (1..).zip(ways) {
+        let mut settings = settings.clone();
+        settings.superset = true;
+        settings.infer_schema = infer_schema;
+        settings.indexes = indexes;
+        let mut engine =
+            Engine::open(name, &settings).unwrap_or_else(|failure| panic!("{failure}"));
+        let report = Runner::new().random(wanted / ways.len(), seed).run(&mut engine);
+        assert!(report.passed(), "schema: {infer_schema}, indexes: {indexes}\n{report}");
+    }
 }
 
 /// Half of the generated filters run on indexes. Each blind spot that is listed must be one.

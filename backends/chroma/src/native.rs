@@ -6,7 +6,7 @@ use filterc::columns::{ColumnType, Values, narrow};
 use filterc::plan::{Check, Comparison, Range, Refusal, Specialized, Test, Tree};
 use filterc::schema::{Field, Schema, TimestampFormat, ValueType};
 use filterc::{Canonical, DocumentError, Error, Filter, Number, Scalar, ScalarType};
-use filterc_backend::{Compiler, Query, Setup};
+use filterc_backend::{Compiler, Query, Setup, superset};
 use serde_json::{Map, Value, json};
 
 use crate::predicate::{self, Operator, Where, predicate};
@@ -59,6 +59,22 @@ impl Native {
             Some(Check::OneOf(values)) => Ok(one_of(key, values, field.may_be_list())),
             Some(check @ Check::Range(range)) => within(key, field, check, range),
         }
+    }
+}
+
+/// True on at least the records on which the test holds, or on which it does not, whatever its field
+/// holds. Only equality looks into a list, and nothing tells a list from a missing key.
+fn may_pass(test: &Test, holds: bool) -> Where {
+    match test.check() {
+        Check::OneOf(values) if is_key(test.field()) => {
+            let mut readable = values.clone();
+            readable.retain(|value| value.as_number().is_none_or(is_short_float));
+            if holds && readable.len() < values.len() {
+                return Tree::Constant(true);
+            }
+            one_of(test.field(), &readable, true).negated_unless(holds)
+        }
+        _ => Tree::Constant(true),
     }
 }
 
@@ -161,6 +177,16 @@ impl Compiler for Native {
     fn query(&self, filter: &Filter) -> Result<Query, Error> {
         let plan = filter.plan();
         predicate::query(&plan, predicate::compile(&plan, |test, holds| self.literal(test, holds))?)
+    }
+
+    fn superset(&self, filter: &Filter) -> Result<Query, Error> {
+        let plan = filter.plan();
+        let literal =
+            |test, holds| self.literal(test, holds).unwrap_or_else(|_| may_pass(test, holds));
+        superset(&plan, literal, |tree| {
+            predicate::check_variables(&plan, predicate::variables(&tree))?;
+            predicate::query(&plan, tree)
+        })
     }
 
     fn setup(&self, _: &str, _: &Filter) -> Setup {

@@ -61,7 +61,12 @@ pub fn predicate(key: &str, operator: Operator, operand: impl Into<Value>) -> Wh
     Tree::Is(Predicate { key: key.to_owned(), operator, operand: operand.into() })
 }
 
-fn check_variables(plan: &Plan, variables: usize) -> Result<(), Error> {
+pub fn variables(tree: &Where) -> usize {
+    let sum = |parts: Vec<usize>| parts.into_iter().sum();
+    tree.fold(|predicate, _| predicate.variables(), sum, sum)
+}
+
+pub fn check_variables(plan: &Plan, variables: usize) -> Result<(), Error> {
     if variables > MAX_VARIABLES {
         let reason = format!("Chroma would bind over {MAX_VARIABLES} keys and values");
         return Err(plan.too_large(&reason, "split it into several searches"));
@@ -76,11 +81,11 @@ pub fn compile(
 ) -> Result<Where, Error> {
     check_size(plan, |test| 2 * named_operand_bytes(test))?;
     check_variables(plan, plan.tests().map(|test| test.check().operands().len()).sum())?;
-    let mut variables = 0;
+    let mut bound = 0;
     let counted = |test, holds| {
         let tree = literal(test, holds).map_err(|refusal| plan.refuse(test, refusal))?;
-        tree.fold(|predicate, _| variables += predicate.variables(), drop, drop);
-        check_variables(plan, variables)?;
+        bound += variables(&tree);
+        check_variables(plan, bound)?;
         Ok(tree)
     };
     plan.try_fold(counted, Tree::all, Tree::any)

@@ -11,6 +11,12 @@ pub trait Compiler: Send + Sync {
     /// The query for exactly the documents that pass, or else `not_expressible`.
     fn query(&self, filter: &Filter) -> Result<Query, Error>;
 
+    /// A query for at least the documents that pass. The caller must check each hit. By default
+    /// it is the exact query, with its refusals.
+    fn superset(&self, filter: &Filter) -> Result<Query, Error> {
+        self.query(filter)
+    }
+
     /// What makes the store answer the filter from indexes. Only SQL has a use for `table`.
     fn setup(&self, _table: &str, _filter: &Filter) -> Setup {
         Setup::default()

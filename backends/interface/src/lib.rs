@@ -10,6 +10,7 @@ mod output;
 mod size;
 mod spec;
 pub mod sql;
+mod superset;
 
 pub use chains::join_in_groups;
 pub use compiler::Compiler;
@@ -17,3 +18,4 @@ pub use options::{OptionError, Options};
 pub use output::{Query, Setup, Step};
 pub use size::{check_size, named_operand_bytes};
 pub use spec::{Opened, Spec, Stores};
+pub use superset::superset;

@@ -57,10 +57,17 @@ fn holds(column: &Column, stored: &Value) -> bool {
     }
 }
 
+fn as_query(condition: &str) -> Query {
+    Query::json(&json!({"sql": format!("({condition})")}))
+}
+
 impl Compiler for LanceDb {
     fn query(&self, filter: &Filter) -> Result<Query, Error> {
-        let condition = self.table.compile(filter)?;
-        Ok(Query::json(&json!({"sql": format!("({})", condition.sql())})))
+        Ok(as_query(self.table.compile(filter)?.sql()))
+    }
+
+    fn superset(&self, filter: &Filter) -> Result<Query, Error> {
+        Ok(as_query(self.table.superset(filter)?.sql()))
     }
 
     fn setup(&self, _: &str, _: &Filter) -> Setup {

@@ -5,6 +5,7 @@ mod clause;
 mod derived;
 mod mapping;
 mod native;
+mod untyped;
 
 use filterc_backend::options::{OptionKind, OptionSpec, PAYLOAD_KEY, SCHEMA};
 use filterc_backend::{Spec, Stores};

@@ -1,6 +1,7 @@
 //! How an index's mapping has each field indexed.
 
 use std::collections::BTreeSet;
+use std::ops::RangeInclusive;
 
 use filterc::plan::Refusal;
 use filterc_backend::options::FromFile;
@@ -66,6 +67,11 @@ pub enum MappedType {
     Double,
     Boolean,
     Date,
+}
+
+/// The values of an integer type.
+pub fn of_width(bits: u32) -> RangeInclusive<i64> {
+    i64::MIN >> (64 - bits)..=i64::MAX >> (64 - bits)
 }
 
 impl FromFile for Mapping {

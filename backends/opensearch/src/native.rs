@@ -9,12 +9,13 @@ use filterc::plan::{Check, Refusal, Specialized, Test, Tree};
 use filterc::schema::{Field, Schema, TimestampFormat, ValueType};
 use filterc::{Canonical, DocumentError, Error, Filter, Scalar, ScalarRef};
 use filterc_backend::options::file;
-use filterc_backend::{Compiler, Query, Setup, check_size, named_operand_bytes};
+use filterc_backend::{Compiler, Query, Setup, check_size, named_operand_bytes, superset};
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use crate::clause::{self, Clause};
-use crate::mapping::{Indexed, MappedType, Mapping};
+use crate::mapping::{Indexed, MappedType, Mapping, of_width};
+use crate::untyped;
 
 /// Lucene refuses a longer term.
 const MAX_KEYWORD_BYTES: usize = 32_766;
@@ -170,10 +171,6 @@ fn within<T: Serialize>(path: &str, set: Set<T>) -> Clause {
     }
 }
 
-fn of_width(bits: u32) -> RangeInclusive<i64> {
-    i64::MIN >> (64 - bits)..=i64::MAX >> (64 - bits)
-}
-
 /// An operand outside the mapped type is an error to the engine.
 fn integers(path: &str, set: Set<i64>, bits: u32) -> Clause {
     let held = of_width(bits);
@@ -230,6 +227,20 @@ impl Compiler for Native {
         check_size(&plan, |test| if is_date(test) { 32 * named_operand_bytes(test) } else { 0 })?;
         let tree = plan.translate(|test, holds| self.literal(test, holds))?;
         clause::query(&plan, tree, self.max_clauses)
+    }
+
+    fn superset(&self, filter: &Filter) -> Result<Query, Error> {
+        let plan = filter.plan();
+        let untyped = |test: &Test, holds| {
+            let path = self.path(test.field());
+            match self.mapping.indexed(&path) {
+                Ok(indexed) => untyped::may_pass(&path, &indexed, test.check(), holds),
+                Err(_) => Tree::Constant(true),
+            }
+        };
+        let literal =
+            |test, holds| self.literal(test, holds).unwrap_or_else(|_| untyped(test, holds));
+        superset(&plan, literal, |tree| clause::query(&plan, tree, self.max_clauses))
     }
 
     fn setup(&self, _: &str, _: &Filter) -> Setup {

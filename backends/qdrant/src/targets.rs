@@ -99,6 +99,10 @@ impl Compiler for Native {
         Ok(Query::json(&self.compile(filter)?))
     }
 
+    fn superset(&self, filter: &Filter) -> Result<Query, Error> {
+        Ok(Query::json(&Native::superset(self, filter)?))
+    }
+
     fn setup(&self, _: &str, filter: &Filter) -> Setup {
         Setup::requests(&self.indexes(filter.fields()))
     }

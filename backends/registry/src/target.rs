@@ -45,6 +45,12 @@ impl Target {
         self.compiler.query(filter)
     }
 
+    /// A query for the documents that pass **and perhaps others**, so each hit must be checked
+    /// with [`Filter::matcher`]. The targets for unchanged stores have one for every filter.
+    pub fn superset(&self, filter: &Filter) -> Result<Query, Error> {
+        self.compiler.superset(filter)
+    }
+
     /// What makes the store answer the filter from indexes. Only SQL has a use for `table`.
     pub fn setup(&self, table: &str, filter: &Filter) -> Setup {
         self.compiler.setup(table, filter)

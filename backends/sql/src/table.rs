@@ -3,11 +3,11 @@
 use std::collections::BTreeSet;
 
 use filterc::columns::{Column, Columns, Place};
-use filterc::plan::{Check, Plan, Refusal, Tree};
+use filterc::plan::{Check, Plan, Refusal, Test, Tree};
 use filterc::schema::{Schema, ValueType};
 use filterc::{Error, Filter};
 use filterc_backend::sql::{Bindings, Condition, Param, Placeholders};
-use filterc_backend::{Compiler, Query, Setup, check_size};
+use filterc_backend::{Compiler, Query, Setup, check_size, superset};
 
 use crate::dialect::{Lookup, QualifiedColumn, SqlDialect};
 use crate::duckdb::DuckDbDialect;
@@ -111,20 +111,56 @@ impl Table {
             }
             None => 0,
         })?;
-        let mut bindings = Bindings::new(self.placeholders);
+        self.condition(&plan, &self.lookups(&plan)?)
+    }
+
+    /// A condition for the rows that pass **and perhaps others**, so each must be checked. A test
+    /// that the engine cannot run is true, and a field that the table lacks is missing.
+    pub fn superset(&self, filter: &Filter) -> Result<Condition<Param>, Error> {
+        let plan = filter.plan();
+        let literal = |test, holds| match self.lookup(&plan, test, holds) {
+            Ok(lookup) if self.term(&lookup, holds, &mut self.bindings()).is_ok() => {
+                Tree::literal(lookup, holds)
+            }
+            Err(_) if !self.columns.left_out.contains_key(test.field()) => Tree::Constant(!holds),
+            _ => Tree::Constant(true),
+        };
+        superset(&plan, literal, |mut lookups| {
+            self.dialect.prepare(&mut lookups);
+            self.condition(&plan, &lookups)
+        })
+    }
+
+    fn bindings(&self) -> Bindings {
+        Bindings::new(self.placeholders)
+    }
+
+    fn condition(
+        &self,
+        plan: &Plan,
+        lookups: &Tree<Lookup<'_>>,
+    ) -> Result<Condition<Param>, Error> {
+        let mut bindings = self.bindings();
         let join = |junction, terms| self.dialect.join(junction, terms);
-        let sql = skeleton(&self.lookups(&plan)?, join, |lookup, holds| {
-            let sql = match lookup.place {
-                Place::Column(column) => {
-                    self.on_column(column, lookup.test.check(), holds, &mut bindings)
-                }
-                Place::Rest(rest) => {
-                    self.dialect.on_json(&self.qualified(&rest.name), rest, lookup, &mut bindings)
-                }
-            };
-            sql.map_err(|refusal| plan.refuse(lookup.test, refusal))
+        let sql = skeleton(lookups, join, |lookup, holds| {
+            let term = self.term(lookup, holds, &mut bindings);
+            term.map_err(|refusal| plan.refuse(lookup.test, refusal))
         })?;
         Ok(bindings.finish(&sql, self.first_parameter, self.dialect.placeholder_signs()))
+    }
+
+    fn term(
+        &self,
+        lookup: &Lookup<'_>,
+        holds: bool,
+        bindings: &mut Bindings,
+    ) -> Result<String, Refusal> {
+        match lookup.place {
+            Place::Column(column) => self.on_column(column, lookup.test.check(), holds, bindings),
+            Place::Rest(rest) => {
+                self.dialect.on_json(&self.qualified(&rest.name), rest, lookup, bindings)
+            }
+        }
     }
 
     /// The `CREATE INDEX` statements on `table` that can serve the filter. DuckDB needs none.
@@ -139,16 +175,17 @@ impl Table {
         useful_indexes(&lookups, |lookup| self.dialect.index(&table, lookup, self.placeholders))
     }
 
+    fn lookup<'a>(&'a self, plan: &Plan, test: &'a Test, holds: bool) -> Result<Lookup<'a>, Error> {
+        let place = self.columns.place(plan, test)?;
+        let expects_list = (self.schema.field(test.field()))
+            .is_some_and(|field| field.may_be_list() && field.value_type() != ValueType::Any);
+        Ok(Lookup { test, place, expects_list, uses_index: holds, range_set: Vec::new() })
+    }
+
     fn lookups<'a>(&'a self, plan: &'a Plan) -> Result<Tree<Lookup<'a>>, Error> {
-        let lookup = |test, holds| {
-            let place = self.columns.place(plan, test)?;
-            let expects_list = (self.schema.field(test.field()))
-                .is_some_and(|field| field.may_be_list() && field.value_type() != ValueType::Any);
-            let lookup =
-                Lookup { test, place, expects_list, uses_index: holds, range_set: Vec::new() };
-            Ok::<_, Error>(Tree::literal(lookup, holds))
-        };
-        let mut lookups = plan.try_fold(lookup, Tree::all, Tree::any)?;
+        let literal =
+            |test, holds| self.lookup(plan, test, holds).map(|lookup| Tree::literal(lookup, holds));
+        let mut lookups = plan.try_fold(literal, Tree::all, Tree::any)?;
         self.dialect.prepare(&mut lookups);
         Ok(lookups)
     }

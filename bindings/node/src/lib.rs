@@ -148,6 +148,11 @@ impl Target {
     }
 
     #[napi(catch_unwind)]
+    pub fn superset(&self, filter: &Filter) -> Result<String> {
+        self.0.superset(&filter.0).map_err(throw)
+    }
+
+    #[napi(catch_unwind)]
     pub fn misfits(&self, filter: &Filter) -> Result<String> {
         self.0.misfits(&filter.0).map_err(throw)
     }

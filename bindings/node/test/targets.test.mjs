@@ -112,3 +112,10 @@ test("a named class is its target, and a set-up has its caveat", () => {
   assert.deepEqual(named.indexes("t", filter), plain.setup(filter, "t").steps);
   assert.match(new AnyTarget("mongodb").setup(filter).caveat, /simple/);
 });
+
+test("a superset leaves out only the tests that the engine cannot run", () => {
+  const target = new AnyTarget("chroma-native", { schema: { version: 1, fields: { type: { type: "string" } } } });
+  const since = new Filter('type = "memo" and date >= "2024"');
+  assert.throws(() => target.compile(since), { code: "not_expressible" });
+  assert.deepEqual(target.superset(since), { type: { $eq: "memo" } });
+});

@@ -38,6 +38,7 @@ export interface NativeTarget {
   encode(document: string): string;
   record(document: string): string;
   unencoded(): string;
+  superset(filter: NativeFilter): string;
   misfits(filter: NativeFilter): string;
 }
 

@@ -114,6 +114,11 @@ export class Target<Query = Json, Step = string | Json, Encoded = Json> {
     return readJson(call(() => this.native.compile(Filter.unwrap(filter))));
   }
 
+  /** A query for the matching documents **and perhaps others**. Check each hit with `matches`. */
+  superset(filter: Filter): Query {
+    return readJson(call(() => this.native.superset(Filter.unwrap(filter))));
+  }
+
   /** The SQL around the values and the values, as a tagged template gets them, for a query builder. */
   fragments(filter: Filter): { strings: string[]; values: Query extends Condition<infer Param> ? Param[] : unknown[] } {
     const pieces: never[] = readJson(call(() => this.native.fragments(Filter.unwrap(filter))));

@@ -128,6 +128,10 @@ impl Target {
         self.0.unencoded().map_err(raise)
     }
 
+    fn superset(&self, filter: &Filter) -> PyResult<String> {
+        self.0.superset(&filter.0).map_err(raise)
+    }
+
     fn misfits(&self, filter: &Filter) -> PyResult<String> {
         self.0.misfits(&filter.0).map_err(raise)
     }

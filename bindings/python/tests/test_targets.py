@@ -170,3 +170,13 @@ def test_targets_and_tools_can_be_copied(clone):
         assert type(clone(target)) is type(target)
         assert clone(target).compile(filter) == clone(target.compile(filter))
     assert clone(Tool(schema, "gemini")).json_schema() == Tool(schema, "gemini").json_schema()
+
+
+def test_a_superset_leaves_out_only_the_tests_that_the_engine_cannot_run():
+    target = Target("chroma-native", schema={"version": 1, "fields": {"type": {"type": "string"}}})
+    filter = Filter('type = "memo" and date >= "2024"')
+    with pytest.raises(FilterError):
+        target.compile(filter)
+    assert target.superset(filter) == {"type": {"$eq": "memo"}}
+    many = {"$or": [{f"f{at}": 1} for at in range(300)]}
+    assert target.superset(Filter({"type": "memo", **many})) == {"type": {"$eq": "memo"}}

@@ -25,6 +25,11 @@ impl Target {
         print(self.0.compile(filter.core())?)
     }
 
+    /// Gives a query for the documents that pass, and perhaps others.
+    pub fn superset(&self, filter: &Filter) -> Result<String, Failure> {
+        print(self.0.superset(filter.core())?)
+    }
+
     /// Lists SQL text and values in turn.
     pub fn fragments(&self, filter: &Filter) -> Result<String, Failure> {
         match self.0.compile(filter.core())? {

@@ -59,7 +59,7 @@ impl Compiled {
     }
 }
 
-fn open(
+pub fn open(
     spec: &'static Spec,
     options: Options,
     schema: &Schema,
@@ -73,7 +73,7 @@ fn open(
 }
 
 /// Without `left_out`.
-fn row(
+pub fn row(
     target: &Target,
     document: &Canonical,
     columns: Option<&Columns>,

@@ -16,6 +16,12 @@ const MAX_LABEL_BYTES: usize = 63;
 /// Whether the target can test a column, or one of arrays, of this type.
 pub type CanTest<'a> = &'a dyn Fn(ColumnType, bool) -> bool;
 
+/// Whether even an engine without enums, UUIDs and lists of times can store the type.
+pub fn is_in_every_engine(column_type: ColumnType) -> bool {
+    use ColumnType::{Boolean, Date, Float32, Float64, Int64, Text};
+    matches!(column_type, Text | Boolean | Int64 | Float32 | Float64 | Date)
+}
+
 /// Where several types would do, `choice` picks one.
 pub fn infer(documents: &[Canonical], choice: usize, can_test: CanTest<'_>) -> Columns {
     let mut stored = BTreeMap::<_, Vec<_>>::new();

@@ -1,5 +1,5 @@
 //! Our compilers on their real engines, each as a throwaway store. An engine answers alone: no
-//! result passes through the evaluator afterwards.
+//! result passes through the evaluator afterwards, but that of a [superset](Settings::superset).
 
 mod built_in;
 mod compiled;
@@ -11,6 +11,7 @@ mod memory;
 mod postgres;
 #[cfg(feature = "qdrant")]
 mod qdrant;
+mod rechecked;
 mod settings;
 #[cfg(feature = "sqlite")]
 mod sqlite;
@@ -32,6 +33,7 @@ use driver::Driver;
 pub use harness::{Harness, Row, TABLE};
 #[cfg(feature = "qdrant")]
 pub use qdrant::Shard;
+use rechecked::Rechecked;
 pub use settings::Settings;
 pub use store::EngineError;
 use store::Store;
@@ -87,6 +89,9 @@ impl Engine {
         if settings.typed_columns && !has_typed_columns(name) {
             return Err(Failure::Crashed(format!("{name} has no typed columns")));
         }
+        if settings.superset && settings.driver.is_none() {
+            return Err(Failure::Crashed("a superset runs only through a driver".to_owned()));
+        }
         let Some(spec) = spec else {
             let store = built_in::in_memory(name, settings)
                 .ok_or_else(|| Failure::Crashed(built_in::absent(name)))?;
@@ -107,6 +112,10 @@ impl Engine {
         harness: impl Harness + 'static,
         settings: &Settings,
     ) -> Result<Self, Failure> {
+        if settings.superset {
+            let store = Rechecked::open(spec, harness, settings)?;
+            return Ok(Self::new(spec.name, store, settings, true));
+        }
         let store = Compiled::open(spec, harness, settings)?;
         Ok(Self::new(spec.name, store, settings, spec.needs.contains(&"schema")))
     }

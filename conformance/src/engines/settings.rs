@@ -16,6 +16,9 @@ pub struct Settings {
     pub typed_columns: bool,
     /// Create the indexes that the compiler suggests for each filter, and make the engine use them.
     pub indexes: bool,
+    /// Run the target's superset, and check its hits with the evaluator. That needs a `driver`. The
+    /// target then knows the schema only with `infer_schema`.
+    pub superset: bool,
     /// A shell command that speaks the driver protocol, to run the target in place of any client
     /// that is built in.
     pub driver: Option<String>,

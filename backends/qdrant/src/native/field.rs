@@ -36,7 +36,7 @@ impl<'a> PayloadField<'a> {
         on_key(&self.key, predicate)
     }
 
-    fn is_empty(&self) -> Condition {
+    pub fn is_empty(&self) -> Condition {
         Tree::Is(Clause::IsEmpty(Arc::clone(&self.key)))
     }
 
@@ -148,7 +148,7 @@ impl<'a> PayloadField<'a> {
         Tree::any([self.is_empty(), Tree::all([has_value].into_iter().chain(is_single))])
     }
 
-    fn any_number(&self) -> Condition {
+    pub fn any_number(&self) -> Condition {
         Tree::any([Below, AtLeast].map(|side| self.has(Predicate::Range(vec![(side, 0.into())]))))
     }
 
@@ -157,7 +157,7 @@ impl<'a> PayloadField<'a> {
     }
 
     /// That a value is one of these strings, to the letter.
-    fn spelled(&self, texts: &[&str]) -> Condition {
+    pub fn spelled(&self, texts: &[&str]) -> Condition {
         if texts.is_empty() {
             return Tree::Constant(false);
         }
@@ -242,7 +242,7 @@ impl<'a> PayloadField<'a> {
 }
 
 /// The same tests of numbers on a list's items, which no index answers.
-fn of_items(condition: &Condition) -> Condition {
+pub fn of_items(condition: &Condition) -> Condition {
     let leaf = |clause: &Clause, _| match clause {
         Clause::Field(key, range @ Predicate::Range(_)) => {
             on_key(&format!("{key}[]").into(), range.clone())
@@ -252,7 +252,7 @@ fn of_items(condition: &Condition) -> Condition {
     condition.fold(leaf, Tree::all, Tree::any)
 }
 
-fn number_bounds(range: &Range) -> impl Iterator<Item = (Comparison, Number)> {
+pub fn number_bounds(range: &Range) -> impl Iterator<Item = (Comparison, Number)> {
     range.comparisons().filter_map(|(comparison, bound)| Some((comparison, bound.as_number()?)))
 }
 

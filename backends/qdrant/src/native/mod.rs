@@ -2,11 +2,12 @@
 
 mod field;
 mod indexes;
+mod untyped;
 
 use filterc::plan::{Check, Refusal, Specialized, Test, Tree};
 use filterc::schema::{Schema, ValueType};
 use filterc::{Error, Filter};
-use filterc_backend::check_size;
+use filterc_backend::{check_size, superset};
 
 use crate::clause::Condition;
 use crate::{IndexType, PayloadIndex, QdrantFilter};
@@ -41,6 +42,18 @@ impl Native {
         let plan = filter.plan();
         check_size(&plan, |test| self.query_bytes(test))?;
         plan.translate(|test, holds| self.literal(test, holds)).map(QdrantFilter::new)
+    }
+
+    /// A filter for the points that pass **and perhaps others**, so each hit must be checked. It
+    /// needs no field to be declared.
+    pub fn superset(&self, filter: &Filter) -> Result<QdrantFilter, Error> {
+        let untyped = |test: &Test, holds| match self.key(test.field()) {
+            Ok(key) => untyped::may_pass(key, test.check(), holds),
+            Err(_) => Tree::Constant(true),
+        };
+        let literal =
+            |test: &Test, holds| self.literal(test, holds).unwrap_or_else(|_| untyped(test, holds));
+        superset(&filter.plan(), literal, |condition| Ok(QdrantFilter::new(condition)))
     }
 
     /// A filter for the points in which Qdrant sees no value of the declared type, or a list where

@@ -1,7 +1,7 @@
 //! The largest valid filters compile, or are refused, within 256 MB on every target.
 
 use filterc::{Code, Filter, limits};
-use filterc_targets::{ALL, Options, Target};
+use filterc_targets::{ALL, Options, Stores, Target};
 use peak_alloc::PeakAlloc;
 use serde_json::{Value, json};
 
@@ -89,6 +89,9 @@ fn no_valid_filter_takes_more_than_the_limit() {
                 match target.compile(&filter) {
                     Ok(query) => drop(query.to_string()),
                     Err(refusal) => assert_eq!(refusal.code(), Code::NotExpressible),
+                }
+                if !spec.complete && spec.stores == Stores::AsIs {
+                    drop(target.superset(&filter).unwrap().to_string());
                 }
                 let peak = ALLOCATOR.peak_usage() - before;
                 let line = format!(

@@ -51,6 +51,12 @@ def targets() -> list[dict[str, Any]]:
     return described
 
 
+def _query(text: str) -> Any:
+    query = json.loads(text)
+    is_condition = isinstance(query, dict) and query.keys() == {"sql", "params"}
+    return Condition(**query) if is_condition else query
+
+
 class Target:
     """Any target by its name. The options are the command's flags, with `_` for `-`."""
 
@@ -68,9 +74,11 @@ class Target:
 
     def compile(self, filter: Filter) -> Any:
         """What `filterc compile` prints, parsed. Raises `FilterError` with `not_expressible`."""
-        query = json.loads(call(self._native.compile, unwrap(filter)))
-        is_condition = isinstance(query, dict) and query.keys() == {"sql", "params"}
-        return Condition(**query) if is_condition else query
+        return _query(call(self._native.compile, unwrap(filter)))
+
+    def superset(self, filter: Filter) -> Any:
+        """A query for the documents that pass and perhaps others. Check each hit with `matches`."""
+        return _query(call(self._native.superset, unwrap(filter)))
 
     def fragments(self, filter: Filter) -> list[Param]:
         """SQL text at the even positions and values to bind between them, for a query builder."""
