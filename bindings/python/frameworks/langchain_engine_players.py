@@ -48,7 +48,6 @@ class MongoDb(Vectors):
 class OpenSearch(Vectors):
     harness = engines.OpenSearch
     share = 0.008
-    schema = SCHEMA
     holds_lists = False
 
     def empty(self) -> None:
@@ -65,4 +64,8 @@ class OpenSearch(Vectors):
         return {id: Stored(each["text"], each["metadata"]) for id, each in sources.items()}
 
 
-PLAYERS = [Chroma, ChromaWithSchema, LanceDb, MongoDb, OpenSearch]
+class OpenSearchWithSchema(OpenSearch):
+    schema = SCHEMA
+
+
+PLAYERS = [Chroma, ChromaWithSchema, LanceDb, MongoDb, OpenSearch, OpenSearchWithSchema]

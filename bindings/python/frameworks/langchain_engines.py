@@ -226,8 +226,13 @@ class OpenSearch(Partial):
             index=name, body={"settings": settings, "mappings": {"properties": properties}}
         )
 
+
+class OpenSearchWithSchema(OpenSearch):
+    name = "LangChain OpenSearchVectorSearch, with a schema"
+
     def wrap(self, always: Any = NO_SCOPE) -> Any:
         return wrap(self.store, always, schema=self.schema)
 
 
-STORES: list[type[Harness]] = [Chroma, ChromaWithSchema, LanceDb, MongoDb, OpenSearch]
+STORES: list[type[Harness]] = [Chroma, ChromaWithSchema, LanceDb, MongoDb]
+STORES += [OpenSearch, OpenSearchWithSchema]

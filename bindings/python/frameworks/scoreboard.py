@@ -51,7 +51,7 @@ An error is any exception, also for a filter that the syntax cannot say. So is, 
 wrapped alike, a filter on a field that the store cannot hold, such as one of several types.
 
 The stores on PostgreSQL run on a real server with pgvector, whose collation is English. Qdrant runs
-in its client's local mode, which is not the server's engine. It and Chroma are wrapped without a
+in its client's local mode, which is not the server's engine. No store is wrapped with a
 schema. LanceDB is given `prefilter`, and OpenSearch an explicit mapping. MongoDB and OpenSearch run
 the filter on a real server that has no vector search, so Atlas's own engine is not measured.
 """

@@ -5,7 +5,7 @@ import langchain_postgres
 import langchain_stores as stores
 import pytest
 from filterc import Filter, FilterError
-from filterc.integrations import langchain
+from filterc.integrations import _nearest, langchain
 from filterc.integrations.langchain import wrap
 from harness import VECTOR
 from langchain_core.vectorstores import InMemoryVectorStore, VectorStore
@@ -59,6 +59,33 @@ def test_every_search_is_bound_and_filters_before_it_ranks(tenants):
     if type(tenants.store).get_by_ids is not VectorStore.get_by_ids:
         assert positions(wrapped.get_by_ids([stores.id_of(0), stores.id_of(31)])) == [31]
     assert positions(tenants.store.similarity_search("q", k=2)) == [0, 1]
+
+
+def fetch_little(monkeypatch):
+    monkeypatch.setattr(_nearest, "MOST_HITS", 16)
+    monkeypatch.setattr(_nearest, "PAGE", 4)
+
+
+def test_the_nearest_are_found_however_few_pass(store, monkeypatch):
+    fetch_little(monkeypatch)
+    store.load(
+        [{"tenant": "other" if at % 5 == 0 else "acme", "s": f"{at:02}"} for at in range(60)]
+    )
+    largest = []
+    passing = _nearest.Nearest.passing
+    monkeypatch.setattr(
+        _nearest.Nearest,
+        "passing",
+        lambda self, hits: largest.append(len(hits)) or passing(self, hits),
+    )
+    wrapped = store.wrap(ACME)
+    for first in (0, 12, 16, 40, 58, 60):
+        expected = [at for at in range(first, 60) if at % 5][:3]
+        filter = f'not s < "{first:02}"'
+        assert store.search(wrapped, filter, 3) == expected
+        mmr = wrapped.max_marginal_relevance_search("q", k=3, fetch_k=3, filter=filter)
+        assert positions(mmr) == expected
+    assert max(largest, default=0) <= 16
 
 
 def test_what_cannot_be_filtered_raises(tenants):
@@ -141,7 +168,9 @@ def test_typed_columns_hybrid_search_and_an_index(url):
     )
 
 
-def test_qdrants_hybrid_search():
+def test_qdrants_hybrid_search(monkeypatch):
+    fetch_little(monkeypatch)
+
     class Words(SparseEmbeddings):
         def embed_documents(self, texts):
             return [self.embed_query(text) for text in texts]
@@ -150,15 +179,23 @@ def test_qdrants_hybrid_search():
             return SparseVector(indices=[int(text)], values=[1.0])
 
     stock = QdrantVectorStore.from_texts(
-        ["0", "1"],
+        list(map(str, range(40))),
         stores.Near(),
-        [{"tenant": "other"}, ACME],
+        [{"tenant": "other", "s": "z"}] + [ACME | {"s": f"{at:02}"} for at in range(1, 40)],
         location=":memory:",
         sparse_embedding=Words(),
         retrieval_mode=RetrievalMode.HYBRID,
     )
     for schema in (None, {"version": 1, "fields": {"tenant": {"type": "string"}}}):
-        assert positions(wrap(stock, ACME, schema=schema).similarity_search("0")) == [1]
+        wrapped = wrap(stock, ACME, schema=schema)
+        assert positions(wrapped.similarity_search("0", k=1)) == [1]
+        assert positions(wrapped.similarity_search("35", k=2, filter='s > "34"')) == [35, 36]
+
+
+def test_qdrants_offset_counts_only_what_passes():
+    store = stores.Qdrant("")
+    store.load([{"s": "ab"[at % 2]} for at in range(20)])
+    assert positions(store.wrap().similarity_search("q", 2, 's > "a"', offset=3)) == [7, 9]
 
 
 def test_the_quick_start():

@@ -1,3 +1,4 @@
+import datetime
 import os
 import runpy
 import uuid
@@ -7,9 +8,10 @@ import chromadb
 import langchain_engines as engines
 import pytest
 import test_langchain as shared
-from filterc import Filter, FilterError, Target
-from filterc.integrations import _langchain_engines
+from filterc import Filter, Target
+from filterc.integrations import _langchain_chroma
 from filterc.integrations.langchain import wrap
+from langchain_stores import id_of
 from opensearchpy import OpenSearch
 
 BACKFILL = runpy.run_path(str(Path(__file__).parents[1] / "examples" / "backfill.py"))
@@ -19,6 +21,7 @@ LATE_IDS = [at for at in range(1_200) if at % 3 == 0 or at >= 1_190]
 
 test_the_suite = shared.test_the_suite
 test_every_search_is_bound = shared.test_every_search_is_bound_and_filters_before_it_ranks
+test_few_pass = shared.test_the_nearest_are_found_however_few_pass
 test_what_cannot_be_filtered_raises = shared.test_what_cannot_be_filtered_raises
 
 
@@ -27,12 +30,45 @@ def store(request):
     return request.param("")
 
 
-def test_chroma_without_a_schema_refuses_a_large_collection(monkeypatch):
+@pytest.mark.parametrize("deleted", [3, 40, 70, 150])
+def test_a_scan_of_chroma_skips_nothing_while_records_are_deleted(monkeypatch, deleted):
+    monkeypatch.setattr(_langchain_chroma, "_SCANNED_PAGE", 80)
+    monkeypatch.setattr(_langchain_chroma, "_OVERLAP", 5)
     store = engines.Chroma("")
-    store.load([{"a": 1}] * 3)
-    monkeypatch.setattr(_langchain_engines, "MAX_SCANNED", 2)
-    with pytest.raises(FilterError, match="schema="):
-        wrap(store.store).similarity_search("q", filter={"a": 1})
+    store.load([{"a": 1}] * 300)
+    seen = set()
+    for count, record in enumerate(wrap(store.store)._glue.scan(None)):
+        seen.add(record.id)
+        if count == 159:
+            store.store.delete([id_of(at) for at in range(155 - deleted, 155)])
+    assert seen == set(map(id_of, range(300)))
+
+
+@pytest.mark.parametrize(("deleted", "expected"), [([57], [58, 59]), ([57, 58, 59], [])])
+def test_chroma_ranks_what_remains_of_a_page(monkeypatch, deleted, expected):
+    shared.fetch_little(monkeypatch)
+    store = engines.Chroma("")
+    store.load([{"s": f"{at:02}"} for at in range(60)])
+    scan = _langchain_chroma.Chroma.scan
+
+    def overtaken(glue, where):
+        yield from scan(glue, where)
+        store.store.delete(list(map(id_of, deleted)))
+
+    monkeypatch.setattr(_langchain_chroma.Chroma, "scan", overtaken)
+    assert store.search(store.wrap(), 's >= "57"', 3) == expected
+
+
+def test_lancedb_filters_on_columns_that_it_lacks_or_cannot_test(monkeypatch):
+    shared.fetch_little(monkeypatch)
+    store = engines.LanceDb("")
+    store.empty()
+    store.count = 60
+    start = datetime.datetime(2024, 1, 1)
+    metadata = [{"at": start + datetime.timedelta(days=at)} for at in range(60)]
+    store.store.add_texts(list(map(str, range(60))), metadata, ids=["same"] * 60)
+    assert store.search(wrap(store.store), 'at >= "2024-02-20" and a != 1', 3) == [50, 51, 52]
+    assert store.search(wrap(store.store), {"a": 1}, 3) == []
 
 
 def test_backfilling_chroma():

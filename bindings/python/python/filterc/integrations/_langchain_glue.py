@@ -1,6 +1,7 @@
 """What the wrapper needs of each of LangChain's stores, and how most of them provide it."""
 
 import asyncio
+import copy
 import uuid
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
@@ -9,21 +10,10 @@ from typing import Any
 
 from langchain_core.documents import Document
 
-from .. import Diagnostic, Filter, FilterError
-from ._common import EVERYTHING
+from .. import Filter
+from ._common import EVERYTHING, require
 from ._guard import Guard, Metadata, Record, Schema, detached
 from ._locks import locked
-
-# Without a schema, each search reads the metadata of every document.
-MAX_SCANNED = 10_000
-
-
-def too_many(store: Any) -> FilterError:
-    message = (
-        f"{type(store).__name__} cannot run a filter exactly on more than "
-        f"{MAX_SCANNED:,} documents without a schema; pass `schema=` to `wrap`"
-    )
-    return FilterError([Diagnostic("not_expressible", message, "")])
 
 
 @dataclass
@@ -131,6 +121,23 @@ class Glue:
         self.store.delete([record.id for record in records])
 
 
-def passing_ids(guard: Guard, requested: Filter, records: Sequence[Record]) -> list[Any]:
-    passes = guard.passing(requested, [record.metadata for record in records])
-    return [record.id for record, ok in zip(records, passes, strict=True) if ok]
+class Funnel(Glue):
+    """A store whose searches all end in one private method. Some of those searches drop the filter
+    on the way there, so it is added at the end."""
+
+    method: str
+
+    def __init__(self, store: Any, schema: Schema) -> None:
+        super().__init__(store, schema)
+        require(store, self.method)
+
+    def bound(self, store: Any, guard: Guard, requested: Filter) -> Callable[..., Any]:
+        """What takes the method's place in `store`, a copy that serves one search."""
+        raise NotImplementedError
+
+    def search(self, name: str, guard: Guard, requested: Filter) -> Callable[..., Any]:
+        store = copy.copy(self.store)
+        if not guard.scope.is_unrestricted or requested != EVERYTHING:
+            vars(store)[self.method] = self.bound(store, guard, requested)
+        search: Callable[..., Any] = getattr(store, name)
+        return search

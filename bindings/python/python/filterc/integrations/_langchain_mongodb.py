@@ -2,7 +2,7 @@
 
 import copy
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from bson import ObjectId
@@ -14,8 +14,7 @@ from pymongo.errors import BulkWriteError
 from .. import Diagnostic, Filter, FilterError, ScopeError, Target
 from ._common import require
 from ._guard import Guard, Metadata, Record, Schema, kept
-from ._langchain_engines import Funnel
-from ._langchain_glue import Batch
+from ._langchain_glue import Batch, Funnel
 
 _DUPLICATE_KEY = 11000
 _ATTEMPTS = 3
@@ -66,8 +65,10 @@ class MongoDb(Funnel):
             self.refuse_misfits(guard, requested)
         super().delete(guard, ids, requested)
 
-    def keywords(self, store: Any, guard: Guard, requested: Filter) -> dict[str, Any]:
-        return {"pre_filter": self.query(guard, requested)}
+    def bound(self, store: Any, guard: Guard, requested: Filter) -> Callable[..., Any]:
+        own = getattr(store, self.method)
+        forced = {"pre_filter": self.query(guard, requested)}
+        return lambda *args, **given: self.completed(own(*args, **given | forced), guard, requested)
 
     def completed(self, found: Any, guard: Guard, requested: Filter) -> Any:
         """The store's query overwrites `score` and drops it, so the user's value is read again."""

@@ -1,14 +1,15 @@
 """LangChain's store on OpenSearch."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any
 
 from opensearchpy.helpers import scan
 
 from .. import Filter, FilterError, Target
 from ._guard import Guard, Record, Schema
-from ._langchain_engines import Funnel
-from ._langchain_glue import Batch
+from ._langchain_glue import Batch, Funnel
+from ._nearest import NO_SCHEMA, Nearest, Query, narrowest, passing_ids
 
 
 class OpenSearch(Funnel):
@@ -21,24 +22,41 @@ class OpenSearch(Funnel):
 
     def __init__(self, store: Any, schema: Schema) -> None:
         super().__init__(store, schema)
-        if schema is None:
-            raise TypeError("OpenSearchVectorSearch needs `schema=` to run a filter exactly")
-        self.options = {"schema": schema, "payload_key": "metadata"}
+        self.options = {"schema": schema or NO_SCHEMA, "payload_key": "metadata"}
         self.target: Target | None = None
 
-    def compile(self, filter: Filter) -> Any:
+    def query(self, filter: Filter) -> Query:
         if self.target is not None:
             try:
-                return self.target.compile(filter)
+                return Query(self.target.compile(filter), is_exact=True)
             except FilterError:
-                # The mapping may have grown since.
+                # The mapping may have changed since.
                 pass
         mapping = self.store.client.indices.get_mapping(index=self.store.index_name)
-        self.target = Target("opensearch-native", self.options | {"mapping": mapping})
-        return self.target.compile(filter)
+        self.target = Target("opensearch-native", self.options, mapping=mapping)
+        return narrowest(self.target, filter)
 
-    def keywords(self, store: Any, guard: Guard, requested: Filter) -> dict[str, Any]:
-        return {"efficient_filter": self.compile(guard.scope.restrict(requested))}
+    def bound(self, store: Any, guard: Guard, requested: Filter) -> Callable[..., Any]:
+        own = getattr(store, self.method)
+        clause, is_exact = self.query(guard.scope.restrict(requested))
+        if is_exact:
+            return lambda *args, **given: own(*args, **given | {"efficient_filter": clause})
+
+        def search(embedding: Any, k: int, **given: Any) -> list[Any]:
+            def fetch(limit: int, ids: list[Any] | None) -> tuple[list[Any], list[Record]]:
+                among = {"bool": {"filter": [clause, {"ids": {"values": ids}}]}}
+                forced = {"efficient_filter": clause if ids is None else among}
+                hits = own(embedding, limit, **given | forced)
+                return hits, list(map(_record, hits))
+
+            hits, positions = Nearest(guard, requested, fetch, partial(self.scan, clause)).find(k)
+            return [hits[position] for position in positions]
+
+        return search
+
+    def scan(self, clause: Any) -> Iterator[Record]:
+        query = {"query": clause, "_source": ["metadata"]}
+        return map(_record, scan(self.store.client, query, **self.place()))
 
     def place(self) -> dict[str, Any]:
         routing = {"routing": self.store.routing} if self.store.routing else {}
@@ -52,12 +70,12 @@ class OpenSearch(Funnel):
             if "error" in each and each["error"].get("type") != "index_not_found_exception":
                 raise RuntimeError(f"cannot look up the id {each['_id']!r}: {each['error']}")
             if each.get("found"):
-                records.append(Record(each["_id"], each["_source"].get("metadata") or {}))
+                records.append(_record(each))
         return records
 
     def candidates(self, guard: Guard, requested: Filter) -> list[Any]:
-        query = {"query": self.compile(guard.scope.restrict(requested)), "_source": False}
-        return [hit["_id"] for hit in scan(self.store.client, query, **self.place())]
+        clause = self.query(guard.scope.restrict(requested)).native
+        return list(passing_ids(guard, requested, self.scan(clause)))
 
     def write(self, guard: Guard, batch: Batch) -> None:
         if batch.embeddings is None:
@@ -65,3 +83,7 @@ class OpenSearch(Funnel):
         else:
             pairs = list(zip(batch.texts, batch.embeddings, strict=True))
             self.store.add_embeddings(pairs, batch.metadata, batch.ids, **batch.keywords)
+
+
+def _record(hit: Any) -> Record:
+    return Record(hit["_id"], hit.get("_source", {}).get("metadata") or {})

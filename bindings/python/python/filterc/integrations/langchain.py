@@ -37,12 +37,12 @@ Value = TypeVar("Value")
 
 # By the name of each store: its package, and the module and the class of its glue.
 _KNOWN = {
-    "InMemoryVectorStore": ("langchain_core", "_langchain_stores", "InMemory"),
+    "InMemoryVectorStore": ("langchain_core", "_langchain_memory", "InMemory"),
     "PGVector": ("langchain_postgres", "_langchain_postgres", "PGVector"),
     "PGVectorStore": ("langchain_postgres", "_langchain_postgres", "PGVectorStore"),
-    "QdrantVectorStore": ("langchain_qdrant", "_langchain_stores", "Qdrant"),
-    "Chroma": ("langchain_chroma", "_langchain_engines", "Chroma"),
-    "LanceDB": ("langchain_community", "_langchain_engines", "LanceDb"),
+    "QdrantVectorStore": ("langchain_qdrant", "_langchain_qdrant", "Qdrant"),
+    "Chroma": ("langchain_chroma", "_langchain_chroma", "Chroma"),
+    "LanceDB": ("langchain_community", "_langchain_lancedb", "LanceDb"),
     "MongoDBAtlasVectorSearch": ("langchain_mongodb", "_langchain_mongodb", "MongoDb"),
     "OpenSearchVectorSearch": ("langchain_community", "_langchain_opensearch", "OpenSearch"),
 }
@@ -81,7 +81,7 @@ def wrap(store: Any, always: Always = NO_SCOPE, *, schema: Schema = None) -> Any
 
     `always` binds every read, write and deletion: plain values such as `{"tenant": "acme"}`, or a
     `Filter`. Written documents must obey `schema`, with which Qdrant, Chroma and OpenSearch also
-    filter by themselves. `filter=` takes a mapping, a string or a `Filter` of filterc.
+    run more of a filter by themselves. `filter=` takes a mapping, a string or a `Filter` of filterc.
     """
     guard = guard_of(always, schema)
     if isinstance(store, Filtered):

@@ -1,97 +1,21 @@
-"""LangChain's stores whose searches all end in one private method. Some of those searches drop the
-filter on the way there, so it is added at the end."""
+"""LangChain's store on LanceDB."""
 
 import copy
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from types import SimpleNamespace
 from typing import Any
 
 from .. import DocumentError, Filter, ScopeError, Target
-from ._common import EVERYTHING, require
+from ._common import require
 from ._guard import Guard, Metadata, Record, Schema
-from ._langchain_glue import MAX_SCANNED, Batch, Glue, passing_ids, too_many
+from ._langchain_glue import Batch, Funnel
+from ._nearest import PAGE, Nearest, narrowest
 from ._typed import row_as_metadata
-
-_PAGE = 1_000
 
 ARROW_TYPES = {"string": "text", "large_string": "text", "bool": "boolean"}
 ARROW_TYPES |= {"float": "float32", "double": "float64", "date32[day]": "date"}
 ARROW_TYPES |= {f"int{bits}": "int64" for bits in (8, 16, 32, 64)}
-
-
-class Funnel(Glue):
-    method: str
-
-    def __init__(self, store: Any, schema: Schema) -> None:
-        super().__init__(store, schema)
-        require(store, self.method)
-
-    def keywords(self, store: Any, guard: Guard, requested: Filter) -> dict[str, Any]:
-        """For the method. `store` is a copy that serves one search."""
-        raise NotImplementedError
-
-    def completed(self, found: Any, guard: Guard, requested: Filter) -> Any:
-        """What the method gave, with anything more that the check of the hits needs."""
-        return found
-
-    def search(self, name: str, guard: Guard, requested: Filter) -> Callable[..., Any]:
-        store = copy.copy(self.store)
-        if not guard.scope.is_unrestricted or requested != EVERYTHING:
-            own = getattr(store, self.method)
-            forced = self.keywords(store, guard, requested)
-            vars(store)[self.method] = lambda *args, **kwargs: self.completed(
-                own(*args, **kwargs | forced), guard, requested
-            )
-        search: Callable[..., Any] = getattr(store, name)
-        return search
-
-
-class Chroma(Funnel):
-    method = "_Chroma__query_collection"
-
-    def __init__(self, store: Any, schema: Schema) -> None:
-        super().__init__(store, schema)
-        self.target = None if schema is None else Target("chroma-native", {"schema": schema})
-
-    def keywords(self, store: Any, guard: Guard, requested: Filter) -> dict[str, Any]:
-        if self.target is not None:
-            return {"where": self.target.compile(guard.scope.restrict(requested))}
-        stored = self.read(limit=MAX_SCANNED + 1)
-        if len(stored) > MAX_SCANNED:
-            raise too_many(store)
-        ids = passing_ids(guard, requested, stored)
-        return {"ids": ids} if ids else {"where": Target("chroma").compile(Filter("false"))}
-
-    def as_filtered(self, metadata: Metadata) -> Metadata:
-        """Chroma does not store a None."""
-        return {name: held for name, held in metadata.items() if held is not None}
-
-    def read(self, **which: Any) -> list[Record]:
-        found = self.store.get(**which, include=["metadatas"])
-        pairs = zip(found["ids"], found["metadatas"], strict=True)
-        return [Record(id, metadata or {}) for id, metadata in pairs]
-
-    def records(self, ids: Sequence[Any]) -> list[Record]:
-        unique = list(dict.fromkeys(ids))
-        parts = (unique[start : start + _PAGE] for start in range(0, len(unique), _PAGE))
-        return [record for part in parts for record in self.read(ids=part)]
-
-    def candidates(self, guard: Guard, requested: Filter) -> list[Any]:
-        # One call, since pages by offset skip records when another tenant deletes meanwhile.
-        filter = guard.scope.restrict(requested)
-        is_native = self.target is not None and filter != EVERYTHING
-        where = self.keywords(self.store, guard, requested) if is_native else {}
-        return passing_ids(guard, requested, self.read(**where))
-
-    def write(self, guard: Guard, batch: Batch) -> None:
-        # Chroma keeps the old keys that the new metadata lacks, so the two must pass together.
-        stored = {record.id: record.metadata or {} for record in self.records(batch.ids)}
-        pairs = zip(batch.ids, batch.metadata, strict=True)
-        guard.additions([self.as_filtered({**stored.get(id, {}), **new}) for id, new in pairs])
-        super().write(guard, batch)
-
-    def remove(self, guard: Guard, records: Sequence[Record]) -> None:
-        for start in range(0, len(records), _PAGE):
-            super().remove(guard, records[start : start + _PAGE])
 
 
 class LanceDb(Funnel):
@@ -115,13 +39,41 @@ class LanceDb(Funnel):
             self.known = known
         return known[1]
 
-    def keywords(self, store: Any, guard: Guard, requested: Filter) -> dict[str, Any]:
+    def bound(self, store: Any, guard: Guard, requested: Filter) -> Callable[..., Any]:
         table = store.get_table()
         if table is None:
             raise ValueError("this LanceDB store has no table yet")
-        vars(store)["get_table"] = lambda name=None: table
-        sql = self.target(table).compile(guard.scope.restrict(requested))["sql"]
-        return {"filter": sql, "prefilter": True}
+        own = getattr(store, self.method)
+        condition, is_exact = narrowest(self.target(table), guard.scope.restrict(requested))
+        where = condition["sql"]
+        if is_exact:
+            vars(store)["get_table"] = lambda name=None: table
+            return lambda *args, **given: own(*args, **given | _prefilter(where))
+
+        # The store's own ids need not be unique.
+        numbered = SimpleNamespace(search=lambda **given: table.search(**given).with_row_id(True))
+        vars(store)["get_table"] = lambda name=None: numbered
+
+        def search(query: Any, k: int | None = None, **given: Any) -> Any:
+            def fetch(limit: int, ids: list[Any] | None) -> tuple[Any, list[Record]]:
+                among = "" if ids is None else f" AND _rowid IN ({', '.join(map(str, ids))})"
+                rows = own(query, limit, **given | _prefilter(where + among))
+                return rows, self.numbered_records(rows)
+
+            nearest = Nearest(guard, requested, fetch, partial(self.scan, table, where))
+            rows, positions = nearest.find(store.limit if k is None else k)
+            return rows.take(positions) if positions else rows.slice(0, 0)
+
+        return search
+
+    def scan(self, table: Any, where: str) -> Iterator[Record]:
+        query = table.search().where(where).select(["metadata"]).with_row_id(True).limit(None)
+        for rows in query.to_batches(PAGE):
+            yield from self.numbered_records(rows)
+
+    def numbered_records(self, rows: Any) -> list[Record]:
+        pairs = zip(rows["_rowid"].to_pylist(), rows["metadata"].to_pylist(), strict=True)
+        return [Record(number, self.as_filtered(metadata or {})) for number, metadata in pairs]
 
     def as_filtered(self, metadata: Metadata) -> Metadata:
         return row_as_metadata(metadata, dict.fromkeys(metadata) | self.types)
@@ -184,6 +136,10 @@ class Upserting:
 
     def add(self, rows: list[dict[str, Any]], mode: str | None = None) -> None:
         self.merge.when_matched_update_all().when_not_matched_insert_all().execute(rows)
+
+
+def _prefilter(where: str) -> dict[str, Any]:
+    return {"filter": where, "prefilter": True}
 
 
 def columns_file(struct: Any) -> dict[str, Any]:
