@@ -4,12 +4,12 @@ import os
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import psycopg
-from filterc import Filter, Scope, Target, infer_schema
+from filterc import Filter, FilterError, Scope, Target, infer_schema
 
 Metadata = dict[str, Any]
 VECTOR = [1.0, 0.5]
@@ -45,7 +45,14 @@ class Harness:
         raise NotImplementedError
 
     def wrapped_match(self, filter: str) -> list[int]:
-        return self.search(self.wrap(), Filter.from_json(filter).to_dict(), self.count + 1)
+        wanted = Filter.from_json(filter).to_dict()
+        try:
+            return self.search(self.wrap(), wanted, self.count + 1)
+        except FilterError as error:
+            # A wrapper with a schema refuses a valid filter that does not fit it.
+            if error.code not in ("invalid_field", "invalid_operand"):
+                raise
+            raise FilterError([replace(error.diagnostics[0], code="not_expressible")]) from None
 
     def translated(self, filter: Metadata) -> Any:
         assert self.own_language is not None

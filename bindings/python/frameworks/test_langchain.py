@@ -4,7 +4,7 @@ import datetime
 import langchain_postgres
 import langchain_stores as stores
 import pytest
-from filterc import Filter, FilterError
+from filterc import Filter
 from filterc.integrations import _nearest, langchain
 from filterc.integrations.langchain import wrap
 from harness import VECTOR
@@ -90,11 +90,9 @@ def test_the_nearest_are_found_however_few_pass(store, monkeypatch):
 
 def test_what_cannot_be_filtered_raises(tenants):
     wrapped = tenants.wrap(ACME)
-    for keyword in ("query_filter", "where", "collection_name", "pre_filter", "boolean_filter"):
+    for keyword in ("query_filter", "where", "collection_name", "post_filter_pipeline"):
         with pytest.raises(TypeError, match=keyword):
             wrapped.similarity_search("q", **{keyword: None})
-    with pytest.raises(FilterError, match="nin"):
-        wrapped.similarity_search("q", filter={"type": {"$nin": ["x"]}})
     with pytest.raises(TypeError, match="where"):
         wrapped.delete([stores.id_of(31)], where={})
     with pytest.raises(TypeError, match="index_name"):
@@ -186,7 +184,10 @@ def test_qdrants_hybrid_search(monkeypatch):
         sparse_embedding=Words(),
         retrieval_mode=RetrievalMode.HYBRID,
     )
-    for schema in (None, {"version": 1, "fields": {"tenant": {"type": "string"}}}):
+    for schema in (
+        None,
+        {"version": 1, "fields": dict.fromkeys(["tenant", "s"], {"type": "string"})},
+    ):
         wrapped = wrap(stock, ACME, schema=schema)
         assert positions(wrapped.similarity_search("0", k=1)) == [1]
         assert positions(wrapped.similarity_search("35", k=2, filter='s > "34"')) == [35, 36]

@@ -31,7 +31,7 @@ def test_histories(player):
 
 def test_every_public_method_is_classified(player):
     refused = HAYSTACK[type(player.stock()).__name__]
-    histories.check_classified(player, refused, {"close", "close_async", "shutdown"})
+    histories.check_classified(player, refused, {"close", "close_async", "shutdown", "to_dict"})
 
 
 def test_merging_keeps_the_retrievers_own_filter(player):
@@ -46,8 +46,10 @@ def test_merging_keeps_the_retrievers_own_filter(player):
     for found in (merged, retriever.run(VECTOR, filters={"year": 1})):
         assert [each.id for each in found["documents"]] == ["0"]
     assert retriever.run(VECTOR, filters={"kind": "b"})["documents"] == []
+    theirs = retriever.run(VECTOR, filters={"field": "meta.year", "operator": "==", "value": 1})
+    assert [each.id for each in theirs["documents"]] == ["0"]
     with pytest.raises(FilterError):
-        retriever.run(VECTOR, filters={"field": "meta.year", "operator": "==", "value": 1})
+        retriever.run(VECTOR, filters={"field": "content", "operator": "==", "value": "1"})
 
 
 def test_haystacks_own_filters_merge_as_before():

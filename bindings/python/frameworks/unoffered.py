@@ -53,5 +53,5 @@ HAYSTACK = _split(
         "InMemoryDocumentStore": "storage save_to_disk load_from_disk",
         "PgvectorDocumentStore": "delete_table delete_table_async",
     },
-    "to_dict from_dict",
+    "from_dict",
 )

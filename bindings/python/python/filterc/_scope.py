@@ -17,6 +17,7 @@ class Scope:
     """The documents of one tenant. It touches no store: you run its filter and look up records."""
 
     _native: _native.Scope
+    _schemas: tuple[str, ...] = ()
 
     def __init__(
         self,
@@ -31,12 +32,15 @@ class Scope:
         """
         if isinstance(always, Scope):
             native = always._native
+            self._schemas = always._schemas
         elif isinstance(always, Filter):
             native = call(_native.Scope.from_filter, always._native)
         else:
             native = call(_native.Scope.from_values, scope_json(always))
         if schema is not None:
-            native = call(native.with_schema, _read_schema(schema_json(schema)))
+            text = schema_json(schema)
+            native = call(native.with_schema, _read_schema(text))
+            self._schemas += (text,)
         self._native = native
 
     @staticmethod
@@ -67,7 +71,10 @@ class Scope:
 
     def narrow(self, other: Mapping[str, object] | Filter | Scope) -> Scope:
         """The scope that allows only what both allow."""
-        return _of(call(self._native.narrow, Scope(other)._native))
+        inner = Scope(other)
+        narrowed = _of(call(self._native.narrow, inner._native))
+        narrowed._schemas = self._schemas + inner._schemas
+        return narrowed
 
     def restrict(self, requested: Filter) -> Filter:
         """The filter to give an engine for a search. Nothing in `requested` can widen the scope."""

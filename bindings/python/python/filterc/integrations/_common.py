@@ -26,13 +26,13 @@ CONFLICT_STATES = ("40001", "40P01")
 CONFLICT_ATTEMPTS = 100
 
 
-def as_filter(source: Source) -> Filter:
-    """A mapping, JSON or the text form. None is no filter."""
+def as_filter(source: Source, schema: Mapping[str, object] | None = None) -> Filter:
+    """A mapping, JSON or the text form. None is no filter. `schema` says how to write a time."""
     if source is None:
         return EVERYTHING
     if not isinstance(source, Filter | Mapping | str):
         raise TypeError(f"expected a filter in filterc's language, not {type(source).__name__}")
-    filter = source if isinstance(source, Filter) else Filter(source)
+    filter = source if isinstance(source, Filter) else Filter(source, schema=schema)
     # Haystack's own condition is valid, as a test on three fields.
     if {"field", "operator", "value"}.issubset(filter.fields):
         for warning in filter.explain().warnings:

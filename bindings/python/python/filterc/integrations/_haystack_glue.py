@@ -9,6 +9,7 @@ from haystack import Document
 from .. import Filter
 from ._common import T
 from ._guard import Guard, Record
+from ._requests import Request
 
 
 class Table(Protocol):
@@ -27,8 +28,8 @@ class Table(Protocol):
 class Glue(Protocol):
     store: Any
 
-    def view(self, guard: Guard, requested: Filter) -> Any:
-        """A store of the same class that has only the documents that pass."""
+    def view(self, guard: Guard, request: Request) -> Any:
+        """A store of the same class that has only the documents that pass our filter."""
 
     def change(self, work: Callable[[Table], T]) -> T: ...
 

@@ -15,6 +15,7 @@ from ._common import T, require
 from ._guard import Guard, Record, detached, kept
 from ._haystack_glue import Table, view_of
 from ._locks import locked
+from ._requests import Request
 
 
 class InMemory:
@@ -22,9 +23,9 @@ class InMemory:
         require(store, "_bm25_attr", "_dispatch_bm25")
         self.store = store
 
-    def view(self, guard: Guard, requested: Filter) -> Any:
+    def view(self, guard: Guard, request: Request) -> Any:
         stored = list(self.store.storage.items())
-        passes = guard.passing(requested, [document.meta for _, document in stored])
+        passes = guard.passing(request.filter, [document.meta for _, document in stored])
         return view_of(
             self.store, _SomeDocuments, _Part(self.store, guard, dict(kept(stored, passes)))
         )

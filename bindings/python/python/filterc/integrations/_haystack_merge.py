@@ -10,7 +10,8 @@ from typing import Any
 
 from haystack.document_stores.types import filter_policy
 
-from ._common import as_filter, require
+from ._common import require
+from ._haystack_filters import read_filters
 
 _COMBINERS = (
     "combine_two_logical_filters",
@@ -32,7 +33,8 @@ def install() -> None:
         def combine(first: Any, second: Any, *rest: Any) -> Any:
             if is_theirs(first) and is_theirs(second):
                 return stock(first, second, *rest)
-            return (as_filter(first) & as_filter(second)).to_dict()
+            both = read_filters(first).translated() & read_filters(second).translated()
+            return both.to_dict()
 
         return combine
 

@@ -14,6 +14,7 @@ from .. import Filter, Postgres
 from ._common import CONFLICT_ATTEMPTS, CONFLICT_STATES, WHOLE_INDEX_SCAN, T, require
 from ._guard import Guard, Record
 from ._haystack_glue import Table, view_of
+from ._requests import Request
 
 _METADATA = Postgres("meta")
 
@@ -28,9 +29,10 @@ class Pgvector:
         self.turn = threading.Lock()
         self.writer: Any = None
 
-    def view(self, guard: Guard, requested: Filter) -> Any:
-        fragments = _METADATA.fragments(guard.scope.restrict(requested))
-        return view_of(self.store, _SomeRows, _Rows(self.store, fragments))
+    def view(self, guard: Guard, request: Request) -> Any:
+        fragments = _METADATA.fragments(guard.scope.restrict(request.filter))
+        is_fenced = request.own is not None and not guard.scope.is_unrestricted
+        return view_of(self.store, _SomeRows, _Rows(self.store, fragments, is_fenced))
 
     def change(self, work: Callable[[Table], T]) -> T:
         """PostgreSQL refuses to touch a row that changed after the check. Then all is redone."""
@@ -99,6 +101,8 @@ class Pgvector:
 class _Rows:
     store: Any
     fragments: list[Any]
+    is_fenced: bool
+    """Keeps the store's own filter from other rows, whose value a failed cast would show."""
     cursors: dict[str, Any] = field(default_factory=dict)
 
 
@@ -149,7 +153,8 @@ class _SomeRows:
         if not places:
             raise TypeError("filterc cannot wrap this version of PgvectorDocumentStore")
         condition = _condition(self.restriction.fragments, cursor)
-        where: Any = f" WHERE {WHOLE_INDEX_SCAN} AND {condition}) AS "
+        fence = " OFFSET 0" if self.restriction.is_fenced else ""
+        where: Any = f" WHERE {WHOLE_INDEX_SCAN} AND {condition}{fence}) AS "
         for at in reversed(places):
             parts[at : at + 3] = [SQL("(SELECT * FROM "), *name, SQL(where), name[2]]
         return Composed(parts)

@@ -10,6 +10,7 @@ from .. import Filter, Target
 from ._guard import Guard, Metadata, Record, Schema
 from ._langchain_glue import Batch, Funnel
 from ._nearest import NO_SCHEMA, Nearest, in_pages, narrowest, passing_ids
+from ._requests import Request
 
 _COLUMNS = ("ids", "documents", "metadatas", "distances", "embeddings")
 _SCANNED_PAGE = 5_000
@@ -18,14 +19,18 @@ _OVERLAP = 50
 
 class Chroma(Funnel):
     method = "_Chroma__query_collection"
+    search_keywords = ("where_document",)
 
     def __init__(self, store: Any, schema: Schema) -> None:
         super().__init__(store, schema)
         self.target = Target("chroma-native", schema=schema or NO_SCHEMA)
 
-    def bound(self, store: Any, guard: Guard, requested: Filter) -> Callable[..., Any]:
+    def bound(self, store: Any, guard: Guard, request: Request) -> Callable[..., Any]:
         own = getattr(store, self.method)
-        where, is_exact = narrowest(self.target, guard.scope.restrict(requested))
+        where, is_exact = narrowest(self.target, guard.scope.restrict(request.filter))
+        if request.own is not None:
+            theirs = request.own.source
+            where = theirs if where is None else {"$and": [where, theirs]}
         if is_exact:
             return lambda **given: own(**given | {"where": where})
 
@@ -35,7 +40,7 @@ class Chroma(Funnel):
                 answer = query() if ids is None else self.among(query, ids)
                 return answer, _records(answer["ids"][0], answer["metadatas"][0])
 
-            nearest = Nearest(guard, requested, fetch, partial(self.scan, where))
+            nearest = Nearest(guard, request.filter, fetch, partial(self.scan, where))
             answer, positions = nearest.find(n_results)
             columns = [name for name in _COLUMNS if answer.get(name) is not None]
             return {name: [[answer[name][0][at] for at in positions]] for name in columns}

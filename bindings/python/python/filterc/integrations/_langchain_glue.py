@@ -14,6 +14,7 @@ from .. import Filter
 from ._common import EVERYTHING, require
 from ._guard import Guard, Metadata, Record, Schema, detached
 from ._locks import locked
+from ._requests import Request, read_either
 
 
 @dataclass
@@ -32,26 +33,41 @@ class Glue:
 
     search_keywords: Collection[str] = ()
     """Those that this store obeys, beside the ones that all do."""
+    filter_keywords: Collection[str] = ("filter",)
+    """The names under which a search takes its filter."""
     add_keywords: Collection[str] = ()
     overwritten: Collection[str] = ()
     """Fields for which a hit does not show the user's value."""
 
     def __init__(self, store: Any, schema: Schema) -> None:
         self.store = store
+        self.shown: dict[str, Any] = {}
+        """The store's settings that LangChain's own components read."""
 
     # Reading
 
-    def search(self, name: str, guard: Guard, requested: Filter) -> Callable[..., Any]:
+    def request(self, source: Any, schema: Schema) -> Request:
+        """Reads a filter of ours, or of the store's own."""
+        return read_either(source, schema, "langchain")
+
+    def search(self, name: str, guard: Guard, request: Request) -> Callable[..., Any]:
         """The store's method of this name, bound to the scope and the filter."""
-        is_open = guard.scope.is_unrestricted and requested == EVERYTHING
-        native = None if is_open else self.native(guard, requested)
+        if _is_open(guard, request):
+            return partial(getattr(self.store, name), filter=None)
+        native = self.native(guard, request.filter)
+        if request.own is not None:
+            native = self.joined(native, request.own.source)
         return partial(getattr(self.store, name), filter=native)
 
-    async def asearch(self, name: str, guard: Guard, requested: Filter) -> Callable[..., Any]:
-        return await asyncio.to_thread(self.search, name, guard, requested)
+    async def asearch(self, name: str, guard: Guard, request: Request) -> Callable[..., Any]:
+        return await asyncio.to_thread(self.search, name, guard, request)
 
     def native(self, guard: Guard, requested: Filter) -> Any:
         """What the store's searches take as `filter`."""
+        raise NotImplementedError
+
+    def joined(self, native: Any, own: Any) -> Any:
+        """What passes both our filter and one of the store's own."""
         raise NotImplementedError
 
     def search_arguments(self, name: str, given: dict[str, Any]) -> dict[str, Any]:
@@ -131,13 +147,17 @@ class Funnel(Glue):
         super().__init__(store, schema)
         require(store, self.method)
 
-    def bound(self, store: Any, guard: Guard, requested: Filter) -> Callable[..., Any]:
+    def bound(self, store: Any, guard: Guard, request: Request) -> Callable[..., Any]:
         """What takes the method's place in `store`, a copy that serves one search."""
         raise NotImplementedError
 
-    def search(self, name: str, guard: Guard, requested: Filter) -> Callable[..., Any]:
+    def search(self, name: str, guard: Guard, request: Request) -> Callable[..., Any]:
         store = copy.copy(self.store)
-        if not guard.scope.is_unrestricted or requested != EVERYTHING:
-            vars(store)[self.method] = self.bound(store, guard, requested)
+        if not _is_open(guard, request):
+            vars(store)[self.method] = self.bound(store, guard, request)
         search: Callable[..., Any] = getattr(store, name)
         return search
+
+
+def _is_open(guard: Guard, request: Request) -> bool:
+    return guard.scope.is_unrestricted and request.filter == EVERYTHING and request.own is None

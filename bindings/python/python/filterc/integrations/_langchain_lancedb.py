@@ -1,16 +1,20 @@
 """LangChain's store on LanceDB."""
 
+import contextlib
 import copy
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from types import SimpleNamespace
 from typing import Any
 
-from .. import DocumentError, Filter, ScopeError, Target
+from langchain_community.vectorstores.lancedb import to_lance_filter
+
+from .. import DocumentError, Filter, FilterError, ScopeError, Target
 from ._common import require
 from ._guard import Guard, Metadata, Record, Schema
 from ._langchain_glue import Batch, Funnel
 from ._nearest import PAGE, Nearest, narrowest
+from ._requests import Own, Request, left_to_the_store
 from ._typed import row_as_metadata
 
 ARROW_TYPES = {"string": "text", "large_string": "text", "bool": "boolean"}
@@ -39,13 +43,25 @@ class LanceDb(Funnel):
             self.known = known
         return known[1]
 
-    def bound(self, store: Any, guard: Guard, requested: Filter) -> Callable[..., Any]:
+    def request(self, source: Any, schema: Schema) -> Request:
+        try:
+            return super().request(source, schema)
+        except FilterError as refusal:
+            if not isinstance(source, str):
+                raise
+            return left_to_the_store(source, refusal)
+
+    def bound(self, store: Any, guard: Guard, request: Request) -> Callable[..., Any]:
         table = store.get_table()
         if table is None:
             raise ValueError("this LanceDB store has no table yet")
         own = getattr(store, self.method)
-        condition, is_exact = narrowest(self.target(table), guard.scope.restrict(requested))
+        condition, is_exact = narrowest(self.target(table), guard.scope.restrict(request.filter))
         where = condition["sql"]
+        if request.own is not None:
+            where += f" AND {_one_term(table, request.own)}"
+            if not guard.scope.is_unrestricted:
+                own = _without_values_in_errors(own)
         if is_exact:
             vars(store)["get_table"] = lambda name=None: table
             return lambda *args, **given: own(*args, **given | _prefilter(where))
@@ -60,7 +76,9 @@ class LanceDb(Funnel):
                 rows = own(query, limit, **given | _prefilter(where + among))
                 return rows, self.numbered_records(rows)
 
-            nearest = Nearest(guard, requested, fetch, partial(self.scan, table, where))
+            nearest = Nearest(
+                guard, request.filter, fetch, partial(self.scan, table, condition["sql"])
+            )
             rows, positions = nearest.find(store.limit if k is None else k)
             return rows.take(positions) if positions else rows.slice(0, 0)
 
@@ -136,6 +154,33 @@ class Upserting:
 
     def add(self, rows: list[dict[str, Any]], mode: str | None = None) -> None:
         self.merge.when_matched_update_all().when_not_matched_insert_all().execute(rows)
+
+
+def _one_term(table: Any, own: Own) -> str:
+    """The store's own filter, if it is whole. Half a condition could reach past the scope."""
+    sql = own.source if isinstance(own.source, str) else to_lance_filter(own.source)
+    term = f"({sql}\n)"
+    try:
+        # The parser ignores what follows a condition, but no bracket closes both of these.
+        for condition in (term, f"array_length([{sql}\n]) > 0"):
+            table.search().where(condition).limit(1).explain_plan()
+    except (RuntimeError, ValueError) as error:
+        raise own.refusal from error
+    return term
+
+
+def _without_values_in_errors(query: Callable[..., Any]) -> Callable[..., Any]:
+    """LanceDB runs each term on every tenant's rows, and a failed cast shows the value."""
+
+    def discreet(*args: Any, **given: Any) -> Any:
+        with contextlib.suppress(RuntimeError, ValueError):
+            return query(*args, **given)
+        raise RuntimeError(
+            "LanceDB failed on this search, and its message may show another tenant's data; "
+            "to see it, search the store itself"
+        )
+
+    return discreet
 
 
 def _prefilter(where: str) -> dict[str, Any]:

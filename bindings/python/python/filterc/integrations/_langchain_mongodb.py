@@ -15,6 +15,7 @@ from .. import Diagnostic, Filter, FilterError, ScopeError, Target
 from ._common import require
 from ._guard import Guard, Metadata, Record, Schema, kept
 from ._langchain_glue import Batch, Funnel
+from ._requests import Request, read_either
 
 _DUPLICATE_KEY = 11000
 _ATTEMPTS = 3
@@ -23,6 +24,8 @@ _EXACT = {"locale": "simple"}
 
 class MongoDb(Funnel):
     method = "_similarity_search_with_score"
+    search_keywords = ("oversampling_factor",)
+    filter_keywords = ("filter", "pre_filter")
     add_keywords = ("batch_size",)
     target = Target("mongodb", vector_search=True)
 
@@ -31,6 +34,10 @@ class MongoDb(Funnel):
         require(store, "_text_key", "_embedding_key")
         self.own_keys = {store._text_key, store._embedding_key} - {None}
         self.overwritten = {"_id", *self.own_keys}
+
+    def request(self, source: Any, schema: Schema) -> Request:
+        # Self-query writes its dates as on LangChain's other stores.
+        return read_either(source, schema, "mongodb", "langchain")
 
     def query(self, guard: Guard, requested: Filter) -> Any:
         self.refuse_misfits(guard, requested)
@@ -65,9 +72,13 @@ class MongoDb(Funnel):
             self.refuse_misfits(guard, requested)
         super().delete(guard, ids, requested)
 
-    def bound(self, store: Any, guard: Guard, requested: Filter) -> Callable[..., Any]:
+    def bound(self, store: Any, guard: Guard, request: Request) -> Callable[..., Any]:
         own = getattr(store, self.method)
-        forced = {"pre_filter": self.query(guard, requested)}
+        requested = request.filter
+        query = self.query(guard, requested)
+        if request.own is not None:
+            query = {"$and": [query, request.own.source]} if query else request.own.source
+        forced = {"pre_filter": query}
         return lambda *args, **given: self.completed(own(*args, **given | forced), guard, requested)
 
     def completed(self, found: Any, guard: Guard, requested: Filter) -> Any:

@@ -10,11 +10,13 @@ from .. import Filter, FilterError, Target
 from ._guard import Guard, Record, Schema
 from ._langchain_glue import Batch, Funnel
 from ._nearest import NO_SCHEMA, Nearest, Query, narrowest, passing_ids
+from ._requests import Request
 
 
 class OpenSearch(Funnel):
     method = "_raw_similarity_search_with_score_by_vector"
-    search_keywords = ("score_threshold",)
+    search_keywords = ("score_threshold", "text_field", "vector_field")
+    filter_keywords = ("filter", "efficient_filter", "boolean_filter")
     add_keywords = (
         *("bulk_size", "max_chunk_bytes", "text_field", "vector_field"),
         *("engine", "space_type", "ef_search", "ef_construction", "m"),
@@ -36,11 +38,15 @@ class OpenSearch(Funnel):
         self.target = Target("opensearch-native", self.options, mapping=mapping)
         return narrowest(self.target, filter)
 
-    def bound(self, store: Any, guard: Guard, requested: Filter) -> Callable[..., Any]:
+    def bound(self, store: Any, guard: Guard, request: Request) -> Callable[..., Any]:
         own = getattr(store, self.method)
-        clause, is_exact = self.query(guard.scope.restrict(requested))
+        clause, is_exact = self.query(guard.scope.restrict(request.filter))
+        if request.own is not None:
+            clause = {"bool": {"filter": [clause, request.own.source]}}
         if is_exact:
             return lambda *args, **given: own(*args, **given | {"efficient_filter": clause})
+
+        scanned = partial(self.scan, clause)
 
         def search(embedding: Any, k: int, **given: Any) -> list[Any]:
             def fetch(limit: int, ids: list[Any] | None) -> tuple[list[Any], list[Record]]:
@@ -49,7 +55,7 @@ class OpenSearch(Funnel):
                 hits = own(embedding, limit, **given | forced)
                 return hits, list(map(_record, hits))
 
-            hits, positions = Nearest(guard, requested, fetch, partial(self.scan, clause)).find(k)
+            hits, positions = Nearest(guard, request.filter, fetch, scanned).find(k)
             return [hits[position] for position in positions]
 
         return search
@@ -59,8 +65,9 @@ class OpenSearch(Funnel):
         return map(_record, scan(self.store.client, query, **self.place()))
 
     def place(self) -> dict[str, Any]:
-        routing = {"routing": self.store.routing} if self.store.routing else {}
-        return {"index": self.store.index_name} | routing
+        # The store has had `routing` only since 0.4.2.
+        routing = getattr(self.store, "routing", None)
+        return {"index": self.store.index_name} | ({"routing": routing} if routing else {})
 
     def records(self, ids: Sequence[Any]) -> list[Record]:
         found = self.store.client.mget(body={"ids": ids}, _source="metadata", **self.place())

@@ -16,7 +16,8 @@ from ._columns import columns_file
 from ._common import WHOLE_INDEX_SCAN, intercept, require
 from ._guard import Guard, Metadata, Record, Schema, refuse_id
 from ._langchain_glue import Batch, Glue
-from ._postgres import in_parts, in_snapshot, text_clause
+from ._postgres import in_parts, in_snapshot, only_inside, text_clause
+from ._requests import Request
 from ._typed import row_as_metadata
 
 Work = Callable[[sa.Connection], None]
@@ -45,8 +46,11 @@ class PGVector(Glue):
     def native(self, guard: Guard, requested: Filter) -> Any:
         return Compiled(text_clause(self.target, guard.scope.restrict(requested)))
 
-    async def asearch(self, name: str, guard: Guard, requested: Filter) -> Callable[..., Any]:
-        return self.search(name, guard, requested)
+    def joined(self, native: Any, own: Any) -> Any:
+        return Compiled(only_inside(native.clause, self.store._create_filter_clause(own)))
+
+    async def asearch(self, name: str, guard: Guard, request: Request) -> Callable[..., Any]:
+        return self.search(name, guard, request)
 
     async def aget(self, ids: list[Any]) -> list[Document]:
         await self.aset_up()
@@ -196,9 +200,16 @@ class PGVectorStore(Glue):
         sql, params = self.described().compile(guard.scope.restrict(requested))
         return Compiled((f"({WHOLE_INDEX_SCAN} AND {sql})", params))
 
-    async def asearch(self, name: str, guard: Guard, requested: Filter) -> Callable[..., Any]:
+    def joined(self, native: Any, own: Any) -> Any:
+        ours, our_params = native.clause
+        theirs, their_params = self.inner._create_filter_clause(own)
+        # As `only_inside` does.
+        both = f"({ours} AND CASE WHEN {ours} THEN ({theirs}) ELSE false END)"
+        return Compiled((both, their_params | our_params))
+
+    async def asearch(self, name: str, guard: Guard, request: Request) -> Callable[..., Any]:
         await self.adescribed()
-        return self.search(name, guard, requested)
+        return self.search(name, guard, request)
 
     def search_arguments(self, name: str, given: dict[str, Any]) -> dict[str, Any]:
         # Unless it is given one, the store fetches only `k` candidates of its own default.

@@ -14,6 +14,7 @@ from ._common import EVERYTHING, require
 from ._guard import Guard, Record, Schema
 from ._langchain_glue import Glue
 from ._nearest import NO_SCHEMA, PAGE, Nearest, narrowest, passing_ids
+from ._requests import Request, read_theirs
 
 
 class Qdrant(Glue):
@@ -25,16 +26,25 @@ class Qdrant(Glue):
         super().__init__(store, schema)
         require(store, "_client")
         self.key = store.metadata_payload_key
+        self.shown = {"metadata_payload_key": self.key}
         self.target = QdrantNative(schema or NO_SCHEMA, payload_key=self.key)
 
-    def search(self, name: str, guard: Guard, requested: Filter) -> Callable[..., Any]:
-        filter = guard.scope.restrict(requested)
+    def request(self, source: Any, schema: Schema) -> Request:
+        if isinstance(source, models.Filter):
+            as_json = source.model_dump(mode="json", by_alias=True, exclude_none=True)
+            return read_theirs(source, as_json, "qdrant", self.key)
+        return Request(super().request(source, schema).translated())
+
+    def search(self, name: str, guard: Guard, request: Request) -> Callable[..., Any]:
+        filter = guard.scope.restrict(request.filter)
         query = narrowest(self.target, filter)
         native = None if filter == EVERYTHING else models.Filter(**query.native)
+        if request.own is not None:
+            native = models.Filter(must=[models.Filter(**query.native), request.own.source])
         store = self.store
         if not query.is_exact:
             store = copy.copy(store)
-            store._client = Rechecking(self, guard, requested, native)
+            store._client = Rechecking(self, guard, request.filter, native)
         return partial(getattr(store, name), filter=native)
 
     def hit_record(self, hit: Document) -> Record:

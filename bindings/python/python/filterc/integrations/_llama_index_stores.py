@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import zlib
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass, replace
@@ -10,7 +11,7 @@ from typing import Any
 
 import sqlalchemy as sa
 from llama_index.core.schema import BaseNode
-from llama_index.core.vector_stores import SimpleVectorStore, VectorStoreQuery
+from llama_index.core.vector_stores import MetadataFilters, SimpleVectorStore, VectorStoreQuery
 from sqlalchemy.orm import Session
 
 from .. import Filter, Postgres
@@ -18,10 +19,14 @@ from ._common import EVERYTHING, intercept, require
 from ._guard import Guard, Record, kept
 from ._llama_index_files import saved
 from ._locks import locked
-from ._postgres import in_parts, in_snapshot, text_clause
+from ._postgres import in_parts, in_snapshot, only_inside, text_clause
+from ._requests import Request, untranslatable
 
 # Writers of ids that share a lock wait for each other. PostgreSQL has room for few locks.
 _ADVISORY_LOCKS = 64
+# What would end a string in the store's SQL, or put a parameter into one.
+_LEAVES_A_STRING = re.compile(r"['\\]|(?<![:\w]):\w")
+_TAKE_A_LIST = ("in", "nin", "any", "all")
 
 
 @dataclass
@@ -39,9 +44,10 @@ class Simple:
     def __init__(self, store: Any) -> None:
         self.store = store
 
-    def bound(self, guard: Guard, query: VectorStoreQuery, requested: Filter) -> VectorStoreQuery:
+    def bound(self, guard: Guard, query: VectorStoreQuery, request: Request) -> VectorStoreQuery:
+        requested = request.filter
         if guard.scope.is_unrestricted and requested == EVERYTHING and not query.doc_ids:
-            return replace(query, filters=None)
+            return replace(query, filters=request.own_source)
         data = self.store.data
         ids = list(data.embedding_dict)
         if query.node_ids is not None:
@@ -51,9 +57,9 @@ class Simple:
         if ids and not data.metadata_dict:
             raise ValueError("this store was saved without metadata, so it cannot be filtered")
         passes = guard.passing(requested, [data.metadata_dict.get(id) for id in ids])
-        return replace(query, filters=None, node_ids=kept(ids, passes))
+        return replace(query, filters=request.own_source, node_ids=kept(ids, passes))
 
-    def native(self, filter: Filter) -> Any:
+    def native(self, filter: Filter, own: MetadataFilters | None) -> Any:
         """For `get_nodes`, which this store lacks."""
         return None
 
@@ -125,14 +131,18 @@ class Pgvector:
         self.store = store
         self.target = self.targets["jsonb" if store.use_jsonb else "json"]
 
-    def native(self, filter: Filter) -> Any:
-        return None if filter == EVERYTHING else Compiled(text_clause(self.target, filter))
+    def native(self, filter: Filter, own: MetadataFilters | None) -> Any:
+        if own is None:
+            return None if filter == EVERYTHING else Compiled(text_clause(self.target, filter))
+        _refuse_sql(own)
+        theirs = self.store._recursively_apply_filters(own)
+        return Compiled(only_inside(text_clause(self.target, filter), theirs))
 
-    def bound(self, guard: Guard, query: VectorStoreQuery, requested: Filter) -> VectorStoreQuery:
-        filter = guard.scope.restrict(requested)
+    def bound(self, guard: Guard, query: VectorStoreQuery, request: Request) -> VectorStoreQuery:
+        filter = guard.scope.restrict(request.filter)
         if query.doc_ids:
             filter &= Filter({"ref_doc_id": {"$in": query.doc_ids}})
-        return replace(query, filters=self.native(filter))
+        return replace(query, filters=self.native(filter, request.own_source))
 
     def add(self, guard: Guard, nodes: Sequence[BaseNode]) -> None:
         self.run(partial(self.insert, guard, nodes))
@@ -188,6 +198,21 @@ class Pgvector:
         found = [_as_shown(key, stored) for key, stored in rows if guard.may_change(stored or {})]
         for part in in_parts([record.id for record in guard.changeable(found, selection.filter)]):
             connection.execute(sa.delete(table).where(table.id.in_(part)))
+
+
+def _refuse_sql(filters: MetadataFilters) -> None:
+    """The store pastes keys and values into its SQL, where they could reach past the scope."""
+    for each in filters.filters:
+        if isinstance(each, MetadataFilters):
+            _refuse_sql(each)
+            continue
+        values: Any = each.value if each.operator in _TAKE_A_LIST else [each.value]
+        for text in map(str, [each.key, *(values or [])]):
+            if _LEAVES_A_STRING.search(text):
+                raise untranslatable(
+                    "these filters have no counterpart in filterc's language, and PGVectorStore "
+                    f"would take {text!r} for SQL; leave out quotes, backslashes and `:name`"
+                )
 
 
 def _as_shown(id: Any, stored: dict[str, Any] | None) -> Record:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, TextClause, text
+from sqlalchemy import Connection, Grouping, TextClause, and_, case, false, text
 from sqlalchemy.exc import DBAPIError
 
 from .. import Filter, Postgres
@@ -17,6 +17,12 @@ def text_clause(target: Postgres, filter: Filter) -> TextClause:
     """`target` has named placeholders."""
     sql, params = target.compile(filter)
     return text(f"({WHOLE_INDEX_SCAN} AND {sql})").bindparams(**params)
+
+
+def only_inside(ours: TextClause, theirs: Any) -> Any:
+    """Both hold. The store's own filter sees no other row, whose value a failed cast would show."""
+    guarded = case((Grouping(ours), Grouping(theirs)), else_=false())
+    return and_(ours, guarded)
 
 
 def in_snapshot(connection: Connection, work: Callable[[Connection], T]) -> T:

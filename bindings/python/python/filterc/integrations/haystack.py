@@ -1,5 +1,6 @@
 """Haystack's stores inside a tenant's scope, with filterc's language as their `filters`."""
 
+import contextlib
 import functools
 import inspect
 from collections.abc import Callable, Iterable
@@ -7,14 +8,19 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from haystack import Document
+from haystack.document_stores.in_memory import InMemoryDocumentStore
 from haystack.document_stores.types import DuplicatePolicy
 
 from .. import Filter
 from . import _haystack_merge
-from ._common import EVERYTHING, Source, as_filter, id_list, in_thread, kind_of, refuse
+from ._common import EVERYTHING, Source, id_list, in_thread, kind_of, refuse
 from ._guard import NO_SCOPE, Always, Guard, Record, Schema, detached, guard_of, kept, refuse_empty
+from ._haystack_filters import read_filters
 from ._haystack_glue import Glue, Table
 from ._haystack_memory import InMemory
+from ._haystack_saving import load_scopes, saved
+from ._mistakes import report_mistakes, schema_of
+from ._requests import Request
 
 Store = TypeVar("Store")
 
@@ -51,7 +57,7 @@ def wrap(store: Store, always: Always = NO_SCOPE, *, schema: Schema = None) -> S
     """The same store, for the same retrievers and writers, inside a scope.
 
     `always` binds every read, write and deletion: plain values such as `{"tenant": "acme"}`, or a
-    `Filter`. Written documents must obey `schema`. `filters` are a mapping in filterc's language.
+    `Filter`. Written documents must obey `schema`. `filters` are filterc's, or Haystack's own.
     """
     guard = guard_of(always, schema)
     if isinstance(store, _Scoped):
@@ -119,22 +125,43 @@ class _Writes(_Scoped):
         _delete(self, None, EVERYTHING)
 
     def delete_by_filter(self, filters: Source) -> int:
-        requested = as_filter(filters)
-        refuse_empty(requested, "delete_all_documents()")
-        return _delete(self, None, requested)
+        ids, requested = _selected(self, filters)
+        if ids is None:
+            refuse_empty(requested, "delete_all_documents()")
+        return _delete(self, ids, requested)
 
     def update_by_filter(self, filters: Source, meta: dict[str, Any]) -> int:
         if filters is None:
             raise TypeError("update_by_filter needs a filter; `{}` is all documents")
-        requested = as_filter(filters)
+        ids, requested = _selected(self, filters)
 
         def update(table: Table) -> int:
-            records = _changeable(self, table, None, requested)
+            records = _changeable(self, table, ids, requested)
             self._guard.additions([{**(record.metadata or {}), **meta} for record in records])
             table.update([record.id for record in records], meta)
             return len(records)
 
         return self._glue.change(update)
+
+
+def _request(store: _Scoped, source: Any) -> Request:
+    request = read_filters(source, schema_of(store._guard.scope))
+    report_mistakes(request.filter, store._guard.scope)
+    return request
+
+
+def _selected(store: _Scoped, source: Any) -> tuple[list[str] | None, Filter]:
+    """What a change applies to. The store finds the ids for a filter that only it can run."""
+    request = _request(store, source)
+    if request.own is None:
+        return None, request.filter
+    found = store._glue.view(store._guard, request).filter_documents(request.own.source)
+    return [document.id for document in found], EVERYTHING
+
+
+def _to_dict(store: _Scoped) -> dict[str, Any]:
+    stock = store._glue.store
+    return saved(stock, kind_of(type(stock), _KNOWN)[1], store._guard.scope)
 
 
 def _changeable(
@@ -164,6 +191,8 @@ def _wrapped_class(stock: type) -> Any:
         elif plain in _WRITES:
             write = getattr(_Writes, plain)
             members[name] = write if name == plain else in_thread(write)
+        elif name == "to_dict":
+            members[name] = _to_dict
         elif plain in _CLOSINGS:
             members[name] = _closing(name)
         elif not name.startswith("_"):
@@ -178,11 +207,11 @@ def _read(method: Callable[..., Any], gives_documents: bool) -> Callable[..., An
 
     def call(self: _Scoped, args: Any, kwargs: Any) -> tuple[Any, Filter]:
         given = signature.bind(self._glue.store, *args, **kwargs)
-        requested = as_filter(given.arguments.get("filters"))
+        request = _request(self, given.arguments.get("filters"))
         if "filters" in given.arguments:
-            given.arguments["filters"] = None
-        given.arguments["self"] = self._glue.view(self._guard, requested)
-        return method(*given.args, **given.kwargs), requested
+            given.arguments["filters"] = request.own_source
+        given.arguments["self"] = self._glue.view(self._guard, request)
+        return method(*given.args, **given.kwargs), request.filter
 
     def checked(self: _Scoped, found: Any, requested: Filter) -> Any:
         if not gives_documents:
@@ -211,3 +240,10 @@ def _closing(name: str) -> Callable[..., Any]:
 
 def _refused(name: str) -> Callable[..., Any]:
     return lambda *args, **kwargs: refuse(name)
+
+
+load_scopes(InMemoryDocumentStore, wrap)
+with contextlib.suppress(ImportError):
+    from haystack_integrations.document_stores.pgvector import PgvectorDocumentStore
+
+    load_scopes(PgvectorDocumentStore, wrap)

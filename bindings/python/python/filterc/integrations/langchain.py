@@ -17,7 +17,7 @@ from langchain_core.vectorstores import VectorStore, VectorStoreRetriever
 
 from .. import Filter
 from .._scope import schema_json
-from ._common import EVERYTHING, Source, as_filter, full_name, id_list, kind_of, refuse_keywords
+from ._common import EVERYTHING, Source, full_name, id_list, kind_of, refuse_keywords
 from ._guard import (
     NO_SCOPE,
     Always,
@@ -32,6 +32,8 @@ from ._guard import (
 from ._langchain_docstore import ScopedDocstore
 from ._langchain_glue import Batch, Glue
 from ._langchain_records import ScopedRecords
+from ._mistakes import report_mistakes, schema_of
+from ._requests import Request
 
 Value = TypeVar("Value")
 
@@ -81,7 +83,7 @@ def wrap(store: Any, always: Always = NO_SCOPE, *, schema: Schema = None) -> Any
 
     `always` binds every read, write and deletion: plain values such as `{"tenant": "acme"}`, or a
     `Filter`. Written documents must obey `schema`, with which Qdrant, Chroma and OpenSearch also
-    run more of a filter by themselves. `filter=` takes a mapping, a string or a `Filter` of filterc.
+    run more of a filter by themselves. `filter=` takes a filter of filterc, or the store's own.
     """
     guard = guard_of(always, schema)
     if isinstance(store, Filtered):
@@ -130,14 +132,14 @@ def _refuse_own(stock: type, methods: tuple[str, ...]) -> None:
 
 def _search(name: str) -> Callable[..., Any]:
     def search(self: "Filtered", /, *args: Any, **kwargs: Any) -> Any:
-        given, requested = self._search_arguments(name, args, kwargs)
-        bound = self._glue.search(name, self._guard, requested)
-        return self._checked(bound(**given), requested)
+        given, request = self._search_arguments(name, args, kwargs)
+        bound = self._glue.search(name, self._guard, request)
+        return self._checked(bound(**given), request.filter)
 
     async def asearch(self: "Filtered", /, *args: Any, **kwargs: Any) -> Any:
-        given, requested = self._search_arguments(name, args, kwargs)
-        bound = await self._glue.asearch(name, self._guard, requested)
-        return self._checked(await bound(**given), requested)
+        given, request = self._search_arguments(name, args, kwargs)
+        bound = await self._glue.asearch(name, self._guard, request)
+        return self._checked(await bound(**given), request.filter)
 
     return asearch if name.startswith("a") else search
 
@@ -159,6 +161,16 @@ class Filtered(VectorStore):
         self._store = glue.store
         self._guard = guard
         self._refuse_overwritten(guard.scope.filter)
+        vars(self).update(glue.shown)
+
+    @property  # type: ignore[misc]
+    def __class__(self) -> type:
+        """Self-query chooses its translator by the store's class."""
+        return type(self._store)
+
+    def __reduce_ex__(self, protocol: object) -> tuple[Any, ...]:
+        """Otherwise a copy would be of that class."""
+        return Filtered, (self._glue, self._guard)
 
     @property
     def embeddings(self) -> Embeddings | None:
@@ -260,10 +272,11 @@ class Filtered(VectorStore):
         if self._glue.overwritten:
             refuse_overwritten(filter, self._glue.overwritten, type(self._store).__name__)
 
-    def _requested(self, source: Source) -> Filter:
-        requested = as_filter(source)
-        self._refuse_overwritten(requested)
-        return requested
+    def _request(self, source: Any) -> Request:
+        request = self._glue.request(source, schema_of(self._guard.scope))
+        self._refuse_overwritten(request.filter)
+        report_mistakes(request.filter, self._guard.scope)
+        return request
 
     def _by_name(self, name: str, args: Sequence[Any], kwargs: dict[str, Any]) -> dict[str, Any]:
         stock: type = type(self._store)
@@ -276,16 +289,21 @@ class Filtered(VectorStore):
 
     def _search_arguments(
         self, name: str, args: Sequence[Any], kwargs: dict[str, Any]
-    ) -> tuple[dict[str, Any], Filter]:
+    ) -> tuple[dict[str, Any], Request]:
         given = self._by_name(name, args, kwargs)
-        known = {"query", "embedding", "k", "filter", *self._glue.search_keywords}
+        known = {"query", "embedding", "k", *self._glue.search_keywords}
+        known.update(self._glue.filter_keywords)
         if "marginal" in name:
             known |= {"fetch_k", "lambda_mult"}
         if "relevance_scores" in name:
             known |= {"score_threshold"}
         refuse_keywords(name, given, known)
-        requested = self._requested(given.pop("filter", None))
-        return self._glue.search_arguments(name, given), requested
+        taken = {keyword: given.pop(keyword, None) for keyword in self._glue.filter_keywords}
+        filters = {keyword: each for keyword, each in taken.items() if each is not None}
+        if len(filters) > 1:
+            raise TypeError(f"{name} takes only one of {', '.join(filters)}")
+        request = self._request(next(iter(filters.values()), None))
+        return self._glue.search_arguments(name, given), request
 
     def _checked(self, hits: list[Any], requested: Filter) -> list[Any]:
         """A hit is a document, or a document and its score."""
@@ -376,7 +394,7 @@ class Filtered(VectorStore):
             if ids is not None or filter is not None:
                 raise TypeError("delete takes `delete_all` alone, without ids or a filter")
             return None, EVERYTHING
-        requested = self._requested(filter)
+        requested = self._request(filter).translated()
         if ids is None:
             refuse_empty(requested, "delete(delete_all=True)")
             return None, requested

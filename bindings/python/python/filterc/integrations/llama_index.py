@@ -11,13 +11,14 @@ from llama_index.core.storage.docstore.keyval_docstore import KVDocumentStore
 from llama_index.core.storage.docstore.types import BaseDocumentStore
 from llama_index.core.vector_stores.types import (
     BasePydanticVectorStore,
+    MetadataFilters,
     VectorStoreQuery,
     VectorStoreQueryResult,
 )
 from pydantic import PrivateAttr
 
-from .. import Filter
-from ._common import Source, as_filter, id_list, kind_of, refuse, refuse_keywords
+from .. import Filter, FilterError
+from ._common import as_filter, id_list, kind_of, refuse, refuse_keywords
 from ._guard import (
     NO_SCOPE,
     Always,
@@ -34,6 +35,8 @@ from ._llama_index_docstore import ScopedDocstore
 from ._llama_index_nodes import OVERWRITTEN, shown, stamped
 from ._llama_index_retrievers import check_keywords
 from ._llama_index_stores import Pgvector, Selection, Simple
+from ._mistakes import report_mistakes, schema_of
+from ._requests import Request, left_to_the_store, read_theirs
 
 _KNOWN = dict.fromkeys(("SimpleVectorStore", "PGVectorStore"), "llama_index")
 # An index passes its own keywords on to the store.
@@ -56,7 +59,7 @@ def wrap(store: Any, always: Always = NO_SCOPE, *, schema: Schema = None) -> Any
     """The same storage context, vector store or docstore, inside a scope.
 
     `always` binds every read, write and deletion: plain values such as `{"tenant": "acme"}`, or a
-    `Filter`. Written nodes must obey `schema`. `filters` are a mapping, a string or a `Filter`.
+    `Filter`. Written nodes must obey `schema`. `filters` are filterc's, or `MetadataFilters`.
     """
     guard = guard_of(always, schema)
     refuse_overwritten(guard.scope.filter, OVERWRITTEN, "LlamaIndex")
@@ -131,16 +134,16 @@ class Filtered(BasePydanticVectorStore):
         return self._checked(await self._glue.store.aquery(bound, **kwargs), requested)
 
     def get_nodes(self, node_ids: list[str] | None = None, filters: Any = None) -> list[BaseNode]:
-        requested = _requested(filters)
-        nodes = self._glue.store.get_nodes(*self._lookup(node_ids, requested))
-        return self._checked_nodes(nodes, requested)
+        request = _request(filters, self._guard)
+        nodes = self._glue.store.get_nodes(*self._lookup(node_ids, request))
+        return self._checked_nodes(nodes, request.filter)
 
     async def aget_nodes(
         self, node_ids: list[str] | None = None, filters: Any = None
     ) -> list[BaseNode]:
-        requested = _requested(filters)
-        nodes = await self._glue.store.aget_nodes(*self._lookup(node_ids, requested))
-        return self._checked_nodes(nodes, requested)
+        request = _request(filters, self._guard)
+        nodes = await self._glue.store.aget_nodes(*self._lookup(node_ids, request))
+        return self._checked_nodes(nodes, request.filter)
 
     def add(self, nodes: Sequence[BaseNode], **kwargs: Any) -> list[str]:
         nodes = self._stamped(nodes, kwargs)
@@ -161,12 +164,12 @@ class Filtered(BasePydanticVectorStore):
     def delete_nodes(
         self, node_ids: list[str] | None = None, filters: Any = None, **kwargs: Any
     ) -> None:
-        self._glue.delete(self._guard, _selection(node_ids, filters, kwargs))
+        self._glue.delete(self._guard, _selection(self._guard, node_ids, filters, kwargs))
 
     async def adelete_nodes(
         self, node_ids: list[str] | None = None, filters: Any = None, **kwargs: Any
     ) -> None:
-        await self._glue.adelete(self._guard, _selection(node_ids, filters, kwargs))
+        await self._glue.adelete(self._guard, _selection(self._guard, node_ids, filters, kwargs))
 
     def clear(self) -> None:
         self._glue.delete(self._guard, Selection())
@@ -185,16 +188,15 @@ class Filtered(BasePydanticVectorStore):
         self, query: VectorStoreQuery, keywords: dict[str, Any]
     ) -> tuple[Filter, VectorStoreQuery]:
         refuse_keywords("query", keywords, self._glue.query_keywords)
-        filters: Any = query.filters
-        requested = _requested(filters)
-        return requested, self._glue.bound(self._guard, query, requested)
+        request = _request(query.filters, self._guard)
+        return request.filter, self._glue.bound(self._guard, query, request)
 
-    def _lookup(self, node_ids: list[str] | None, requested: Filter) -> tuple[list[str], Any]:
+    def _lookup(self, node_ids: list[str] | None, request: Request) -> tuple[list[str], Any]:
         """The store takes no ids for all nodes."""
-        filter = self._guard.scope.restrict(requested)
+        filter = self._guard.scope.restrict(request.filter)
         if node_ids is not None and not id_list(node_ids):
             filter = Filter("false")
-        return node_ids or [], self._glue.native(filter)
+        return node_ids or [], self._glue.native(filter, request.own_source)
 
     def _stamped(self, nodes: Sequence[BaseNode], keywords: dict[str, Any]) -> list[BaseNode]:
         refuse_keywords("add", keywords, _INDEX_KEYWORDS)
@@ -234,10 +236,21 @@ class Filtered(BasePydanticVectorStore):
         return Record(id, self._glue.store.data.metadata_dict.get(id))
 
 
-def _requested(source: Source) -> Filter:
-    requested = as_filter(source)
-    refuse_overwritten(requested, OVERWRITTEN, "LlamaIndex")
-    return requested
+def _request(source: Any, guard: Guard) -> Request:
+    is_theirs = isinstance(source, MetadataFilters)
+    if is_theirs:
+        request = read_theirs(source, source.model_dump(mode="json"), "llama-index")
+    else:
+        request = Request(as_filter(source, schema_of(guard.scope)))
+    try:
+        refuse_overwritten(request.filter, OVERWRITTEN, "LlamaIndex")
+    except FilterError as refusal:
+        if not is_theirs:
+            raise
+        # In its own filters, these fields have always meant LlamaIndex's values.
+        return left_to_the_store(source, refusal)
+    report_mistakes(request.filter, guard.scope)
+    return request
 
 
 def _of_source(ref_doc_id: str, keywords: dict[str, Any]) -> Selection:
@@ -247,9 +260,11 @@ def _of_source(ref_doc_id: str, keywords: dict[str, Any]) -> Selection:
     return Selection(source_id=ref_doc_id)
 
 
-def _selection(node_ids: list[str] | None, filters: Source, keywords: dict[str, Any]) -> Selection:
+def _selection(
+    guard: Guard, node_ids: list[str] | None, filters: Any, keywords: dict[str, Any]
+) -> Selection:
     refuse_keywords("delete_nodes", keywords)
-    requested = _requested(filters)
+    requested = _request(filters, guard).translated()
     if node_ids is None:
         refuse_empty(requested, "clear()")
         return Selection(filter=requested)
