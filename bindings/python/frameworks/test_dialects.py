@@ -12,6 +12,7 @@ from pathlib import Path
 
 import pymongo
 import pytest
+from chromadb.config import Settings
 from filterc import UntranslatableError, translate
 from haystack import Document
 from haystack.errors import FilterError as HaystackError
@@ -292,6 +293,8 @@ def test_langchain_on_chroma(documents):
         {"kept": True, **{field: value for field, value in each.items() if can_be_stored(value)}}
         for each in documents
     ]
-    store = Chroma(f"filterc_{uuid.uuid4().hex}", FakeEmbeddings(size=2))
+    # A process has one Chroma in memory, which refuses other settings than it started with.
+    settings = Settings(anonymized_telemetry=False)
+    store = Chroma(f"filterc_{uuid.uuid4().hex}", FakeEmbeddings(size=2), client_settings=settings)
     generate = dollar_filters([], ["$contains", "$not_contains"])
     check_langchain(store, documents, generate, ValueError)
