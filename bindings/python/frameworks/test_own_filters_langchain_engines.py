@@ -49,12 +49,45 @@ def test_lancedbs_sql():
             found(wrapped, filter=half)
 
 
-def test_a_failed_cast_in_lancedb_shows_no_other_tenants_value():
-    store = engines.LanceDb("")
-    store.load([{"tenant": "other", "n": "secret"}, ACME | {"n": "2"}, ACME | {"n": "3"}])
-    with pytest.raises(RuntimeError, match="LanceDB failed") as caught:
-        found(store.wrap(ACME), filter="CAST(metadata.n AS INT) = 2")
-    assert "secret" not in str(caught.value) and caught.value.__context__ is None
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "CAST(metadata.n AS INT) = 2",
+        "metadata.n = 2",
+        "metadata.n IN ('2', 2)",
+        "metadata.n BETWEEN 1 AND 2.5",
+        "metadata.n = true",
+        "metadata.n = metadata.m",
+        "1 / (metadata.m - 7) = 0",
+        "metadata.n LIKE '2%'",
+        "NOT (metadata.m IN (7, 8) OR metadata.n IS NULL)",
+    ],
+)
+def test_lancedbs_sql_tells_nothing_of_other_tenants(sql):
+    def outcome(theirs):
+        store = engines.LanceDb("")
+        store.load([{"tenant": "other"} | theirs, ACME | {"n": "2", "m": 1}])
+        try:
+            return found(store.wrap(ACME), filter=sql)
+        except FilterError as error:
+            return str(error)
+
+    assert outcome({"n": "secret", "m": 7}) == outcome({"n": "1", "m": 8})
+
+
+@pytest.mark.parametrize(
+    "clause",
+    [
+        {"terms": {"metadata.type": {"index": "any", "id": "0", "path": "metadata.type"}}},
+        {"bool": {"must_not": [{"script": {"script": "true"}}]}},
+        {"constant_score": {"filter": {"more_like_this": {"like": [{"_id": "0"}]}}}},
+        {"match": {"text": {"query": "a", "fuzziness": 1}}},
+        {"wrapper": {"query": "e30="}},
+    ],
+)
+def test_opensearchs_clauses_on_other_records_are_refused(clause):
+    with pytest.raises(FilterError, match="other tenants"):
+        found(load(engines.OpenSearch("")), filter=clause)
 
 
 def test_mongodbs_queries():

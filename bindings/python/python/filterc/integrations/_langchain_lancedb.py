@@ -1,6 +1,5 @@
 """LangChain's store on LanceDB."""
 
-import contextlib
 import copy
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
@@ -11,6 +10,7 @@ from langchain_community.vectorstores.lancedb import to_lance_filter
 
 from .. import DocumentError, Filter, FilterError, ScopeError, Target
 from ._common import require
+from ._confined import check_sql
 from ._guard import Guard, Metadata, Record, Schema
 from ._langchain_glue import Batch, Funnel
 from ._nearest import PAGE, Nearest, narrowest
@@ -59,9 +59,7 @@ class LanceDb(Funnel):
         condition, is_exact = narrowest(self.target(table), guard.scope.restrict(request.filter))
         where = condition["sql"]
         if request.own is not None:
-            where += f" AND {_one_term(table, request.own)}"
-            if not guard.scope.is_unrestricted:
-                own = _without_values_in_errors(own)
+            where += f" AND {_one_term(table, guard, request.own)}"
         if is_exact:
             vars(store)["get_table"] = lambda name=None: table
             return lambda *args, **given: own(*args, **given | _prefilter(where))
@@ -156,9 +154,11 @@ class Upserting:
         self.merge.when_matched_update_all().when_not_matched_insert_all().execute(rows)
 
 
-def _one_term(table: Any, own: Own) -> str:
+def _one_term(table: Any, guard: Guard, own: Own) -> str:
     """The store's own filter, if it is whole. Half a condition could reach past the scope."""
     sql = own.source if isinstance(own.source, str) else to_lance_filter(own.source)
+    if not guard.scope.is_unrestricted:
+        check_sql(sql)
     term = f"({sql}\n)"
     try:
         # The parser ignores what follows a condition, but no bracket closes both of these.
@@ -167,20 +167,6 @@ def _one_term(table: Any, own: Own) -> str:
     except (RuntimeError, ValueError) as error:
         raise own.refusal from error
     return term
-
-
-def _without_values_in_errors(query: Callable[..., Any]) -> Callable[..., Any]:
-    """LanceDB runs each term on every tenant's rows, and a failed cast shows the value."""
-
-    def discreet(*args: Any, **given: Any) -> Any:
-        with contextlib.suppress(RuntimeError, ValueError):
-            return query(*args, **given)
-        raise RuntimeError(
-            "LanceDB failed on this search, and its message may show another tenant's data; "
-            "to see it, search the store itself"
-        )
-
-    return discreet
 
 
 def _prefilter(where: str) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from typing import Any
 from opensearchpy.helpers import scan
 
 from .. import Filter, FilterError, Target
+from ._confined import check_opensearch
 from ._guard import Guard, Record, Schema
 from ._langchain_glue import Batch, Funnel
 from ._nearest import NO_SCHEMA, Nearest, Query, narrowest, passing_ids
@@ -42,6 +43,8 @@ class OpenSearch(Funnel):
         own = getattr(store, self.method)
         clause, is_exact = self.query(guard.scope.restrict(request.filter))
         if request.own is not None:
+            if not guard.scope.is_unrestricted:
+                check_opensearch(request.own.source)
             clause = {"bool": {"filter": [clause, request.own.source]}}
         if is_exact:
             return lambda *args, **given: own(*args, **given | {"efficient_filter": clause})
