@@ -43,6 +43,7 @@ def test_lancedbs_sql():
     wrapped = load(store)
     assert found(wrapped, filter="metadata.type LIKE 'me%' OR text = '1' -- why") == [3]
     assert found(wrapped, filter={"metadata.type": "note"}) == [4]
+    assert found(wrapped, filter="metadata.year IN (2025, 2026)") == [5]
     halves = ["1 = 1) OR (1 = 1", "true]) > 0 OR (true", {"metadata.type": "') OR ('' = '"}]
     for half in halves:
         with pytest.raises(FilterError):
@@ -55,6 +56,8 @@ def test_lancedbs_sql():
         "CAST(metadata.n AS INT) = 2",
         "metadata.n = 2",
         "metadata.n IN ('2', 2)",
+        "metadata.n IN (2)",
+        "metadata.m IN ('1', '2')",
         "metadata.n BETWEEN 1 AND 2.5",
         "metadata.n = true",
         "metadata.n = metadata.m",

@@ -20,7 +20,9 @@ SQL_TEST = (
     r"|IS\s+(?:NOT\s+)?NULL\b"
 )
 SQL_PART = re.compile(
-    rf"\s+|--[^\r\n]*|[()]|(?:AND|OR|NOT)\b|{NAME}(?:\.{NAME})*\s*(?:{SQL_TEST})", re.IGNORECASE
+    r"\s+|--[^\r\n]*|[()]|(?:AND|OR|NOT)\b"
+    rf"|(?P<column>{NAME}(?:\.{NAME})*)\s*(?P<test>{SQL_TEST})",
+    re.IGNORECASE,
 )
 
 GROUPS = {"bool": ("must", "filter", "should", "must_not"), "constant_score": ("filter",)}
@@ -31,7 +33,8 @@ CLAUSES |= {"match", "match_phrase", "match_all", "match_none", "geo_distance", 
 SETTINGS_ON_OTHERS = {"fuzziness", "rewrite"}
 
 
-def check_sql(sql: str) -> None:
+def check_sql(sql: str, numeric_columns: set[str]) -> None:
+    """`numeric_columns` are the paths of numbers and booleans."""
     position = 0
     while position < len(sql):
         part = SQL_PART.match(sql, position)
@@ -39,6 +42,13 @@ def check_sql(sql: str) -> None:
             raise untranslatable(
                 "inside a scope, LanceDB's SQL may only compare columns with values, since it "
                 f"runs on every tenant's rows; found {sql[position : position + 40]!r}"
+            )
+        literals = re.findall(LITERAL, part["test"] or "", re.IGNORECASE)
+        is_textual = all(literal.startswith("'") for literal in literals)
+        if not is_textual and part["column"].replace("`", "") not in numeric_columns:
+            raise untranslatable(
+                f"inside a scope, {part['column']} may only be compared with strings, since "
+                "LanceDB would cast every tenant's values"
             )
         position = part.end()
 

@@ -1,6 +1,8 @@
 """LangChain's store on LanceDB."""
 
+import contextlib
 import copy
+import re
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from types import SimpleNamespace
@@ -20,6 +22,7 @@ from ._typed import row_as_metadata
 ARROW_TYPES = {"string": "text", "large_string": "text", "bool": "boolean"}
 ARROW_TYPES |= {"float": "float32", "double": "float64", "date32[day]": "date"}
 ARROW_TYPES |= {f"int{bits}": "int64" for bits in (8, 16, 32, 64)}
+NUMERIC = re.compile(r"u?int\d+|float|double|bool")
 
 
 class LanceDb(Funnel):
@@ -60,6 +63,8 @@ class LanceDb(Funnel):
         where = condition["sql"]
         if request.own is not None:
             where += f" AND {_one_term(table, guard, request.own)}"
+            if not guard.scope.is_unrestricted:
+                own = _without_values_in_errors(own)
         if is_exact:
             vars(store)["get_table"] = lambda name=None: table
             return lambda *args, **given: own(*args, **given | _prefilter(where))
@@ -158,7 +163,9 @@ def _one_term(table: Any, guard: Guard, own: Own) -> str:
     """The store's own filter, if it is whole. Half a condition could reach past the scope."""
     sql = own.source if isinstance(own.source, str) else to_lance_filter(own.source)
     if not guard.scope.is_unrestricted:
-        check_sql(sql)
+        members = table.schema.field("metadata").type
+        numeric = (each.name for each in members if NUMERIC.fullmatch(str(each.type)))
+        check_sql(sql, {f"metadata.{name}" for name in numeric})
     term = f"({sql}\n)"
     try:
         # The parser ignores what follows a condition, but no bracket closes both of these.
@@ -167,6 +174,20 @@ def _one_term(table: Any, guard: Guard, own: Own) -> str:
     except (RuntimeError, ValueError) as error:
         raise own.refusal from error
     return term
+
+
+def _without_values_in_errors(query: Callable[..., Any]) -> Callable[..., Any]:
+    """LanceDB runs each term on every tenant's rows, and its errors quote values."""
+
+    def discreet(*args: Any, **given: Any) -> Any:
+        with contextlib.suppress(RuntimeError, ValueError):
+            return query(*args, **given)
+        raise RuntimeError(
+            "LanceDB failed on this search, and its message may show another tenant's data; "
+            "to see it, search the store itself"
+        )
+
+    return discreet
 
 
 def _prefilter(where: str) -> dict[str, Any]:
