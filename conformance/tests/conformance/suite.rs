@@ -16,7 +16,8 @@ fn every_rule_has_a_case_and_every_case_a_rule() {
 fn every_error_code_of_the_language_has_a_case() {
     let suite = Suite::builtin();
     let errors = Code::ALL.iter().filter(|code| code.severity() == filterc::Severity::Error);
-    for code in errors.filter(|code| **code != Code::NotExpressible) {
+    let of_other_tools = [Code::NotExpressible, Code::Untranslatable];
+    for code in errors.filter(|code| !of_other_tools.contains(code)) {
         assert!(
             suite.cases().iter().any(|case| case.expected == Expected::Error(code.to_string())),
             "{code}"
