@@ -9,7 +9,7 @@ use filterc_conformance::{Runner, Suite};
 use std::collections::BTreeSet;
 
 use filterc_conformance::engines::{self, Engine, Settings};
-use filterc_conformance::generate::SCENARIO_BYTES;
+use filterc_conformance::generate::seeded_bytes;
 use filterc_conformance::properties::Differential;
 use filterc_conformance::report::Outcome;
 use filterc_targets::Stores;
@@ -117,12 +117,9 @@ fn passes_with_a_schema_and_indexes(name: &str, settings: &Settings) {
 fn agrees_on_generated_cases(name: &str, settings: &Settings) {
     let usual = if settings.driver.is_some() { 400 } else { 1500 };
     let wanted = std::env::var("FILTERC_CHECKS").map_or(usual, |checks| checks.parse().unwrap());
-    let (mut differential, mut random) =
-        (Differential::new(name, settings), fastrand::Rng::with_seed(7));
+    let mut differential = Differential::new(name, settings);
     // A scenario has ten filters, so this allows nine refusals for each answer.
-    for _ in 0..wanted {
-        let mut bytes = [0; SCENARIO_BYTES];
-        random.fill(&mut bytes);
+    for bytes in seeded_bytes(7).take(wanted) {
         differential.check(&bytes);
         if differential.checks >= wanted {
             return;

@@ -5,7 +5,7 @@ use filterc::{Canonical, Filter};
 use serde_json::{Value, json};
 
 use super::collection::{DirtyCollection, Fault, Misfit};
-use crate::generate::{SCENARIO_BYTES, Scenario};
+use crate::generate::{Scenario, seeded_bytes};
 use crate::json_text;
 
 /// The misfits that a generated scenario gets at most.
@@ -99,13 +99,7 @@ impl DirtyScenario {
 
     /// Endless scenarios; the same seed gives the same ones.
     pub fn stream(seed: u64) -> impl Iterator<Item = Self> {
-        let mut random = fastrand::Rng::with_seed(seed);
-        let next = move || {
-            let mut bytes = [0; SCENARIO_BYTES];
-            random.fill(&mut bytes);
-            Self::from_bytes(&bytes)
-        };
-        std::iter::repeat_with(next).flatten()
+        seeded_bytes(seed).filter_map(|bytes| Self::from_bytes(&bytes))
     }
 }
 

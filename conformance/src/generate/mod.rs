@@ -14,6 +14,16 @@ const FILTERS: usize = 10;
 /// Enough that a scenario rarely runs out.
 pub const SCENARIO_BYTES: usize = 2048;
 
+/// The bytes of endless scenarios; the same seed gives the same ones.
+pub fn seeded_bytes(seed: u64) -> impl Iterator<Item = [u8; SCENARIO_BYTES]> {
+    let mut random = fastrand::Rng::with_seed(seed);
+    std::iter::repeat_with(move || {
+        let mut bytes = [0; SCENARIO_BYTES];
+        random.fill(&mut bytes);
+        bytes
+    })
+}
+
 /// Documents, and valid filters to run on them.
 #[derive(Clone, Debug)]
 pub struct Scenario {
@@ -50,13 +60,7 @@ impl Scenario {
 
     /// Endless scenarios; the same seed gives the same ones.
     pub fn stream(seed: u64) -> impl Iterator<Item = Self> {
-        let mut random = fastrand::Rng::with_seed(seed);
-        let next = move || {
-            let mut bytes = [0; SCENARIO_BYTES];
-            random.fill(&mut bytes);
-            Self::from_bytes(&bytes)
-        };
-        std::iter::repeat_with(next).flatten()
+        seeded_bytes(seed).filter_map(|bytes| Self::from_bytes(&bytes))
     }
 }
 

@@ -5,7 +5,7 @@ use fastrand::Rng;
 use filterc::reason::{Reasoner, Relation};
 use filterc::schema::{Field, Schema, ValueType};
 use filterc::{Canonical, Code, Filter, explain};
-use filterc_conformance::generate::SCENARIO_BYTES;
+use filterc_conformance::generate::seeded_bytes;
 use filterc_conformance::proofs::Tally;
 use filterc_conformance::reference;
 use serde_json::{Value, json};
@@ -18,12 +18,12 @@ fn checks(usual: usize) -> usize {
 
 #[test]
 fn every_witness_is_accepted_and_no_proof_is_refuted() {
-    let mut random = Rng::with_seed(1);
     let mut tally = Tally::default();
     // Each pair is checked freely, under a schema, and under columns.
-    while tally.pairs < 3 * checks(1_000) {
-        let mut bytes = [0; SCENARIO_BYTES];
-        random.fill(&mut bytes);
+    for bytes in seeded_bytes(1) {
+        if tally.pairs >= 3 * checks(1_000) {
+            break;
+        }
         tally.check(&bytes);
     }
     println!("{tally:?}");
