@@ -78,7 +78,7 @@ impl Format {
 
     /// Whether such a file can have hidden content.
     pub fn may_hide(&self) -> bool {
-        !matches!(self, Self::Text | Self::Markdown { .. } | Self::Csv | Self::Tsv)
+        !matches!(self, Self::Text | Self::Csv | Self::Tsv)
     }
 
     /// Whether its text comes out as Markdown.

@@ -27,9 +27,11 @@ mod office;
 mod package;
 mod pdf;
 mod reader;
+mod sight;
 mod spreadsheet;
 mod symbols;
 mod tables;
+mod theme;
 mod xml;
 
 pub use converter::Converter;

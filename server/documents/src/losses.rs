@@ -7,6 +7,8 @@ pub const OBJECTS: &str = "embedded objects";
 pub const CHARTS: &str = "charts";
 pub const FORM_FIELDS: &str = "form fields";
 pub const CHECK_BOXES: &str = "check boxes";
+pub const UNSEEN_TEXT: &str = "text in the colour of its background";
+pub const COVERED_TEXT: &str = "text under a shape";
 
 #[derive(Default)]
 pub struct Losses {

@@ -21,6 +21,16 @@ pub fn child<'a, 'x>(node: Node<'a, 'x>, wanted: &str) -> Option<Node<'a, 'x>> {
     node.children().find(|child| name(*child) == wanted)
 }
 
+/// Properties are few and come first. Looking no further keeps a look-up for each run cheap.
+pub fn first_children<'a, 'x>(node: Node<'a, 'x>) -> impl Iterator<Item = Node<'a, 'x>> {
+    node.children().take(128).filter(Node::is_element)
+}
+
+/// Follows a path of names through [`first_children`].
+pub fn property<'a, 'x>(node: Node<'a, 'x>, path: &[&str]) -> Option<Node<'a, 'x>> {
+    path.iter().try_fold(node, |node, step| first_children(node).find(|own| name(*own) == *step))
+}
+
 pub fn descendant<'a, 'x>(node: Node<'a, 'x>, wanted: &str) -> Option<Node<'a, 'x>> {
     node.descendants().find(|inner| name(*inner) == wanted)
 }

@@ -1,5 +1,6 @@
-//! Markdown, which is stored as it is written.
+//! Markdown, which is stored as it is written, but for its comments.
 
+mod comments;
 mod frontmatter;
 mod okf;
 
@@ -18,6 +19,7 @@ pub fn read(text: &str, may_be_concept: bool, losses: &mut Losses) -> Result<Ext
         !names_readers(&front),
         "`readers` in frontmatter restricts nothing; move them into a sidecar"
     );
+    let body = comments::leave_out(body, losses);
     // A page that is all frontmatter still says something in its title and description, or its type.
     let stand_in = || {
         let field = |key| front.get(key).and_then(Value::as_str);
@@ -28,8 +30,7 @@ pub fn read(text: &str, may_be_concept: bool, losses: &mut Losses) -> Result<Ext
             said.join("\n\n")
         }
     };
-    let mut extracted =
-        Extracted::of_text(if body.trim().is_empty() { stand_in() } else { body.to_owned() });
+    let mut extracted = Extracted::of_text(if body.trim().is_empty() { stand_in() } else { body });
 
     let is_scalar = |value: &Value| value.is_string() || value.is_number() || value.is_boolean();
     for (key, value) in &front {

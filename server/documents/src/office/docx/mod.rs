@@ -1,6 +1,7 @@
 //! DOCX: hidden and raised text, symbols, form fields, and documents that are included whole.
 
-use std::collections::HashMap;
+mod paints;
+mod styles;
 
 use anyhow::Result;
 use roxmltree::Node;
@@ -10,11 +11,11 @@ use crate::marks::{self, Position};
 use crate::symbols::{self, Font};
 use crate::xml::{self, Edits, attribute, child, is_on, name, nested};
 use crate::{Extracted, Format, Losses, Package, losses};
+use paints::Paints;
+use styles::Styles;
 
 /// Around the id of an included document, until its text can take that place.
 const PLACE: char = '\u{e000}';
-/// No style is based on more, unless in a circle.
-const MAX_INHERITANCE: usize = 20;
 
 /// Reads a document that this one includes, in whatever format.
 type ReadIncluded = fn(&Format, Vec<u8>, &mut Losses) -> Result<Extracted>;
@@ -32,11 +33,9 @@ pub fn read(
     };
     let styles = package.optional(&path_of("styles"))?;
     let styles = styles.as_deref().map(xml::parse).transpose()?;
-    let by_id = |style| Some((attribute(style, "styleId")?, style));
-    let styles =
-        styles.iter().flat_map(|all| all.root_element().children()).filter_map(by_id).collect();
+    let styles = styles.as_ref().map(Styles::of).unwrap_or_default();
 
-    let mut mender = Mender { styles, losses };
+    let mut mender = Mender { styles, paints: Paints::of(&package, &main)?, losses };
     package.mend(&main, |node, edits| mender.mend(node, edits))?;
     for notes in ["footnotes", "endnotes"].map(path_of) {
         if package.bytes(&notes).is_some() {
@@ -74,16 +73,20 @@ fn included_text(package: &Package, path: &str, read: ReadIncluded, losses: &mut
 }
 
 struct Mender<'a> {
-    styles: HashMap<&'a str, Node<'a, 'a>>,
+    styles: Styles<'a>,
+    paints: Paints,
     losses: &'a mut Losses,
 }
 
-impl<'a> Mender<'a> {
+impl Mender<'_> {
     fn mend(&mut self, node: Node<'_, '_>, edits: &mut Edits) {
         let holds_rows = || {
             node.ancestors().map(name).find(|outer| ["tbl", "tr"].contains(outer)) == Some("tbl")
         };
         match name(node) {
+            "document" | "footnotes" | "endnotes" if node.parent_element().is_none() => {
+                self.paints.survey(node)
+            }
             "r" => self.run(node, edits),
             "sdt" | "sdtContent" | "customXml" if holds_rows() => edits.unwrap(node),
             "tr" if child(node, "trPr").and_then(|row| child(row, "hidden")).is_some_and(is_on)
@@ -103,40 +106,30 @@ impl<'a> Mender<'a> {
         }
     }
 
-    /// From the run itself, else from its style, else from its paragraph's.
-    fn property<T>(
-        &self,
-        run: Node<'_, '_>,
-        wanted: &str,
-        read: impl Fn(Node<'_, '_>) -> Option<T>,
-    ) -> Option<T> {
-        let own = |holder: Node<'_, '_>| read(child(child(holder, "rPr")?, wanted)?);
-        let style = |reference: Option<Node<'_, '_>>| {
-            self.styles.get(attribute(reference?, "val")?).copied()
-        };
-        let inherited = |first| {
-            let styles = std::iter::successors(first, |own| style(child(*own, "basedOn")));
-            styles.take(MAX_INHERITANCE).find_map(own)
-        };
-        let paragraph = || run.ancestors().find(|outer| name(*outer) == "p");
-        own(run)
-            .or_else(|| inherited(style(child(child(run, "rPr")?, "rStyle"))))
-            .or_else(|| inherited(style(child(child(paragraph()?, "pPr")?, "pStyle"))))
-    }
-
     fn run(&mut self, run: Node<'_, '_>, edits: &mut Edits) {
-        let is_hidden = self.property(run, "vanish", |switch| Some(is_on(switch))) == Some(true);
-        let position =
-            self.property(run, "vertAlign", |shift| attribute(shift, "val").map(Position::named));
+        let is_hidden =
+            self.styles.of_run(run, "vanish", |switch| Some(is_on(switch))) == Some(true);
+        let position = self
+            .styles
+            .of_run(run, "vertAlign", |shift| attribute(shift, "val").map(Position::named));
         let position = position.or_else(|| {
             let shift = attribute(child(child(run, "rPr")?, "position")?, "val")?.parse().ok()?;
             Some(Position::shifted(shift, child(run, "t")?.text()?.trim()))
         });
-        let font = self.property(run, "rFonts", |fonts| attribute(fonts, "ascii").map(Font::named));
+        let font =
+            self.styles.of_run(run, "rFonts", |fonts| attribute(fonts, "ascii").map(Font::named));
+        let is_unseen = self.paints.hides(run, &self.styles);
         for part in run.children().filter(Node::is_element) {
             let is_content = !["rPr", "fldChar", "instrText", "delText"].contains(&name(part));
             if is_hidden && is_content && self.losses.hides("text") {
                 edits.remove(part);
+                continue;
+            }
+            let is_text = name(part) == "sym"
+                || name(part) == "t" && !part.text().unwrap_or_default().trim().is_empty();
+            if is_unseen && is_text && self.losses.hides(losses::UNSEEN_TEXT) {
+                // It still keeps its neighbours apart.
+                edits.replace(part, nested(part, &["tab"], ""));
                 continue;
             }
             match name(part) {

@@ -1,5 +1,9 @@
 //! PPTX: a page for each slide, with its speaker notes labelled.
 
+mod paints;
+mod places;
+mod unseen;
+
 use anydoc::model::{Block, Inline, inlines_to_plain_text};
 use anyhow::{Context, Result};
 use roxmltree::Node;
@@ -10,6 +14,7 @@ use crate::marks::Position;
 use crate::symbols::{self, Font};
 use crate::xml::{self, Edits, attribute, child, name};
 use crate::{Extracted, Losses, Package, losses};
+use unseen::{Templates, Unseen};
 
 /// `anydoc` runs all slides together, so each gets a first shape with this text.
 const START: &str = "\u{e000}";
@@ -22,24 +27,33 @@ pub fn read(mut package: Package, losses: &mut Losses) -> Result<Extracted> {
     let mut are_shown = Vec::new();
     // The order of the slides is this list's, not that of their file names.
     let presentation = xml::parse(&presentation)?;
-    let size = child(presentation.root_element(), "sldSz").and_then(|size| pair(size, "cx", "cy"));
     let list = child(presentation.root_element(), "sldIdLst");
-    for slide in list.iter().flat_map(Node::children).filter(Node::is_element) {
+    for (number, slide) in (1..).zip(list.iter().flat_map(Node::children).filter(Node::is_element))
+    {
         let slide = relations.iter().find(|relation| Some(&*relation.id) == xml::relation(slide));
         let path = &slide.context("it is broken: a slide is missing")?.path;
         let mut is_shown = true;
+        let layout = package.relations(path)?.into_iter().find(|own| own.kind == "slideLayout");
+        let templates = Templates::of(&package, layout.as_ref().map(|own| &*own.path))?;
+        let mut unseen = Unseen::default();
         package.mend(path, |node, edits| match name(node) {
-            "sld" => {
+            "sld" if node.parent_element().is_none() => {
                 is_shown = !matches!(attribute(node, "show"), Some("0" | "false"))
-                    || !losses.hides("slides")
+                    || !losses.hides("slides");
+                if is_shown && !losses.includes_hidden() {
+                    unseen = unseen::find(node, &templates, presentation.root_element());
+                }
             }
             "spTree" => mark_start(node, edits),
             _ if !is_shown => {}
-            _ if is_off_slide(node, size) == Some(true) && losses.hides("shapes") => {
-                edits.remove(node)
-            }
-            _ => mend(node, edits, losses),
+            _ => match unseen.nodes.get(&node.id()) {
+                Some(kind) if losses.hides(kind) => leave_out(node, edits),
+                _ => mend(node, edits, losses),
+            },
         })?;
+        if let Some(warning) = unseen.warning {
+            losses.on_page(warning, number);
+        }
         for notes in package.relations(path)?.iter().filter(|own| own.kind == "notesSlide") {
             package.mend(&notes.path, |node, edits| mend(node, edits, losses))?;
         }
@@ -66,24 +80,12 @@ pub fn read(mut package: Package, losses: &mut Losses) -> Result<Extracted> {
     Ok(Extracted::of_pages(texts.collect(), losses).titled())
 }
 
-fn pair(node: Node<'_, '_>, across: &str, down: &str) -> Option<[f64; 2]> {
-    Some([attribute(node, across)?.parse().ok()?, attribute(node, down)?.parse().ok()?])
-}
-
-/// The shapes in a group have their own coordinates, and go with it.
-fn is_off_slide(shape: Node<'_, '_>, size: Option<[f64; 2]>) -> Option<bool> {
-    shape.parent().filter(|parent| name(*parent) == "spTree" && name(shape) != "grpSpPr")?;
-    let place =
-        child(shape, "xfrm").or_else(|| shape.children().find_map(|own| child(own, "xfrm")))?;
-    let start = pair(child(place, "off")?, "x", "y")?;
-    let extent = pair(child(place, "ext")?, "cx", "cy")?;
-    let size = size?;
-    let is_turned = attribute(place, "rot").is_some_and(|angle| angle != "0");
-    Some((0..2).any(|axis| {
-        let reach = if is_turned { extent[0].hypot(extent[1]) } else { extent[axis] } / 2.0;
-        let middle = start[axis] + extent[axis] / 2.0;
-        middle + reach < 0.0 || middle - reach > size[axis]
-    }))
+/// A run still keeps its neighbours apart.
+fn leave_out(node: Node<'_, '_>, edits: &mut Edits) {
+    match child(node, "t") {
+        Some(text) => edits.replace(node, xml::nested(text, &["r", "t"], " ")),
+        None => edits.remove(node),
+    }
 }
 
 fn mark_start(shapes: Node<'_, '_>, edits: &mut Edits) {
