@@ -28,6 +28,7 @@ mod field_name;
 mod filter;
 pub mod limits;
 mod matcher;
+mod normal_form;
 pub mod ordered;
 pub mod plan;
 pub mod reason;

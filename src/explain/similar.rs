@@ -1,8 +1,7 @@
 //! When one name or value was probably meant for another.
 
-use unicode_normalization::UnicodeNormalization;
-
 use super::dates;
+use crate::normal_form::composed;
 use crate::schema::TimestampFormat;
 use crate::{Number, Scalar, ScalarRef, ScalarType};
 
@@ -63,7 +62,7 @@ impl Comparable {
         let is_on_day =
             |day: &String| found.starts_with(day) && TimestampFormat::DATE.parse(day).is_some();
         Some(if self.folded == stored.folded {
-            if wanted.nfc().eq(found.nfc()) {
+            if composed(wanted) == composed(found) {
                 Difference::Normalisation
             } else {
                 Difference::Spelling
@@ -124,7 +123,7 @@ fn fold(text: &str) -> String {
     if text.is_ascii() {
         return text.trim().to_ascii_lowercase();
     }
-    let lower = text.trim().nfc().collect::<String>().to_lowercase();
+    let lower = composed(text.trim()).to_lowercase();
     [("ä", "ae"), ("ö", "oe"), ("ü", "ue"), ("ß", "ss"), ("\u{a0}", " ")]
         .iter()
         .fold(lower, |text, (from, to)| text.replace(from, to))

@@ -1,12 +1,12 @@
 //! What to store in a field so that a backend that tests it wrongly shows.
 
 use serde_json::{Value, json};
-use unicode_normalization::UnicodeNormalization;
 
 use super::shape::Shape;
 use super::values::{numbers, times};
 use crate::ast::Operator;
 use crate::document::items;
+use crate::normal_form::{composed, decomposed};
 use crate::schema::TimestampFormat;
 use crate::{Number, Scalar};
 
@@ -88,8 +88,8 @@ fn like_text(text: &str) -> Vec<Value> {
         format!("{text} "),
         format!("x{text}x"),
         other_case(text),
-        text.nfc().collect(),
-        text.nfd().collect(),
+        composed(text),
+        decomposed(text),
     ];
     // UTF-16 puts these two the other way round.
     if text.ends_with(|last| last >= '\u{e000}') {
