@@ -1,21 +1,31 @@
-// Builds the package into dist. FILTERC_PROFILE names a cargo profile; the default is release.
+// Builds the package into dist. With FILTERC_PROFILE=dev it builds sooner, but is large and slow.
 
 import { execFileSync } from "node:child_process";
 import { copyFileSync, rmSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 
-/** @type {(program: string, ...args: string[]) => string} */
-const run = (program, ...args) =>
-  execFileSync(program, args, { encoding: "utf8", stdio: ["ignore", "pipe", "inherit"] });
+import { TARGET, toolchain } from "./toolchain.mjs";
+
+/** @returns {string} the module's path */
+function buildModule() {
+  const profile = process.env.FILTERC_PROFILE === "dev" ? "dev" : "wasm";
+  const build = ["build", "--locked", "--target", TARGET, "--profile", profile, "--message-format=json-render-diagnostics"];
+  const messages = execFileSync("cargo", build, { env: toolchain(), encoding: "utf8", stdio: ["ignore", "pipe", "inherit"] });
+  const artifacts = messages.trim().split("\n").map((line) => JSON.parse(line));
+  return artifacts.findLast((artifact) => artifact.target?.kind.includes("cdylib")).filenames[0];
+}
+
+/** @type {(script: string, ...args: string[]) => void} */
+function run(script, ...args) {
+  // The tools report on standard output, which `npm pack` keeps for the tarball's name.
+  execFileSync(process.execPath, [`node_modules/${script}`, ...args], { stdio: ["ignore", 2, 2] });
+}
 
 process.chdir(fileURLToPath(new URL(".", import.meta.url)));
-const profile = process.env.FILTERC_PROFILE ?? "release";
-const messages = run("cargo", "build", "--locked", "--profile", profile, "--message-format=json-render-diagnostics");
-const artifacts = messages.trim().split("\n").map((line) => JSON.parse(line));
-const library = artifacts.findLast((artifact) => artifact.target?.kind.includes("cdylib"));
-
+const module = buildModule();
 rmSync("dist", { recursive: true, force: true });
-// The compiler reports on standard output, which `npm pack` keeps for the tarball's name.
-execFileSync(process.execPath, ["node_modules/typescript/bin/tsc"], { stdio: ["ignore", 2, 2] });
-copyFileSync(library.filenames[0], `dist/filterc.${process.platform}-${process.arch}.node`);
+run("typescript/bin/tsc", "--project", "tsconfig.json");
+run("typescript/bin/tsc", "--project", "tsconfig.web.json");
+// The copies of a generic function then lie side by side, where gzip finds what they share.
+run("binaryen/bin/wasm-opt", module, "--reorder-functions-by-name", "--strip-debug", "--output", "dist/filterc.wasm");
 copyFileSync("../../LICENSE", "LICENSE");

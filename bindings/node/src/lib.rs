@@ -1,195 +1,90 @@
-//! The addon behind the Node package. The TypeScript beside it is the public interface.
+//! The WebAssembly module behind the JavaScript package. `ts/wasm/` is the other side of it.
+//!
+//! JavaScript writes a request to the address that `request` gives, calls `run`, and reads the
+//! answer. Values that outlive a call stay in numbered slots, which JavaScript assigns and frees.
 
-// The macro's generated items are public, and carry no documentation.
-#![allow(missing_docs)]
+// Only for `no_mangle`: there is no `unsafe` block.
+#![allow(unsafe_code)]
 
-pub mod scope;
+mod calls;
+mod request;
+mod slots;
 
-use filterc_bindings as shared;
-use napi::{Error, Result};
-use napi_derive::napi;
+use std::cell::RefCell;
 
-#[napi]
-pub const DOCUMENT_DEPTH: u32 = shared::DOCUMENT_DEPTH as u32;
-#[napi]
-pub const FILTER_BYTES: u32 = shared::FILTER_BYTES as u32;
-#[napi]
-pub const FILTER_DEPTH: u32 = shared::FILTER_DEPTH as u32;
+use calls::Answer;
+use slots::Slots;
 
-/// The message of the thrown error is a JSON report.
-fn throw(failure: shared::Failure) -> Error {
-    Error::from_reason(failure.to_string())
+#[derive(Default)]
+struct State {
+    request: Vec<u8>,
+    answer: String,
+    slots: Slots,
 }
 
-#[napi]
-pub struct Filter(shared::Filter);
-
-#[napi]
-impl Filter {
-    #[napi(factory, catch_unwind)]
-    pub fn parse(text: String) -> Result<Self> {
-        shared::Filter::parse(&text).map(Self).map_err(throw)
-    }
-
-    #[napi(factory, catch_unwind)]
-    pub fn from_json(text: String) -> Result<Self> {
-        shared::Filter::from_json(&text).map(Self).map_err(throw)
-    }
-
-    #[napi(catch_unwind)]
-    pub fn and(&self, other: &Filter) -> Result<Filter> {
-        self.0.and(&other.0).map(Self).map_err(throw)
-    }
-
-    #[napi(catch_unwind)]
-    pub fn matches(&self, document: String) -> Result<bool> {
-        self.0.matches(&document).map_err(throw)
-    }
-
-    #[napi(catch_unwind)]
-    pub fn explain(
-        &self,
-        options: String,
-        documents: Option<Vec<String>>,
-        now: i64,
-    ) -> Result<String> {
-        self.0.explain(&options, documents.as_deref(), now).map_err(throw)
-    }
-
-    #[napi(catch_unwind)]
-    pub fn warnings(&self, options: String, now: i64) -> Result<String> {
-        self.0.warnings(&options, now).map_err(throw)
-    }
-
-    #[napi(catch_unwind)]
-    pub fn check(&self, options: String, now: i64) -> Result<()> {
-        self.0.check(&options, now).map_err(throw)
-    }
-
-    #[napi(catch_unwind)]
-    pub fn with_instants(&self, pointers: Vec<String>, options: String) -> Result<Filter> {
-        self.0.with_instants(&pointers, &options).map(Self).map_err(throw)
-    }
-
-    #[napi(catch_unwind)]
-    pub fn example(&self, options: String) -> Result<String> {
-        self.0.example(&options).map_err(throw)
-    }
-
-    #[napi(catch_unwind)]
-    pub fn implies(&self, other: &Filter, options: String) -> Result<bool> {
-        self.0.implies(&other.0, &options).map_err(throw)
-    }
-
-    #[napi(catch_unwind)]
-    pub fn compare(&self, other: &Filter, options: String) -> Result<String> {
-        self.0.compare(&other.0, &options).map_err(throw)
-    }
-
-    #[napi(catch_unwind)]
-    pub fn fields(&self) -> Vec<String> {
-        self.0.core().fields().into_iter().map(str::to_owned).collect()
-    }
-
-    #[napi(catch_unwind)]
-    pub fn json(&self) -> String {
-        self.0.core().to_json()
-    }
-
-    #[napi(catch_unwind)]
-    pub fn text(&self) -> String {
-        self.0.core().to_string()
-    }
+thread_local! {
+    static STATE: RefCell<State> = RefCell::default();
 }
 
-#[napi(catch_unwind)]
-pub fn targets() -> Result<String> {
-    shared::targets().map_err(throw)
+/// What `run` left behind.
+#[repr(u32)]
+pub enum Status {
+    /// The answer is no.
+    No = 0,
+    /// The answer is yes, or there is none to give.
+    Yes = 1,
+    /// The answer is a text.
+    Text = 2,
+    /// The text is the report of a failure.
+    Failed = 3,
 }
 
-#[napi]
-pub struct Target(shared::Target);
-
-#[napi]
-impl Target {
-    #[napi(constructor, catch_unwind)]
-    pub fn new(name: String, options: String) -> Result<Self> {
-        shared::Target::new(&name, &options).map(Self).map_err(throw)
-    }
-
-    #[napi(catch_unwind)]
-    pub fn compile(&self, filter: &Filter) -> Result<String> {
-        self.0.compile(&filter.0).map_err(throw)
-    }
-
-    #[napi(catch_unwind)]
-    pub fn fragments(&self, filter: &Filter) -> Result<String> {
-        self.0.fragments(&filter.0).map_err(throw)
-    }
-
-    #[napi(catch_unwind)]
-    pub fn setup(&self, filter: &Filter, table: String) -> Result<String> {
-        self.0.setup(&filter.0, &table).map_err(throw)
-    }
-
-    #[napi(catch_unwind)]
-    pub fn encode(&self, document: String) -> Result<String> {
-        self.0.encode(&document).map_err(throw)
-    }
-
-    #[napi(catch_unwind)]
-    pub fn record(&self, document: String) -> Result<String> {
-        self.0.record(&document).map_err(throw)
-    }
-
-    #[napi(catch_unwind)]
-    pub fn unencoded(&self) -> Result<String> {
-        self.0.unencoded().map_err(throw)
-    }
-
-    #[napi(catch_unwind)]
-    pub fn superset(&self, filter: &Filter) -> Result<String> {
-        self.0.superset(&filter.0).map_err(throw)
-    }
-
-    #[napi(catch_unwind)]
-    pub fn misfits(&self, filter: &Filter) -> Result<String> {
-        self.0.misfits(&filter.0).map_err(throw)
-    }
+/// Makes room for a request, and gives its address.
+#[unsafe(no_mangle)]
+pub extern "C" fn request(bytes: usize) -> *mut u8 {
+    STATE.with_borrow_mut(|state| {
+        state.request.resize(bytes, 0);
+        state.request.as_mut_ptr()
+    })
 }
 
-#[napi(catch_unwind)]
-pub fn infer_schema(documents: Vec<String>, with_values: bool) -> Result<String> {
-    shared::infer_schema(&documents, with_values).map_err(throw)
+/// Runs the request. A value that it makes goes into `slot`, and a filter answers with its source.
+#[unsafe(no_mangle)]
+pub extern "C" fn run(slot: usize) -> Status {
+    STATE.with_borrow_mut(|state| {
+        let answer = request::read(&state.request, &state.slots)
+            .and_then(|(name, arguments)| calls::run(name, &arguments));
+        let (status, text) = match answer {
+            Ok(Answer::Flag(false)) => return Status::No,
+            Ok(Answer::Flag(true) | Answer::Done) => return Status::Yes,
+            Ok(Answer::Text(text)) => (Status::Text, text),
+            Ok(Answer::Made(value)) => {
+                let source = value.source().map(str::to_owned);
+                state.slots.put(slot, value);
+                let Some(source) = source else { return Status::Yes };
+                (Status::Text, source)
+            }
+            Err(failure) => (Status::Failed, failure.to_string()),
+        };
+        state.answer = text;
+        status
+    })
 }
 
-#[napi(catch_unwind)]
-pub fn translate(source: String, dialect: String, metadata_key: Option<String>) -> Result<String> {
-    shared::translate(&source, &dialect, metadata_key.as_deref()).map_err(throw)
+/// The address of the last text.
+#[unsafe(no_mangle)]
+pub extern "C" fn answer_start() -> *const u8 {
+    STATE.with_borrow(|state| state.answer.as_ptr())
 }
 
-#[napi]
-pub struct Tool(shared::Tool);
+/// The length of the last text, in bytes of UTF-8.
+#[unsafe(no_mangle)]
+pub extern "C" fn answer_length() -> usize {
+    STATE.with_borrow(|state| state.answer.len())
+}
 
-#[napi]
-impl Tool {
-    #[napi(constructor, catch_unwind)]
-    pub fn new(options: String) -> Result<Self> {
-        shared::Tool::new(&options).map(Self).map_err(throw)
-    }
-
-    #[napi(catch_unwind)]
-    pub fn json_schema(&self) -> String {
-        self.0.json_schema()
-    }
-
-    #[napi(catch_unwind)]
-    pub fn prompt(&self, options: String) -> Result<String> {
-        self.0.prompt(&options).map_err(throw)
-    }
-
-    #[napi(catch_unwind)]
-    pub fn read(&self, sent: String, now: i64) -> Result<Filter> {
-        self.0.read(&sent, now).map(Filter).map_err(throw)
-    }
+/// Drops the value in a slot.
+#[unsafe(no_mangle)]
+pub extern "C" fn release(slot: usize) {
+    STATE.with_borrow_mut(|state| state.slots.release(slot));
 }

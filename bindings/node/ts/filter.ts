@@ -4,19 +4,20 @@ import { type Comparison, type ReasonOptions, readComparison } from "./compariso
 import { clockMicros } from "./dates.js";
 import type { Diagnostic } from "./errors.js";
 import type { CheckOptions, ExplainOptions, Explanation, FieldOptions } from "./explanation.js";
-import { type NativeFilter, native } from "./native.js";
 import { readJson } from "./read-json.js";
-import { type DiagnosticReport, call, readDiagnostic } from "./reports.js";
+import { type DiagnosticReport, readDiagnostic } from "./reports.js";
+import type { Handle } from "./wasm/calls.js";
+import { call, make } from "./wasm/handles.js";
 import { documentJson, filterJson, filterText, isPlainObject, optionsJson, surveyedJson } from "./write-json.js";
 
-/** Carries a filter that the addon made through the public constructor. */
+/** Carries a filter that the module made through the public constructor. */
 class Parsed {
-  constructor(readonly filter: NativeFilter) {}
+  constructor(readonly filter: Handle<"filter">) {}
 }
 
 /** A valid, immutable filter. */
 export class Filter {
-  readonly #native: NativeFilter;
+  readonly #handle: Handle<"filter">;
   #fields: readonly string[] | undefined;
 
   /**
@@ -27,41 +28,41 @@ export class Filter {
    */
   constructor(source: object | string, fields: FieldOptions = {}) {
     if (source instanceof Parsed) {
-      this.#native = source.filter;
+      this.#handle = source.filter;
     } else if (typeof source === "string") {
-      this.#native = call(() => native.Filter.parse(filterText(source)));
+      this.#handle = make("filter.parse", filterText(source));
     } else {
       const instants: string[] = [];
-      const json = filterJson(source, (value) => (#native in value ? value.#native.json() : undefined), instants);
-      const read = call(() => native.Filter.fromJson(json));
-      this.#native = instants.length > 0 ? call(() => read.withInstants(instants, optionsJson(fields))) : read;
+      const json = filterJson(source, (value) => (#handle in value ? call("filter.json", value.#handle) : undefined), instants);
+      const read = make("filter.fromJson", json);
+      this.#handle = instants.length > 0 ? make("filter.withInstants", read, instants, optionsJson(fields)) : read;
     }
   }
 
   /** Reads JSON only. Prefer it to `JSON.parse`, which rounds integers and hides repeated keys. */
   static fromJson(text: string): Filter {
-    return new Filter(new Parsed(call(() => native.Filter.fromJson(filterText(text)))));
+    return new Filter(new Parsed(make("filter.fromJson", filterText(text))));
   }
 
   /** @internal */
-  static wrap(filter: NativeFilter): Filter {
+  static wrap(filter: Handle<"filter">): Filter {
     return new Filter(new Parsed(filter));
   }
 
   /** @internal */
-  static unwrap(filter: Filter): NativeFilter {
-    if (filter instanceof Filter) return filter.#native;
+  static unwrap(filter: Filter): Handle<"filter"> {
+    if (filter instanceof Filter) return filter.#handle;
     throw new TypeError("expected a Filter: wrap the value in new Filter()");
   }
 
   /** The fields that the filter tests, sorted. */
   get fields(): readonly string[] {
-    return (this.#fields ??= Object.freeze(this.#native.fields()));
+    return (this.#fields ??= Object.freeze<string[]>(JSON.parse(call("filter.fields", this.#handle))));
   }
 
   /** The filter that matches what both match. Nothing in one can weaken the other. */
   and(other: Filter): Filter {
-    return new Filter(new Parsed(call(() => this.#native.and(Filter.unwrap(other)))));
+    return new Filter(new Parsed(make("filter.and", this.#handle, Filter.unwrap(other))));
   }
 
   /** The filter that matches what either matches. */
@@ -81,7 +82,7 @@ export class Filter {
    */
   matches(document: object): boolean {
     const json = documentJson(isPlainObject(document) ? pick(document, this.fields) : document);
-    return call(() => this.#native.matches(json));
+    return call("filter.matches", this.#handle, json);
   }
 
   /** Says what the filter means and what is suspicious in it. */
@@ -89,7 +90,7 @@ export class Filter {
     const texts = documents ? [...documents].map((each, at) => surveyedJson(each, at, this.fields)) : undefined;
     const settings = optionsJson(options);
     const report: Omit<Explanation, "warnings"> & { warnings: DiagnosticReport[] } = JSON.parse(
-      call(() => this.#native.explain(settings, texts, clockMicros(now))),
+      call("filter.explain", this.#handle, settings, texts, clockMicros(now)),
     );
     return { ...report, warnings: report.warnings.map(readDiagnostic) };
   }
@@ -97,7 +98,7 @@ export class Filter {
   /** What is suspicious in the filter, with repairs. Ordinary filters get none. */
   warnings({ now, ...fields }: CheckOptions = {}): readonly Diagnostic[] {
     const settings = optionsJson(fields);
-    const reports: DiagnosticReport[] = JSON.parse(call(() => this.#native.warnings(settings, clockMicros(now))));
+    const reports: DiagnosticReport[] = JSON.parse(call("filter.warnings", this.#handle, settings, clockMicros(now)));
     return reports.map(readDiagnostic);
   }
 
@@ -109,7 +110,7 @@ export class Filter {
    */
   check({ now, ...fields }: CheckOptions): void {
     const settings = optionsJson(fields);
-    call(() => this.#native.check(settings, clockMicros(now)));
+    call("filter.check", this.#handle, settings, clockMicros(now));
   }
 
   /**
@@ -119,7 +120,7 @@ export class Filter {
    */
   example(options: ReasonOptions = {}): Record<string, unknown> | null {
     const settings = optionsJson(options);
-    return readJson(call(() => this.#native.example(settings)));
+    return readJson(call("filter.example", this.#handle, settings));
   }
 
   /**
@@ -129,28 +130,28 @@ export class Filter {
    */
   implies(other: Filter, options: ReasonOptions = {}): boolean {
     const settings = optionsJson(options);
-    return call(() => this.#native.implies(Filter.unwrap(other), settings));
+    return call("filter.implies", this.#handle, Filter.unwrap(other), settings);
   }
 
   /** How this filter relates to the other, with the documents that tell them apart. */
   compare(other: Filter, options: ReasonOptions = {}): Comparison {
     const settings = optionsJson(options);
-    return readComparison(call(() => this.#native.compare(Filter.unwrap(other), settings)));
+    return readComparison(call("filter.compare", this.#handle, Filter.unwrap(other), settings));
   }
 
   /** The JSON form as text. */
   toJsonString(): string {
-    return this.#native.json();
+    return call("filter.json", this.#handle);
   }
 
   /** The JSON form as a new object, with bigints for integers that a number cannot hold. */
   toJSON(): Record<string, unknown> {
-    return readJson(this.#native.json());
+    return readJson(call("filter.json", this.#handle));
   }
 
   /** The text form. */
   toString(): string {
-    return this.#native.text();
+    return call("filter.text", this.#handle);
   }
 
   /** @internal */

@@ -1,4 +1,4 @@
-/** Turns the addon's reports into diagnostics and exceptions. */
+/** Turns the module's reports into diagnostics and exceptions. */
 
 import { type Diagnostic, DocumentError, FilterError, OverBudgetError, ScopeError, UntranslatableError } from "./errors.js";
 import { Filter } from "./filter.js";
@@ -17,18 +17,8 @@ export function readDiagnostic(report: DiagnosticReport): Diagnostic {
   return { ...report, fixes };
 }
 
-export function call<T>(nativeCall: () => T): T {
-  try {
-    return nativeCall();
-  } catch (error) {
-    // Not `instanceof`: under a test runner's sandbox, the addon's errors are of another realm.
-    const { code, message } = error as { code?: string; message: string };
-    const isReport = code === "GenericFailure" && message.startsWith("{");
-    throw isReport ? exception(JSON.parse(message)) : error;
-  }
-}
-
-function exception(report: FailureReport): Error {
+export function exception(text: string): Error {
+  const report: FailureReport = JSON.parse(text);
   switch (report.kind) {
     case "filter": {
       const [first, ...others] = report.diagnostics;

@@ -2,9 +2,9 @@
 
 import { DocumentError, ScopeError } from "./errors.js";
 import { Filter, pick } from "./filter.js";
-import { type NativeScope, native } from "./native.js";
 import { readJson } from "./read-json.js";
-import { call } from "./reports.js";
+import type { Handle } from "./wasm/calls.js";
+import { call, make } from "./wasm/handles.js";
 import { documentJson, isPlainObject, optionsJson } from "./write-json.js";
 
 export type PlainValues = Record<string, string | number | bigint | boolean>;
@@ -14,14 +14,15 @@ export interface ScopeOptions {
   schema?: object;
 }
 
-/** Carries a scope that the addon made through the public constructor. */
+/** Carries a scope that the module made through the public constructor. */
 class Made {
-  constructor(readonly scope: NativeScope) {}
+  constructor(readonly scope: Handle<"scope">) {}
 }
 
 /** The documents of one tenant. It touches no store: you run its filter and look up the records. */
 export class Scope {
-  readonly #native: NativeScope;
+  readonly #handle: Handle<"scope">;
+  #filter: Filter | undefined;
 
   /**
    * Takes plain values, which may come from a request, or a `Filter` for operators.
@@ -34,44 +35,44 @@ export class Scope {
   constructor(always: PlainValues | Filter | Made, { schema, ...unknown }: ScopeOptions = {}) {
     const [unknownOption] = Object.keys(unknown);
     if (unknownOption !== undefined) throw new TypeError(`a scope has no option \`${unknownOption}\``);
-    const scope = always instanceof Made ? always.scope : make(always);
-    this.#native = schema === undefined ? scope : call(() => scope.withSchema(optionsJson(schema)));
+    const scope = always instanceof Made ? always.scope : scopeOf(always);
+    this.#handle = schema === undefined ? scope : make("scope.withSchema", scope, make("scope.schema", optionsJson(schema)));
   }
 
   /** No scope: it reads and changes every document. */
   static unrestricted(options?: ScopeOptions): Scope {
-    return new Scope(new Made(native.Scope.unrestricted()), options);
+    return new Scope(new Made(make("scope.unrestricted")), options);
   }
 
   /** The filter of the documents that it may read. */
   get filter(): Filter {
-    return Filter.wrap(this.#native.filter());
+    return (this.#filter ??= Filter.wrap(make("scope.filter", this.#handle)));
   }
 
   /** The plain values, which `stamp` adds. */
   get values(): PlainValues {
-    return readJson(this.#native.values());
+    return readJson(call("scope.values", this.#handle));
   }
 
   /** The scope that allows only what both allow. */
   narrow(other: Scope | PlainValues | Filter): Scope {
-    const inner = other instanceof Scope ? other.#native : make(other);
-    return new Scope(new Made(call(() => this.#native.narrow(inner))));
+    const inner = other instanceof Scope ? other.#handle : scopeOf(other);
+    return new Scope(new Made(make("scope.narrow", this.#handle, inner)));
   }
 
   /** The filter to give an engine for a search. Nothing in `requested` can widen the scope. */
   restrict(requested: Filter): Filter {
-    return Filter.wrap(call(() => this.#native.restrict(Filter.unwrap(requested))));
+    return Filter.wrap(make("scope.restrict", this.#handle, Filter.unwrap(requested)));
   }
 
   /** Whether a document may be shown. Ask it of each hit. */
   mayRead(metadata: object): boolean {
-    return call(() => this.#native.mayRead(json(metadata, this.filter.fields)));
+    return call("scope.mayRead", this.#handle, json(metadata, this.filter.fields));
   }
 
   /** Whether a stored record may be replaced, updated or deleted. */
   mayChange(stored: object): boolean {
-    return call(() => this.#native.mayChange(json(stored, this.filter.fields)));
+    return call("scope.mayChange", this.#handle, json(stored, this.filter.fields));
   }
 
   /**
@@ -80,7 +81,7 @@ export class Scope {
    * @throws {ScopeError} unless that record may be changed.
    */
   checkOverwrite(id: string, stored: object): void {
-    call(() => this.#native.checkOverwrite(String(id), json(stored, this.filter.fields)));
+    call("scope.checkOverwrite", this.#handle, String(id), json(stored, this.filter.fields));
   }
 
   /**
@@ -89,15 +90,15 @@ export class Scope {
    * @throws {ScopeError} if the scope may not write it.
    */
   stamp(metadata: object): Record<string, unknown> {
-    const stamped = call(() => this.#native.stamp(json(metadata, this.#native.fields())));
+    const stamped = call("scope.stamp", this.#handle, json(metadata, JSON.parse(call("scope.fields", this.#handle))));
     const given = Object.entries(metadata).filter(([, value]) => value !== undefined);
     return { ...readJson<object>(stamped), ...Object.fromEntries(given) };
   }
 }
 
-function make(always: PlainValues | Filter): NativeScope {
-  if (always instanceof Filter) return call(() => native.Scope.fromFilter(Filter.unwrap(always)));
-  return call(() => native.Scope.fromValues(valuesJson(always)));
+function scopeOf(always: PlainValues | Filter): Handle<"scope"> {
+  if (always instanceof Filter) return make("scope.fromFilter", Filter.unwrap(always));
+  return make("scope.fromValues", valuesJson(always));
 }
 
 /** In a document, `undefined` is a missing field. Here that would drop a tenant's condition. */

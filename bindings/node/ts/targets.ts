@@ -1,9 +1,9 @@
 /** The compilers. */
 
 import { Filter } from "./filter.js";
-import { type NativeTarget, native } from "./native.js";
 import { readJson } from "./read-json.js";
-import { call } from "./reports.js";
+import type { Handle } from "./wasm/calls.js";
+import { call, make } from "./wasm/handles.js";
 import { documentJson, optionsJson } from "./write-json.js";
 
 /** One term for a WHERE clause, and the values to bind. It is true or false, never null. */
@@ -82,7 +82,7 @@ export interface TargetInfo {
 
 /** Every target of this package. */
 export function targets(): TargetInfo[] {
-  return readJson(call(() => native.targets()));
+  return readJson(call("targets"));
 }
 
 /** What makes a store answer a filter from indexes. */
@@ -98,11 +98,11 @@ type Json = Record<string, unknown>;
 /** Any target by its name. The options are the command's flags, in camel case. */
 export class Target<Query = Json, Step = string | Json, Encoded = Json> {
   /** @internal */
-  protected readonly native: NativeTarget;
+  protected readonly handle: Handle<"target">;
 
   constructor(name: string, options: object = {}) {
     const json = optionsJson(options);
-    this.native = call(() => new native.Target(name, json));
+    this.handle = make("target.open", name, json);
   }
 
   /**
@@ -111,24 +111,24 @@ export class Target<Query = Json, Step = string | Json, Encoded = Json> {
    * @throws {FilterError} `not_expressible`
    */
   compile(filter: Filter): Query {
-    return readJson(call(() => this.native.compile(Filter.unwrap(filter))));
+    return readJson(call("target.compile", this.handle, Filter.unwrap(filter)));
   }
 
   /** A query for the matching documents **and perhaps others**. Check each hit with `matches`. */
   superset(filter: Filter): Query {
-    return readJson(call(() => this.native.superset(Filter.unwrap(filter))));
+    return readJson(call("target.superset", this.handle, Filter.unwrap(filter)));
   }
 
   /** The SQL around the values and the values, as a tagged template gets them, for a query builder. */
   fragments(filter: Filter): { strings: string[]; values: Query extends Condition<infer Param> ? Param[] : unknown[] } {
-    const pieces: never[] = readJson(call(() => this.native.fragments(Filter.unwrap(filter))));
+    const pieces: never[] = readJson(call("target.fragments", this.handle, Filter.unwrap(filter)));
     const every = (parity: number): never[] => pieces.filter((_, at) => at % 2 === parity);
     return { strings: every(0), values: every(1) as never };
   }
 
   /** The statements on `table`, or the requests, that make indexes, and their caveat. */
   setup(filter: Filter, table = "documents"): Setup<Step> {
-    return readJson(call(() => this.native.setup(Filter.unwrap(filter), table)));
+    return readJson(call("target.setup", this.handle, Filter.unwrap(filter), table));
   }
 
   /** The steps of `setup`. */
@@ -146,7 +146,7 @@ export class Target<Query = Json, Step = string | Json, Encoded = Json> {
    */
   encode(document: object): Encoded {
     const json = documentJson(document);
-    return readJson(call(() => this.native.encode(json)));
+    return readJson(call("target.encode", this.handle, json));
   }
 
   /**
@@ -156,17 +156,17 @@ export class Target<Query = Json, Step = string | Json, Encoded = Json> {
    */
   record(document: object): Json | null {
     const json = documentJson(document);
-    return readJson(call(() => this.native.record(json)));
+    return readJson(call("target.record", this.handle, json));
   }
 
   /** A query for the records that lack the derived data. Its count should be zero. */
   unencoded(): Query {
-    return readJson(call(() => this.native.unencoded()));
+    return readJson(call("target.unencoded", this.handle));
   }
 
   /** A query for the records that the filter may leave out because they are not as declared. */
   misfits(filter: Filter): Query | null {
-    return readJson(call(() => this.native.misfits(Filter.unwrap(filter))));
+    return readJson(call("target.misfits", this.handle, Filter.unwrap(filter)));
   }
 }
 
@@ -174,7 +174,7 @@ abstract class SqlTarget<Param> extends Target<Condition<Param>, string, string>
   /** The JSON text to store in the column. */
   override encode(document: object): string {
     const json = documentJson(document);
-    return call(() => this.native.encode(json));
+    return call("target.encode", this.handle, json);
   }
 }
 

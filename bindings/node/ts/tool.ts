@@ -2,8 +2,8 @@
 
 import { clockMicros } from "./dates.js";
 import { Filter } from "./filter.js";
-import { type NativeTool, native } from "./native.js";
-import { call } from "./reports.js";
+import type { Handle } from "./wasm/calls.js";
+import { call, make } from "./wasm/handles.js";
 import { filterJson, filterText, optionsJson, surveyedJson } from "./write-json.js";
 
 export type Flavor = "plain" | "openai-strict" | "anthropic" | "gemini";
@@ -11,27 +11,27 @@ export type Flavor = "plain" | "openai-strict" | "anthropic" | "gemini";
 /** The narrowest schema of the documents. With `values`, it quotes fields that have few. */
 export function inferSchema(documents: Iterable<object>, { values = false }: { values?: boolean } = {}): object {
   const texts = [...documents].map((each, at) => surveyedJson(each, at));
-  return JSON.parse(call(() => native.inferSchema(texts, values)));
+  return JSON.parse(call("inferSchema", texts, values));
 }
 
 /** The filter argument for one collection, by the rules of one provider. */
 export class Tool {
-  readonly #native: NativeTool;
+  readonly #handle: Handle<"tool">;
 
   constructor(schema: object | string, flavor: Flavor = "plain") {
     const options = optionsJson({ schema, flavor });
-    this.#native = call(() => new native.Tool(options));
+    this.#handle = make("tool.open", options);
   }
 
   /** An object's schema, to stand as a tool's parameters or as one of them. */
   jsonSchema(): Record<string, unknown> {
-    return JSON.parse(this.#native.jsonSchema());
+    return JSON.parse(call("tool.jsonSchema", this.#handle));
   }
 
   /** The same facts in words. */
   prompt(language: "en" | "de" = "en"): string {
     const options = optionsJson({ language });
-    return call(() => this.#native.prompt(options));
+    return call("tool.prompt", this.#handle, options);
   }
 
   /**
@@ -41,6 +41,6 @@ export class Tool {
    */
   read(sent: object | string, { now }: { now?: Date | undefined } = {}): Filter {
     const json = typeof sent === "string" ? filterText(sent) : filterJson(sent);
-    return Filter.wrap(call(() => this.#native.read(json, clockMicros(now))));
+    return Filter.wrap(make("tool.read", this.#handle, json, clockMicros(now)));
   }
 }

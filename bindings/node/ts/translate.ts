@@ -2,8 +2,7 @@
 
 import { FilterError, UntranslatableError } from "./errors.js";
 import { Filter } from "./filter.js";
-import { native } from "./native.js";
-import { call } from "./reports.js";
+import { call } from "./wasm/handles.js";
 import { filterJson, filterText } from "./write-json.js";
 
 export type Dialect = "langchain" | "llama-index" | "haystack" | "qdrant" | "mongodb";
@@ -36,7 +35,7 @@ export interface Translation {
 export function translate(source: object | string, dialect: Dialect, options: TranslateOptions = {}): Translation {
   const text = typeof source === "string" ? filterText(source) : sourceJson(source);
   const report: Omit<Translation, "filter"> & { filter: string } = JSON.parse(
-    call(() => native.translate(text, dialect, options.metadataKey)),
+    call("translate", text, dialect, options.metadataKey),
   );
   return { ...report, filter: Filter.fromJson(report.filter) };
 }

@@ -5,7 +5,7 @@
 
 import { isDate } from "./dates.js";
 import { DocumentError, FilterError } from "./errors.js";
-import { native } from "./native.js";
+import { call } from "./wasm/handles.js";
 
 const LONE_SURROGATE = /\p{Surrogate}/u;
 
@@ -22,13 +22,25 @@ interface Rules {
   error: (message: string, pointer: string, code: string) => Error;
 }
 
+interface Limits {
+  documentDepth: number;
+  filterBytes: number;
+  filterDepth: number;
+}
+
+let knownLimits: Limits | undefined;
+
+function limits(): Limits {
+  return (knownLimits ??= JSON.parse(call("limits")) as Limits);
+}
+
 function filterError(message: string, pointer: string, code: string): FilterError {
   return new FilterError({ code, message, pointer, help: null, fixes: [] });
 }
 
 export function filterJson(value: unknown, embed?: Rules["embed"], instants?: string[]): string {
-  const limits = { maxDepth: native.FILTER_DEPTH, maxSize: native.FILTER_BYTES };
-  return new Writer({ subject: "the filter", ...limits, embed, instants, error: filterError }).write(value);
+  const sizes = { maxDepth: limits().filterDepth, maxSize: limits().filterBytes };
+  return new Writer({ subject: "the filter", ...sizes, embed, instants, error: filterError }).write(value);
 }
 
 export function filterText(text: string): string {
@@ -43,7 +55,7 @@ export function documentJson(value: unknown, index?: number): string {
   const prefix = index === undefined ? "" : `/${index}`;
   return new Writer({
     subject: index === undefined ? "the document" : `document ${index}`,
-    maxDepth: native.DOCUMENT_DEPTH,
+    maxDepth: limits().documentDepth,
     skipsUndefined: true,
     error: (message, pointer) => new DocumentError(message, prefix + pointer),
   }).write(value);
@@ -77,7 +89,7 @@ function storableEntry(key: string, value: unknown): string | undefined {
 export function optionsJson(options: unknown): string {
   return new Writer({
     subject: "the options object",
-    maxDepth: native.FILTER_DEPTH,
+    maxDepth: limits().filterDepth,
     skipsUndefined: true,
     error: (message) => new TypeError(message),
   }).write(options);

@@ -23,7 +23,8 @@ enum Cause {
 }
 
 impl Failure {
-    pub(crate) fn in_argument(message: impl fmt::Display) -> Self {
+    /// A mistake in the call itself, such as an unknown option.
+    pub fn in_argument(message: impl fmt::Display) -> Self {
         Self(Cause::Argument(message.to_string()))
     }
 
