@@ -45,7 +45,7 @@ mod wording;
 
 pub use construct::{Builder, FieldBuilder, Operand, field};
 pub use diagnostic::{Code, Diagnostic, Error, Fix, Severity};
-pub use document::{Canonical, Document, DocumentError, StoredField};
+pub use document::{Canonical, Content, Document, DocumentError, Record, StoredField};
 pub use filter::{Filter, ast};
 pub use matcher::Matcher;
 pub use span::Span;

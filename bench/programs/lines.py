@@ -1,10 +1,11 @@
-"""`filterc match` on JSON Lines beside jq and DuckDB, in CPU time.
+"""The command on files of several shapes, beside jq and DuckDB, in CPU time.
 
 lines.py FOLDER_OF_BINARIES DOCUMENTS
 """
 
 import json
 import math
+import re
 import resource
 import subprocess
 import sys
@@ -14,9 +15,12 @@ from collections.abc import Callable
 from pathlib import Path
 
 import duckdb
+import shapes
+from shapes import Shape
 
 MARCH, APRIL, NOW = "2024-03-01T00:00:00Z", "2024-04-01T00:00:00Z", "2026-10-23T00:00:00Z"
 SOURCES = [f"docs/{2 * n}.pdf" for n in range(10_000)]
+SEPARATORS = "[:']"
 # Each as a filter, as jq, and as SQL with the columns that it needs.
 CASES = {
     "equality": ('team = "team-7"', '.team == "team-7"', "team = 'team-7'", "team: 'text'"),
@@ -69,50 +73,82 @@ def run(command: list[str], output: Path) -> None:
         subprocess.run(command, stdout=file, check=True)
 
 
-def compare(case: str, binaries: str, folder: Path, rounds: int) -> None:
+def compare(shape: Shape, case: str, filterc: str, folder: Path, rounds: int) -> None:
     text, program, condition, columns = CASES[case]
-    data, ours, theirs = folder / "data.jsonl", folder / "ours", folder / "theirs"
+    data, ours, theirs = folder / "data", folder / "ours", folder / "theirs"
     (folder / "filter").write_text(text)
-    match = [f"{binaries}/filterc", "match", f"@{folder}/filter", str(data)]
+    match = [filterc, "match", f"@{folder}/filter", str(data)]
+    if key := shape.payload_key:
+        match += ["--payload-key", key]
+        program = f".{key} | {program}"
+        condition = f"{key}.{condition}"
+        columns = f"{key}: 'STRUCT({re.sub(SEPARATORS, '', columns)})'"
     wanted = ["--slurpfile", "wanted", f"{folder}/wanted"] if "$wanted" in program else []
-    jq = ["jq", "-c", *wanted, f"select({program})", str(data)]
-    counting = f"reduce (inputs | select({program})) as $_ (0; . + 1)"
-    jq_count = ["jq", "-n", *wanted, counting, str(data)]
-    # DuckDB is spared its start-up. It only counts, so we are measured both ways.
-    database = duckdb.connect()
+    documents = "inputs[]" if shape.is_array else "inputs"
+    counting = f"reduce ({documents} | select({program})) as $_ (0; . + 1)"
+    # DuckDB is spared its start-up, and told the columns.
+    database = duckdb.connect(config={"threads": 1})
     database.execute("CREATE TABLE wanted AS SELECT unnest(?) AS source", [SOURCES])
-    table = f"read_ndjson('{data}', columns = {{{columns}}})"
+    layout = "array" if shape.is_array else "newline_delimited"
+    table = f"read_json('{data}', format = '{layout}', columns = {{{columns}}})"
     count = f"SELECT count(*) FROM {table} WHERE {condition}"
 
     contenders: dict[str, Callable[[], object]] = {
-        "ours, counting": lambda: run([*match, "--count"], folder / "count"),
-        "DuckDB, counting": lambda: database.sql(count).fetchall(),
-        "jq, counting": lambda: run(jq_count, folder / "jq_count"),
-        "ours, printing": lambda: run(match, ours),
-        "jq, printing": lambda: run(jq, theirs),
+        "ours": lambda: run([*match, "--count"], ours),
+        "DuckDB": lambda: database.sql(count).fetchall(),
+        "jq": lambda: run(["jq", "-n", *wanted, counting, str(data)], theirs),
     }
-    times = measure(contenders, rounds)
-    lines = ours.read_bytes()
-    counts = {int((folder / name).read_text()) for name in ("count", "jq_count")}
-    counts |= {lines.count(b"\n"), database.sql(count).fetchall()[0][0]}
-    if lines != theirs.read_bytes() or len(counts) > 1:
-        sys.exit(f"{case}: the answers differ")
-    for name, (cpu, wall) in times.items():
-        same_work = times[f"ours, {name.split()[-1]}"][0]
-        print(f"| {case} | {name} | {cpu:.0f} | {wall:.0f} | {cpu / same_work:.2f} |")
+    (cpu, wall), (duck, _), (jq, _) = measure(contenders, rounds).values()
+    counts = {int(ours.read_text()), int(theirs.read_text()), database.sql(count).fetchall()[0][0]}
     run(["time", "--format=%M", f"--output={folder}/peak", *match], ours)
-    print(f"| {case} | our peak memory: {(folder / 'peak').read_text().strip()} KiB | | | |")
+    if counts != {ours.read_bytes().count(b"\n")}:
+        sys.exit(f"{shape.name}, {case}: the answers differ")
+    ratios = f"{duck / cpu:.2f} | {jq / cpu:.1f}"
+    peak = (folder / "peak").read_text().strip()
+    print(f"| {shape.name} | {case} | {cpu:.0f} | {wall:.0f} | {ratios} | {peak} |", flush=True)
 
 
-def main(binaries: str, documents: str) -> None:
+def other_commands(shape: Shape, filterc: str, folder: Path, rounds: int) -> str:
+    """Their time over that of `match`, and DuckDB's time to find the types over that of `schema`."""
+    data, output, schema = str(folder / "data"), folder / "ours", folder / "schema"
+    key = ["--payload-key", shape.payload_key] if shape.payload_key else []
+    match = [filterc, "match", CASES["equality"][0], data, "--count", *key]
+    # It finds nothing, so every value is searched for a near miss.
+    explain = [filterc, "explain", 'team = "Team-7" and amount > 5', "--docs", data, *key]
+    database = duckdb.connect(config={"threads": 1})
+    describe = f"DESCRIBE FROM read_json('{data}', sample_size = -1)"
+    contenders: dict[str, Callable[[], object]] = {
+        "match": lambda: run(match, output),
+        "schema": lambda: run([filterc, "schema", data, *key], schema),
+        "match --schema": lambda: run([*match, "--schema", str(schema)], output),
+        "explain": lambda: run(explain, output),
+        "DuckDB": lambda: database.sql(describe).fetchall(),
+    }
+    cpu = {name: times[0] for name, times in measure(contenders, rounds).items()}
+    ratios = [cpu[name] / cpu["match"] for name in ("match --schema", "schema", "explain")]
+    ratios.append(cpu["DuckDB"] / cpu["schema"])
+    return f"| {shape.name} | " + " | ".join(f"{ratio:.2f}" for ratio in ratios) + " |"
+
+
+def main(binaries: str, count: str) -> None:
+    filterc = f"{binaries}/filterc"
+    rounds = 5 if int(count) < 1_000_000 else 1
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        run([f"{binaries}/filterc-bench", "export", documents], folder / "data.jsonl")
+        run([f"{binaries}/filterc-bench", "export", count], folder / "data")
+        documents = shapes.read(folder / "data")
         (folder / "wanted").write_text(json.dumps(dict.fromkeys(SOURCES, True)))
         subprocess.run(["jq", "--version"], check=True)
-        print("| Case | Contender | CPU ms | Wall ms | CPU against ours |\n|---|---|--:|--:|--:|")
-        for case in CASES:
-            compare(case, binaries, folder, rounds=5 if int(documents) < 1_000_000 else 1)
+        print("| File | Filter | Our CPU ms | Wall ms | DuckDB takes | jq takes | Our peak KiB |")
+        print("|---|---|--:|--:|--:|--:|--:|")
+        others = []
+        for shape in shapes.SHAPES:
+            (folder / "data").write_text(shape.write(documents))
+            for case in CASES if shape is shapes.SHORT_LINES else ["equality"]:
+                compare(shape, case, filterc, folder, rounds)
+            others.append(other_commands(shape, filterc, folder, rounds))
+        print("\n| File | `match --schema` | `schema` | `explain --docs` | DuckDB's `DESCRIBE` |")
+        print("|---|--:|--:|--:|--:|", *others, sep="\n")
 
 
 if __name__ == "__main__":

@@ -7,8 +7,9 @@ use std::sync::Mutex;
 
 use arbitrary::{Arbitrary, Unstructured};
 use filterc::plan::{Check, Plan, Test};
-use filterc::{Canonical, Code, Diagnostic, Error, Filter, ScalarRef, limits, ordered};
-use filterc_memory::JsonMatcher;
+use filterc::schema::{Inference, Schema};
+use filterc::{Canonical, Code, Diagnostic, Error, Filter, Record, ScalarRef, limits, ordered};
+use filterc_memory::{JsonMatcher, Scanner};
 use serde_json::{Value, json};
 
 use crate::dirty::{BlindSpots, DirtyScenario};
@@ -70,6 +71,37 @@ pub fn document_parser(bytes: &[u8]) {
             parsed.as_ref().map(|document| reference::matches(&json, document.as_value()));
         assert_eq!(JsonMatcher::new(&filter).matches(text).ok(), expected, "{json} on {text}");
     }
+    scanned_like_parsed(text, &[]);
+    scanned_like_parsed(&format!(r#"{{"a": 0, "m": {text}}}"#), &["m"]);
+}
+
+/// What the scanner takes is valid, and schemas see in it what they see in the parsed document.
+fn scanned_like_parsed(text: &str, path: &[&str]) {
+    let mut scanner = Scanner::for_all_fields().under(path.iter().copied());
+    let Ok(scanned) = scanner.scan(text.as_bytes()) else { return };
+    let whole: Value = serde_json::from_str(scanned.text()).unwrap();
+    let parsed = Canonical::new(path.iter().fold(&whole, |at, key| &at[key]).clone()).unwrap();
+    let schema = schema_of(&parsed);
+    assert_eq!(schema_of(&scanned), schema, "{text}");
+
+    // Each declaration is tried on each field, so that most are broken.
+    for (_, field) in schema.fields().take(8) {
+        for (name, _) in schema.fields().take(8) {
+            let schema = Schema::default().with(name, field.clone());
+            let obeys = schema.check(&parsed).is_ok();
+            let mut scanner = Scanner::default().with_schema(&schema).under(path.iter().copied());
+            assert_eq!(scanner.scan(text.as_bytes()).unwrap().obeys_schema(), obeys, "{text}");
+            assert_eq!(scanner.adopt(&parsed, text).obeys_schema(), obeys, "{text}");
+        }
+    }
+}
+
+fn schema_of(document: &impl Record) -> Schema {
+    let mut inference = Inference::default();
+    // Twice, since only values that repeat are listed.
+    inference.add(document);
+    inference.add(document);
+    inference.schema_with_values()
 }
 
 /// The text parser gives a filter that prints and reads back, or a well-formed error.

@@ -1,12 +1,14 @@
 //! Documents as filters see them.
 
 mod canonical;
+mod record;
 mod sorted_json;
 
 use serde_json::{Map, Value};
 
 use crate::ScalarRef;
 pub use canonical::{Canonical, DocumentError, StoredField};
+pub use record::{Content, Record};
 pub(crate) use sorted_json::write_sorted;
 
 /// Metadata that a [`Matcher`](crate::Matcher) can test. Implement it to filter your own type

@@ -12,10 +12,9 @@ use std::collections::BTreeMap;
 use std::fmt;
 
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
 
 use crate::wording::{excerpt, name};
-use crate::{Canonical, DocumentError, ScalarRef, ScalarType};
+use crate::{Canonical, Content, DocumentError, ScalarRef, ScalarType};
 pub use error::SchemaError;
 pub use infer::Inference;
 pub use timestamp::TimestampFormat;
@@ -121,7 +120,7 @@ impl Schema {
     pub fn check(&self, document: &Canonical) -> Result<(), DocumentError> {
         for stored in document.fields() {
             let Some(field) = self.field(stored.name()) else { continue };
-            if !field.admits(stored.json()) {
+            if !field.admits(&stored.json()) {
                 let found = excerpt(&stored.json().to_string());
                 let problem = format!("holds {found}, but the schema declares {field}");
                 return Err(DocumentError::new(stored.name(), problem));
@@ -169,22 +168,24 @@ impl Field {
         self.nullable || self.value_type == ValueType::Any
     }
 
-    fn admits(&self, stored: &Value) -> bool {
-        let is_value =
-            |item| ScalarRef::from_json(item).is_some_and(|value| self.value_type.admits(value));
-        match stored {
-            _ if self.value_type == ValueType::Any => true,
-            Value::Null => self.nullable,
-            Value::Array(items) => {
-                self.list && (self.nullable || !items.is_empty()) && items.iter().all(is_value)
-            }
-            single => is_value(single),
+    /// Whether a document's field may hold this.
+    #[inline]
+    pub fn admits(&self, stored: &impl Content) -> bool {
+        if self.value_type == ValueType::Any {
+            true
+        } else if stored.is_list() && !self.list {
+            false
+        } else if stored.is_blank() {
+            self.nullable
+        } else {
+            self.value_type.admits_items(stored)
         }
     }
 }
 
 impl ValueType {
     /// The one type that all values have; `None` for [`Any`](Self::Any).
+    #[inline]
     pub fn scalar_type(self) -> Option<ScalarType> {
         match self {
             Self::String | Self::Timestamp(_) => Some(ScalarType::String),
@@ -195,13 +196,26 @@ impl ValueType {
     }
 
     /// Whether a field of this type can hold the value.
+    #[inline]
     pub fn admits(self, value: ScalarRef<'_>) -> bool {
         match (self, value) {
-            (Self::Timestamp(format), ScalarRef::String(text)) => format.parse(text).is_some(),
+            (Self::Timestamp(format), ScalarRef::String(text)) => format.read(text).is_some(),
             (Self::Integer, ScalarRef::Number(number)) => {
                 number.as_i64().is_some_and(|integer| integer.unsigned_abs() < 1 << 53)
             }
             _ => self.scalar_type().is_none_or(|own| own == value.scalar_type()),
+        }
+    }
+
+    #[inline]
+    fn admits_items(self, stored: &impl Content) -> bool {
+        let has_types = || stored.types().all(|found| found == self.scalar_type());
+        match self {
+            Self::Any => true,
+            Self::String | Self::Number | Self::Boolean => has_types(),
+            Self::Timestamp(_) | Self::Integer => {
+                has_types() && stored.values().all(|value| self.admits(value))
+            }
         }
     }
 

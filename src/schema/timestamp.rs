@@ -44,7 +44,7 @@ impl TimestampFormat {
 
     /// The format in which `text` is a valid timestamp.
     pub fn of(text: &str) -> Option<Self> {
-        Self::shape_of(text).filter(|format| format.parse(text).is_some())
+        Self::shape_of(text).filter(|format| format.read(text).is_some())
     }
 
     /// The only format that `text`, a timestamp or a format's name, could have.
@@ -59,20 +59,19 @@ impl TimestampFormat {
 
     /// Microseconds since 1970 for a valid timestamp in exactly this format.
     pub fn parse(self, text: &str) -> Option<i64> {
-        let two_digits = |at: usize| text.get(at..at + 2)?.parse().ok();
-        let year = text.get(..4)?.parse().ok()?;
-        let date = civil::Date::new(year, two_digits(5)?, two_digits(8)?).ok()?;
-        let mut clock = civil::Time::midnight();
-        let mut fraction = 0;
-        if let Some(time) = self.time {
-            clock = civil::Time::new(two_digits(11)?, two_digits(14)?, two_digits(17)?, 0).ok()?;
-            if time.fraction_digits > 0 {
-                fraction = text.get(20..20 + time.fraction_digits)?.parse().ok()?;
-            }
+        self.read(text).map(micros_of)
+    }
+
+    #[inline]
+    pub(super) fn read(self, text: &str) -> Option<DateTime> {
+        let (day, rest) = text.as_bytes().split_first_chunk::<10>()?;
+        let [_, _, _, _, b'-', _, _, b'-', _, _] = day else { return None };
+        let year = digits(&day[..4])?;
+        let date = civil::Date::new(year, digits(&day[5..7])?, digits(&day[8..])?).ok()?;
+        match self.time {
+            None => rest.is_empty().then(|| date.into()),
+            Some(time) => Some(date.to_datetime(time.read(rest)?)),
         }
-        let micros = micros_of(date.to_datetime(clock)) + fraction * self.step();
-        // Printing it back rejects any stray character.
-        (self.format(micros) == text).then_some(micros)
     }
 
     /// Writes the instant, in microseconds since 1970, cut to this format's precision. Instants
@@ -121,6 +120,33 @@ impl TimestampFormat {
     pub(crate) fn step(self) -> i64 {
         self.time.map_or(MICROS_PER_DAY, |time| 10_i64.pow(6 - time.fraction_digits as u32))
     }
+}
+
+impl Time {
+    /// Reads what follows the date.
+    #[inline]
+    fn read(self, text: &[u8]) -> Option<civil::Time> {
+        let (clock, rest) = text.split_first_chunk::<9>()?;
+        let [separator, _, _, b':', _, _, b':', _, _] = *clock else { return None };
+        let (fraction, zone) = match self.fraction_digits {
+            0 => (&[][..], rest),
+            length => rest.strip_prefix(b".")?.split_at_checked(length)?,
+        };
+        if char::from(separator) != self.separator || !zone.iter().eq(self.zone.as_bytes()) {
+            return None;
+        }
+        let hour = digits(&clock[1..3])?;
+        let minute = digits(&clock[4..6])?;
+        let second = digits(&clock[7..])?;
+        let nanoseconds = digits::<i32>(fraction)? * 10_i32.pow(9 - self.fraction_digits as u32);
+        civil::Time::new(hour, minute, second, nanoseconds).ok()
+    }
+}
+
+/// The number that a few digits spell. `str::parse` would also take a sign.
+fn digits<N: TryFrom<u32>>(text: &[u8]) -> Option<N> {
+    let append = |number: u32, byte: &u8| Some(10 * number + char::from(*byte).to_digit(10)?);
+    text.iter().try_fold(0, append)?.try_into().ok()
 }
 
 /// The UTC time of an instant, or the nearest within the years 0000 to 9999.

@@ -4,6 +4,7 @@
 //! - An [`Index`] holds a whole collection and answers with a [`Bitset`].
 //! - A [`Prepared`] is one document in a form that a `Matcher` reads quickly.
 //! - A [`JsonMatcher`] tests JSON text, decoding only the fields that the filter names.
+//! - A [`Scanner`] is the reader behind it, for schemas and explanations too.
 //!
 //! ```
 //! use filterc::{Canonical, Filter};
@@ -26,5 +27,5 @@ mod prepared;
 
 pub use bitset::Bitset;
 pub use index::Index;
-pub use json::{JsonError, JsonMatcher};
+pub use json::{GaveUp, JsonError, JsonMatcher, Scanned, Scanner};
 pub use prepared::Prepared;

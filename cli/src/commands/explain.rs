@@ -5,6 +5,7 @@ use clap::ValueEnum;
 use filterc::explain::{self, Analysis, Findings, Language, Meaning, Trace};
 use filterc::schema::Schema;
 use filterc::{Code, Diagnostic, Filter};
+use filterc_memory::Scanner;
 use filterc_targets::{Query, Setup};
 use serde::Serialize;
 use serde::ser::{SerializeStruct, Serializer};
@@ -175,27 +176,26 @@ fn analyse(
     mut schema: Option<&Schema>,
     arguments: &Arguments,
 ) -> Result<(Findings, Option<Why>)> {
-    let mut documents = Documents::open(path, payload_key, Some(filter))?;
+    let documents = Documents::open(path, payload_key, Some(filter))?;
     let why = arguments.why;
     let mut analysis = Analysis::new(filter).with_now(arguments.clock.now());
     let mut number = 0;
     let mut traced = None;
-    while let Some(record) = documents.next()? {
+    let scanner = Scanner::for_all_fields().with_schema(schema.unwrap_or(&Schema::default()));
+    documents.each(scanner, |record| {
         number += 1;
-        analysis.add(record.metadata.as_value());
+        analysis.add(&record.metadata);
         // The first breach is enough, and the counts hold whatever the schema says.
-        if let Some(Err(breach)) = schema.map(|schema| schema.check(&record.metadata)) {
+        if let Some(breach) = schema.and_then(|schema| record.breach(schema)) {
             output::warn(&format!("{}: line {}: {breach}", path.display(), record.line));
             schema = None;
         }
         if why == Some(number) {
-            traced = Some(Why {
-                document: number,
-                line: record.line,
-                trace: explain::trace(filter, record.metadata.as_value()),
-            });
+            let trace = record.parse().map(|whole| explain::trace(filter, whole.as_value()));
+            traced = trace.map(|trace| Why { document: number, line: record.line, trace });
         }
-    }
+        Ok(())
+    })?;
     match why {
         Some(wanted) if traced.is_none() => Err(Stop::in_file(
             path,

@@ -48,17 +48,16 @@ pub fn run(arguments: &Arguments) -> Result {
 
     let mut out = BufWriter::with_capacity(256 << 10, stdout().lock());
     let mut matches = 0_u64;
-    let mut emit = |line: &[u8]| {
+    let mut emit = |written: &[u8]| {
         matches += 1;
         if arguments.count {
             Ok(())
         } else {
-            Ok(out.write_all(line).and_then(|()| out.write_all(b"\n"))?)
+            Ok(out.write_all(&input::one_line(written)).and_then(|()| out.write_all(b"\n"))?)
         }
     };
-    // The quick way reads only the filter's fields, so it cannot check a schema.
-    if engine == "memory" && settings.schema.is_none() {
-        documents.filter(&filter, &mut emit)?;
+    if engine == "memory" {
+        documents.filter(&filter, settings.schema.as_ref(), &mut emit)?;
     } else {
         let engine = Engine::open(engine, &settings)?;
         let mut batch = Batch { engine, metadata: Vec::new(), lines: Vec::new() };
@@ -88,7 +87,7 @@ impl Batch {
     ) -> Result {
         let mut bytes = 0;
         while let Some(record) = documents.next()? {
-            let written = record.one_line().into_owned();
+            let written = record.written.to_vec();
             let line = record.line;
             let metadata = record.metadata;
             schema

@@ -1,6 +1,7 @@
 use std::path::PathBuf;
 
 use filterc::schema::{Inference, Schema};
+use filterc_memory::Scanner;
 
 use crate::exit::{Result, Stop};
 use crate::input::{self, Documents, PayloadFlag};
@@ -24,26 +25,28 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result {
     input::check_one_stdin(None, arguments.check.as_deref().into_iter().chain([&*arguments.file]))?;
-    let mut documents =
+    let documents =
         Documents::open(&arguments.file, arguments.payload.payload_key.as_deref(), None)?;
     if let Some(path) = &arguments.check {
         return check(documents, &input::schema(path)?);
     }
     let mut inference = Inference::default();
-    while let Some(record) = documents.next()? {
+    documents.each(Scanner::for_all_fields(), |record| {
         inference.add(&record.metadata);
-    }
+        Ok(())
+    })?;
     let schema = if arguments.values { inference.schema_with_values() } else { inference.schema() };
     output::print(&format!("{schema}\n"))
 }
 
-fn check(mut documents: Documents, schema: &Schema) -> Result {
+fn check(documents: Documents, schema: &Schema) -> Result {
     let mut fits = true;
-    while let Some(record) = documents.next()? {
-        if let Err(breach) = schema.check(&record.metadata) {
+    documents.each(Scanner::default().with_schema(schema), |record| {
+        if let Some(breach) = record.breach(schema) {
             output::fault(&format!("line {}: {breach}", record.line));
             fits = false;
         }
-    }
+        Ok(())
+    })?;
     if fits { output::print("every document obeys the schema\n") } else { Err(Stop::Failed) }
 }

@@ -51,9 +51,8 @@ pub fn not_utf8(byte: u8) -> String {
 
 /// Counts LF, CRLF and a lone CR as one each.
 pub fn line_breaks(text: &[u8]) -> usize {
-    let ends_line =
-        |at: &usize| text[*at] == b'\n' || (text[*at] == b'\r' && text.get(at + 1) != Some(&b'\n'));
-    (0..text.len()).filter(ends_line).count()
+    let starts_pair = |at: usize| text[at] == b'\r' && text.get(at + 1) == Some(&b'\n');
+    memchr::memchr2_iter(b'\n', b'\r', text).filter(|at| !starts_pair(*at)).count()
 }
 
 fn unreadable(what: &str) -> io::Error {

@@ -1,16 +1,17 @@
 //! Documents one at a time, from JSON Lines, a JSON array, or pretty-printed objects in a row.
 //! Memory grows with the largest document, not with the file.
 
-use std::borrow::Cow;
 use std::fmt::Display;
 use std::io::{Cursor, Read};
 use std::path::{Path, PathBuf};
 
+use filterc::schema::Schema;
 use filterc::{Canonical, Filter};
-use filterc_memory::JsonMatcher;
+use filterc_memory::{GaveUp, Scanned, Scanner};
 use serde_json::{Deserializer, Value};
 
 use super::decode::{self, line_breaks};
+use super::record::{Parsed, Record};
 use super::{lines, payload};
 use crate::exit::{Result, Stop};
 use crate::output;
@@ -32,12 +33,7 @@ pub struct Documents {
     expecting: Expecting,
     payload_key: Option<String>,
     has_seen_payload: bool,
-}
-
-pub struct Record<'a> {
-    pub metadata: Canonical,
-    pub line: usize,
-    written: &'a [u8],
+    is_array: bool,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -82,7 +78,8 @@ impl Documents {
                 "{what} lies one level down; to read it there, pass --payload-key {key}"
             ));
         }
-        Ok(Self::new(path, Cursor::new(start).chain(source), payload_key))
+        let documents = Self::new(path, Cursor::new(start).chain(source), payload_key);
+        Ok(Self { is_array: sample.is_array, ..documents })
     }
 
     fn new(path: &Path, source: impl Read + 'static, payload_key: Option<&str>) -> Self {
@@ -95,13 +92,22 @@ impl Documents {
             expecting: Expecting::Anything,
             payload_key: payload_key.map(str::to_owned),
             has_seen_payload: false,
+            is_array: false,
         }
     }
 
-    /// Emits each document that passes the filter, on one line.
-    pub fn filter(mut self, filter: &Filter, emit: &mut dyn FnMut(&[u8]) -> Result) -> Result {
-        if let Some(source) = self.source.as_mut().filter(|_| self.payload_key.is_none()) {
-            let progress = lines::filter(source, &JsonMatcher::new(filter), emit)?;
+    /// Emits each document that passes the filter, as it is written. Each must obey the schema.
+    pub fn filter(
+        mut self,
+        filter: &Filter,
+        schema: Option<&Schema>,
+        emit: &mut dyn FnMut(&[u8]) -> Result,
+    ) -> Result {
+        let matcher = filter.matcher();
+        let scanner = Scanner::for_filter(filter).with_schema(schema.unwrap_or(&Schema::default()));
+        let scanner = self.at_payload(scanner);
+        if let Some(source) = self.source.as_mut().filter(|_| !self.is_array) {
+            let progress = lines::filter(source, &scanner, &matcher, emit)?;
             self.buffer = progress.rest;
             self.line = 1 + progress.lines;
             if progress.has_documents {
@@ -111,23 +117,63 @@ impl Documents {
                 *source = Box::new(Failed(Some(error)));
             }
         }
-        let matcher = filter.matcher();
-        while let Some(record) = self.next()? {
+        let path = self.path.clone();
+        self.each(scanner, |record| {
+            if let Some(breach) = schema.and_then(|schema| record.breach(schema)) {
+                return Err(Stop::in_file(&path, format!("line {}: {breach}", record.line)));
+            }
             if matcher.matches(&record.metadata) {
-                emit(&record.one_line())?;
+                emit(record.metadata.text().as_bytes())?;
+            }
+            Ok(())
+        })
+    }
+
+    /// Visits each document as the scanner sees it, which is far quicker than parsing it.
+    pub fn each(mut self, scanner: Scanner, mut visit: impl FnMut(Record<'_>) -> Result) -> Result {
+        let mut scanner = self.at_payload(scanner);
+        let key = self.payload_key.clone();
+        let mut visit = |metadata: Scanned<'_>, line| {
+            visit(Record { metadata, line, payload_key: key.as_deref() })
+        };
+        while let Some(then) = self.move_to_document()? {
+            match scanner.scan(&self.buffer[self.at..]) {
+                Ok(metadata) => {
+                    let length = metadata.text().len();
+                    visit(metadata, self.line)?;
+                    self.pass(length, then);
+                }
+                Err(GaveUp::AtEnd) if self.source.is_some() => self.read_more()?,
+                Err(_) => {
+                    let parsed = self.parse(then)?;
+                    let text = String::from_utf8_lossy(parsed.written);
+                    visit(scanner.adopt(&parsed.metadata, &text), parsed.line)?;
+                }
             }
         }
         Ok(())
     }
 
-    pub fn next(&mut self) -> Result<Option<Record<'_>>> {
+    pub fn next(&mut self) -> Result<Option<Parsed<'_>>> {
+        self.move_to_document()?.map(|then| self.parse(then)).transpose()
+    }
+
+    fn at_payload(&self, scanner: Scanner) -> Scanner {
+        scanner.under(self.payload_key.iter().flat_map(|key| key.split('.')))
+    }
+
+    /// Stops in front of the next document, and says what must follow that.
+    fn move_to_document(&mut self) -> Result<Option<Expecting>> {
         use Expecting::{Anything, CommaOrBracket, FirstItem, Item, Nothing, Object};
         loop {
             self.expecting = match (self.expecting, self.skip_blanks()?) {
                 (Anything | Object | Nothing, None) => return Ok(None),
-                (Anything | Object, Some(b'{')) => return self.object(Object).map(Some),
-                (FirstItem | Item, Some(b'{')) => return self.object(CommaOrBracket).map(Some),
-                (Anything, Some(b'[')) => FirstItem,
+                (Anything | Object, Some(b'{')) => return Ok(Some(Object)),
+                (FirstItem | Item, Some(b'{')) => return Ok(Some(CommaOrBracket)),
+                (Anything, Some(b'[')) => {
+                    self.is_array = true;
+                    FirstItem
+                }
                 (CommaOrBracket, Some(b',')) => Item,
                 (FirstItem | CommaOrBracket, Some(b']')) => Nothing,
                 (_, None) => return Err(self.fault(self.line, "the file ends inside the array")),
@@ -135,6 +181,13 @@ impl Documents {
             };
             self.at += 1;
         }
+    }
+
+    /// Moves behind a document.
+    fn pass(&mut self, length: usize, then: Expecting) {
+        self.line += line_breaks(&self.buffer[self.at..self.at + length]);
+        self.at += length;
+        self.expecting = then;
     }
 
     /// An error about the document in this line.
@@ -182,7 +235,7 @@ impl Documents {
         }
     }
 
-    fn object(&mut self, then: Expecting) -> Result<Record<'_>> {
+    fn parse(&mut self, then: Expecting) -> Result<Parsed<'_>> {
         let mut is_retry = false;
         let (value, length) = loop {
             let mut values = Deserializer::from_slice(&self.buffer[self.at..]).into_iter::<Value>();
@@ -200,11 +253,8 @@ impl Documents {
         let line = self.line;
         let value = self.metadata_of(value)?;
         let metadata = Canonical::new(value).map_err(|error| self.fault(line, error))?;
-        self.at += length;
-        self.expecting = then;
-        let written = &self.buffer[start..self.at];
-        self.line += line_breaks(written);
-        Ok(Record { metadata, line, written })
+        self.pass(length, then);
+        Ok(Parsed { metadata, line, written: &self.buffer[start..self.at] })
     }
 
     /// A record without the payload key has no fields, as in a store.
@@ -271,21 +321,5 @@ struct Failed(Option<std::io::Error>);
 impl Read for Failed {
     fn read(&mut self, _: &mut [u8]) -> std::io::Result<usize> {
         self.0.take().map_or(Ok(0), Err)
-    }
-}
-
-impl Record<'_> {
-    /// The document as written. One that spans lines loses the blanks between its tokens.
-    pub fn one_line(&self) -> Cow<'_, [u8]> {
-        if !self.written.iter().any(|byte| matches!(byte, b'\n' | b'\r')) {
-            return self.written.into();
-        }
-        let (mut in_string, mut escaped) = (false, false);
-        let is_kept = |byte: &u8| {
-            in_string ^= *byte == b'"' && !escaped;
-            escaped = *byte == b'\\' && !escaped;
-            in_string || !byte.is_ascii_whitespace()
-        };
-        self.written.iter().copied().filter(is_kept).collect()
     }
 }

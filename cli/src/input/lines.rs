@@ -8,13 +8,14 @@ use std::io::{self, Read};
 use std::ops::Range;
 use std::sync::mpsc::channel;
 
-use filterc_memory::JsonMatcher;
+use filterc::Matcher;
+use filterc_memory::Scanner;
 
 use crate::exit::Result;
 
 /// Small enough to stay in a core's cache between reading and testing.
 const BLOCK_BYTES: usize = 256 << 10;
-/// A longer line is likely a whole JSON array.
+/// A longer line is likely many documents.
 const MAX_LINE_BYTES: usize = 16 << 20;
 /// One thread reads, and cannot feed more.
 const MAX_THREADS: usize = 8;
@@ -40,26 +41,37 @@ struct Block {
 }
 
 impl Block {
-    fn test(&mut self, matcher: &mut JsonMatcher) {
-        (self.done, self.lines, self.has_documents) = (0, 0, false);
+    fn test(&mut self, scanner: &mut Scanner, matcher: &Matcher) {
+        self.done = 0;
+        self.lines = 0;
+        self.has_documents = false;
         self.matches.clear();
-        let Ok(text) = std::str::from_utf8(&self.bytes) else { return };
-        let has_returns = memchr::memchr(b'\r', &self.bytes).is_some();
-        for end in memchr::memchr_iter(b'\n', &self.bytes) {
-            let line = &text[self.done..end];
-            let line = line.strip_suffix('\r').unwrap_or(line).trim_end_matches([' ', '\t']);
-            let document = line.trim_start_matches([' ', '\t', '\u{feff}']);
-            if has_returns && document.contains('\r') {
-                return;
-            } else if !document.is_empty() {
-                let Ok(passes) = matcher.matches(document) else { return };
-                let end = self.done + line.len();
-                self.matches.extend(passes.then_some(end - document.len()..end));
+        for end in memchr::memchr2_iter(b'\n', b'\r', &self.bytes) {
+            let line = &self.bytes[self.done..end];
+            if self.bytes[end..].starts_with(b"\r\n") {
+                continue;
+            }
+            let written = trim(line);
+            if !written.is_empty() {
+                let Ok(document) = scanner.scan(&line[written.clone()]) else { return };
+                if document.text().len() < written.len() || !document.obeys_schema() {
+                    return;
+                } else if matcher.matches(&document) {
+                    self.matches.push(self.done + written.start..self.done + written.end);
+                }
                 self.has_documents = true;
             }
-            (self.done, self.lines) = (end + 1, self.lines + 1);
+            self.done = end + 1;
+            self.lines += 1;
         }
     }
+}
+
+/// The part of a line between its blanks.
+fn trim(line: &[u8]) -> Range<usize> {
+    let is_text = |byte: &u8| !matches!(byte, b' ' | b'\t' | b'\r');
+    let start = line.iter().position(is_text).unwrap_or(0);
+    start..line.iter().rposition(is_text).map_or(0, |last| last + 1)
 }
 
 /// Fills `bytes` with whole lines, and leaves the start of the next in `carried`. False if there
@@ -86,17 +98,18 @@ fn read_lines(
 
 pub fn filter(
     source: &mut dyn Read,
-    matcher: &JsonMatcher,
+    scanner: &Scanner,
+    matcher: &Matcher,
     emit: &mut dyn FnMut(&[u8]) -> Result,
 ) -> Result<Progress> {
     let threads = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_THREADS);
     std::thread::scope(|scope| {
         let start_worker = |_| {
             let ((send, work), (give_back, receive)) = (channel::<Block>(), channel());
-            let mut matcher = matcher.clone();
+            let mut scanner = scanner.clone();
             let worker = move || {
                 work.into_iter().try_for_each(|mut block| {
-                    block.test(&mut matcher);
+                    block.test(&mut scanner, matcher);
                     give_back.send(block).ok()
                 })
             };

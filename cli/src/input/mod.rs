@@ -5,6 +5,7 @@ mod documents;
 mod filters;
 mod lines;
 mod payload;
+mod record;
 
 use std::ffi::OsStr;
 use std::io::Read;
@@ -18,6 +19,7 @@ use crate::exit::{Result, Stop};
 pub use documents::Documents;
 pub use filters::filters;
 pub use payload::PayloadFlag;
+pub use record::one_line;
 
 /// Far more than any schema, case file or list of known failures.
 const MAX_TEXT_BYTES: usize = 64 << 20;

@@ -145,6 +145,34 @@ fn a_large_file_keeps_its_order_and_its_line_numbers() {
     assert!(broken.stdout == wanted(9000));
 }
 
+/// The scanner leaves some documents to the parser, and each command must see those alike.
+#[test]
+fn rare_documents_count_like_any_other_in_a_large_array() {
+    let deep = format!("{}{}", "[".repeat(100), "]".repeat(100));
+    let document = |n: usize| match n % 1000 {
+        1 => format!(r#"{{"m": {{"n": {n}, "deep": {deep}}}}}"#),
+        2 => format!(r#"{{"text": "\u0000", "m": {{"n": {n}, "gr\u00f6\u00dfe": 1e100}}}}"#),
+        3 => format!(r#"{{"m": {{"other": 1}}, "m": {{"n": "x", "n": {n}}}}}"#),
+        _ => format!(r#"{{"text": "a\nb\ud83d\ude00", "m": {{"n": {n}, "k{n}": "\u00e4"}}}}"#),
+    };
+    let documents: Vec<_> = (0..12_000).map(document).collect();
+    let file = Scratch::new(format!("[\n{}\n]", documents.join(",\n")));
+    let run =
+        |arguments: &[&str]| filterc(&[arguments, &[file.path(), "--payload-key=m"]].concat());
+
+    assert_eq!(run(&["match", "--count", "n >= 0"]).success(), "12000\n");
+    assert_eq!(run(&["match", r#"k11999 = "ä""#]).success(), format!("{}\n", documents[11_999]));
+    assert!(run(&["explain", r#"{"größe": {"$gt": 1}}"#, "--docs"]).success().contains("12 of"));
+    let fields = &run(&["schema"]).json()["fields"];
+    assert_eq!([&fields["n"]["type"], &fields["größe"]["type"]], ["integer", "number"]);
+    assert!(fields.get("other").is_none() && fields.get("k11999").is_some());
+
+    let schema = Scratch::new(r#"{"version": 1, "fields": {"k11999": {"type": "integer"}}}"#);
+    let breach = "line 12001: the field `k11999` holds";
+    run(&["match", "false", "--schema", schema.path()]).fails(2, breach);
+    run(&["explain", "n = 1", "--schema", schema.path(), "--docs"]).fails(0, breach);
+}
+
 #[test]
 fn a_frameworks_export_is_read_under_its_key_and_pointed_out_without() {
     let lines = [

@@ -66,17 +66,19 @@ proptest! {
 #[test]
 fn odd_json_text_is_matched_as_if_parsed() {
     let nested = |depth| format!("{}1{}", "[".repeat(depth), "]".repeat(depth));
-    let values =
-        r#"01 1. .5 - -0 1e 1e999 1E-999 +1 tru nulll truefalse "\u0000" "\ud800" "\x" "\"#;
+    let values = r#"01 1. .5 - -0 1e 1e999 1E-999 +1 tru nulll truefalse "\u0000" "\ud800" "\x" "\
+        1e99 1e100 -1.5E+2 9223372036854775808 12345678: 1234567/ [] [null] null {}
+        "\u0061" "\u00E4\n" "\u00g0" "\u00e" "\ud83d\ude00" "\ude00\ud83d" "\ud83d\n" "\ud83d\u0041""#;
     let more =
         [nested(63), nested(126), nested(127), "9".repeat(400), "\"\t\"".into(), "[1,]".into()];
-    for value in values.split(' ').map(str::to_owned).chain(more) {
+    for value in values.split_whitespace().map(str::to_owned).chain(more) {
         for text in [
             r#"{"a": V}"#,
             r#"{"other": V}"#,
             r#"{"a": [V], "a": 1}"#,
             r#"{"a": 1} V"#,
             "{V: 1}",
+            r#"{"a": 2, V: 1, "b": 3, V: [4]}"#,
             "V",
         ] {
             properties::document_parser(text.replace('V', &value).as_bytes());

@@ -4,14 +4,14 @@ mod profile;
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use foldhash::HashSet;
 use serde::Serialize;
-use serde_json::Value;
 
 use super::facts::{Facts, FieldFacts, Others};
 use super::{condition_matcher, label, lint, similar};
 use crate::ast::Expr;
 use crate::field_name::is_field_name;
-use crate::{Diagnostic, Filter, Matcher};
+use crate::{Diagnostic, Document, Filter, Matcher, Record};
 pub(super) use profile::Profile;
 
 /// Field names remembered for suggestions. Beyond these, only names near the filter's are kept.
@@ -25,7 +25,7 @@ pub struct Analysis<'f> {
     root: Counter<'f>,
     documents: u64,
     profiles: BTreeMap<&'f str, Profile>,
-    names: BTreeSet<String>,
+    names: HashSet<String>,
     now: Option<i64>,
 }
 
@@ -68,7 +68,7 @@ impl<'f> Analysis<'f> {
             profiles.entry(condition.field()).or_default().watch(condition.operator());
         }
         let root = Counter::new(filter.expr());
-        Self { filter, root, documents: 0, profiles, names: BTreeSet::new(), now: None }
+        Self { filter, root, documents: 0, profiles, names: HashSet::default(), now: None }
     }
 
     /// The time, in microseconds since 1970. With it, a relative date gets a repair.
@@ -78,20 +78,20 @@ impl<'f> Analysis<'f> {
     }
 
     /// Takes one document's metadata into account.
-    pub fn add(&mut self, document: &Value) {
+    pub fn add(&mut self, document: &impl Record) {
         self.documents += 1;
         let matches = self.root.evaluate(document);
         self.root.count_without(matches, true);
-        for (name, stored) in document.as_object().into_iter().flatten() {
-            if let Some(profile) = self.profiles.get_mut(name.as_str()) {
-                profile.add(stored);
+        for (name, stored) in document.entries() {
+            if let Some(profile) = self.profiles.get_mut(name) {
+                profile.add(&stored);
             }
             let resembles = |wanted: &&str| similar::name_distance(wanted, name).is_some();
             let is_near = || self.profiles.keys().take(20).any(resembles);
             let has_room =
                 || self.names.len() < MAX_NAMES || (self.names.len() < 2 * MAX_NAMES && is_near());
             if !self.names.contains(name) && is_field_name(name) && has_room() {
-                self.names.insert(name.clone());
+                self.names.insert(name.to_owned());
             }
         }
     }
@@ -99,9 +99,10 @@ impl<'f> Analysis<'f> {
     /// The counts and warnings for the documents so far.
     pub fn finish(&self) -> Findings {
         let present = self.profiles.iter().filter(|(_, profile)| profile.present > 0);
+        let names: BTreeSet<&str> = self.names.iter().map(String::as_str).collect();
         let facts = Facts {
             lacks: "no document has the field",
-            names: self.names.iter().map(String::as_str).collect(),
+            names: names.into_iter().collect(),
             others: Others::Unlikely,
             fields: present.map(|(name, profile)| (*name, FieldFacts::observed(profile))).collect(),
         };
@@ -143,7 +144,7 @@ impl<'f> Counter<'f> {
         Self { expr, matcher, parts, holds: false, keeps: 0, without: 0 }
     }
 
-    fn evaluate(&mut self, document: &Value) -> bool {
+    fn evaluate(&mut self, document: &impl Document) -> bool {
         for part in &mut self.parts {
             part.evaluate(document);
         }

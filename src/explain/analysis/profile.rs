@@ -1,17 +1,17 @@
 //! What one field holds across the documents, as far as warnings need it.
 
-use serde_json::Value;
+use foldhash::HashSet;
 
 use crate::ast::Operator;
-use crate::document::values;
 use crate::explain::dates::Spelling;
 use crate::explain::similar::{Comparable, Difference};
-use crate::{Scalar, ScalarRef, ScalarType};
+use crate::{Content, Scalar, ScalarRef, ScalarType};
 
 /// Operands per field whose near misses are looked for.
 const MAX_WATCHED: usize = 12;
 const MAX_NEAR: usize = 3;
 const MAX_EXAMPLES: usize = 7;
+const MAX_COMPARED: usize = 1_024;
 /// Longer strings are text to read, not values to filter by.
 const MAX_VALUE_BYTES: usize = 1024;
 
@@ -29,6 +29,8 @@ pub(crate) struct Profile {
     /// The first distinct values.
     pub examples: Vec<Scalar>,
     watched: Vec<Watched>,
+    /// The first distinct strings, which need no second comparison with the operands.
+    compared: HashSet<String>,
 }
 
 /// An operand, and the stored values that come closest while none equals it.
@@ -50,12 +52,12 @@ impl Profile {
         self.watched.extend(operator.values().iter().take(room).map(watched));
     }
 
-    pub(super) fn add(&mut self, stored: &Value) {
+    pub(super) fn add(&mut self, stored: &impl Content) {
         self.present += 1;
-        self.has_list |= stored.is_array();
-        self.with_value += u64::from(values(stored).next().is_some());
+        self.has_list |= stored.is_list();
+        self.with_value += u64::from(stored.values().next().is_some());
         for scalar_type in [ScalarType::Bool, ScalarType::Number, ScalarType::String] {
-            let Some(value) = values(stored).find(|value| value.scalar_type() == scalar_type)
+            let Some(value) = stored.values().find(|value| value.scalar_type() == scalar_type)
             else {
                 continue;
             };
@@ -64,7 +66,7 @@ impl Profile {
                 None => self.types.push((value.into(), 1)),
             }
         }
-        for value in values(stored) {
+        for value in stored.values() {
             if let ScalarRef::String(text) = value {
                 self.add_text(text);
             }
@@ -85,11 +87,21 @@ impl Profile {
 
     fn compare(&mut self, value: ScalarRef<'_>) {
         let is_short = !matches!(value, ScalarRef::String(text) if text.len() > MAX_VALUE_BYTES);
-        let is_example = self.examples.iter().any(|example| example.as_ref() == value);
-        if is_example {
-            return;
-        } else if is_short && self.examples.len() < MAX_EXAMPLES {
+        if is_short
+            && self.examples.len() < MAX_EXAMPLES
+            && !self.examples.iter().any(|example| example.as_ref() == value)
+        {
             self.examples.push(value.into());
+        }
+        if self.watched.iter().all(|watched| watched.is_stored) {
+            return;
+        }
+        if let ScalarRef::String(text) = value {
+            if self.compared.contains(text) {
+                return;
+            } else if is_short && self.compared.len() < MAX_COMPARED {
+                self.compared.insert(text.to_owned());
+            }
         }
         let mut comparable = None;
         for watched in self.watched.iter_mut().filter(|watched| !watched.is_stored) {

@@ -1,12 +1,16 @@
 //! Filters on JSON text.
 
+mod cursor;
+mod names;
+mod notes;
 mod scanner;
 
 use std::fmt;
 
 use filterc::{Canonical, DocumentError, Filter, Matcher};
 
-use scanner::Fields;
+pub use notes::Scanned;
+pub use scanner::{GaveUp, Scanner};
 
 /// Tests documents that are JSON text. It checks all of the text, but decodes only the fields that
 /// the filter names. It reuses a buffer, so give each thread a clone.
@@ -22,7 +26,7 @@ use scanner::Fields;
 #[derive(Clone, Debug)]
 pub struct JsonMatcher {
     matcher: Matcher,
-    fields: Fields,
+    scanner: Scanner,
 }
 
 /// Why text is no document.
@@ -38,13 +42,15 @@ pub enum JsonError {
 impl JsonMatcher {
     /// Compiles the filter.
     pub fn new(filter: &Filter) -> Self {
-        Self { matcher: filter.matcher(), fields: Fields::new(filter.fields()) }
+        Self { matcher: filter.matcher(), scanner: Scanner::for_filter(filter) }
     }
 
     /// Whether the document passes the filter. The answer and the errors are those of parsing the
     /// text with `serde_json`, making it [`Canonical`] and testing that.
     pub fn matches(&mut self, json: &str) -> Result<bool, JsonError> {
-        if let Some(document) = self.fields.scan(json) {
+        if let Ok(document) = self.scanner.scan(json.as_bytes())
+            && document.text().len() == json.trim_end_matches([' ', '\t', '\n', '\r']).len()
+        {
             return Ok(self.matcher.matches(&document));
         }
         let value = serde_json::from_str(json).map_err(JsonError::Syntax)?;

@@ -1,277 +1,180 @@
-//! One pass over a JSON object that checks its syntax and notes the values of some fields.
-//!
-//! It gives up on whatever is broken or rare, and leaves the verdict on that to `serde_json`.
+//! One pass over a JSON object that checks all of it and notes where its fields stand.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
-use filterc::{Document, Scalar, ScalarRef};
-use serde_json::Value;
+use filterc::schema::Schema;
+use filterc::{Canonical, Filter, limits};
+use foldhash::HashMap;
 
-/// Well below the depth at which `serde_json` refuses.
-const MAX_DEPTH: usize = 64;
-/// A number without an exponent is finite if it is no longer than this.
-const MAX_DIGITS: usize = 300;
+use super::cursor::{Cursor, MAX_DEPTH, Token};
+use super::notes::{Notes, Scanned, unescape};
 
-/// The fields to look for, and what the last scan found.
-#[derive(Clone, Debug)]
-pub struct Fields {
-    /// Sorted.
-    names: Vec<Box<str>>,
-    /// Each name's [`mark`], which rules out most keys at once.
-    marks: u64,
-    /// For each name, its stretch of `values`.
-    found: Vec<Option<Range<usize>>>,
-    values: Vec<Found>,
+/// A scanner of all fields forgets the names of earlier documents past this many.
+const MAX_NAMES: usize = 10_000;
+/// The longest token that is read in one step: a `\u` escape.
+const LONGEST_STEP: usize = 6;
+
+/// Reads documents from JSON text without building them. It reuses its buffers, so give each
+/// thread a clone.
+///
+/// It gives up on whatever is broken or rare. Parse that text with `serde_json`, which has the
+/// verdict, and [`adopt`](Self::adopt) the result.
+#[derive(Clone, Debug, Default)]
+pub struct Scanner {
+    notes: Notes,
+    keeps_all: bool,
+    /// The keys under which the metadata lies.
+    path: Vec<String>,
+    /// The position of each escaped key so far. Python escapes every umlaut.
+    spellings: HashMap<Box<[u8]>, Option<usize>>,
 }
 
-#[derive(Clone, Debug)]
-enum Found {
-    /// A string without escapes, where it stands in the text.
-    Verbatim(Range<usize>),
-    Decoded(Scalar),
+/// Why a [`Scanner`] has no document.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum GaveUp {
+    /// It came to the end of the text, so more of that may help.
+    AtEnd,
+    /// The text is broken, or holds something rare.
+    Inside,
 }
 
-pub struct Scanned<'a> {
-    fields: &'a Fields,
-    text: &'a str,
-}
+impl Scanner {
+    /// Keeps the fields that the filter names.
+    pub fn for_filter(filter: &Filter) -> Self {
+        let mut scanner = Self::default();
+        for name in filter.fields() {
+            scanner.notes.add_name(name);
+        }
+        scanner
+    }
 
-impl Fields {
-    pub fn new(sorted_names: Vec<&str>) -> Self {
-        Self {
-            marks: sorted_names.iter().fold(0, |marks, name| marks | mark(name.as_bytes())),
-            found: vec![None; sorted_names.len()],
-            names: sorted_names.into_iter().map(Box::from).collect(),
-            values: Vec::new(),
+    /// Keeps every field that a filter can name.
+    pub fn for_all_fields() -> Self {
+        Self { keeps_all: true, ..Self::default() }
+    }
+
+    /// Also keeps the fields of a schema, for [`Scanned::obeys_schema`].
+    #[must_use]
+    pub fn with_schema(mut self, schema: &Schema) -> Self {
+        for (name, field) in schema.fields() {
+            let position = self.notes.add_name(name);
+            self.notes.declared[position] = Some(field.clone());
+        }
+        self.spellings.clear();
+        self
+    }
+
+    /// Reads the fields of the object that lies under these keys, one inside the other.
+    #[must_use]
+    pub fn under<'k>(self, keys: impl IntoIterator<Item = &'k str>) -> Self {
+        Self { path: keys.into_iter().map(str::to_owned).collect(), ..self }
+    }
+
+    /// Reads the object at the start of the bytes. Anything may follow it.
+    pub fn scan<'a>(&'a mut self, bytes: &'a [u8]) -> Result<Scanned<'a>, GaveUp> {
+        self.start();
+        let mut cursor = Cursor { bytes, at: 0 };
+        if self.object(&mut cursor, 0).is_none() {
+            let is_at_end = cursor.at + LONGEST_STEP > bytes.len();
+            return Err(if is_at_end { GaveUp::AtEnd } else { GaveUp::Inside });
+        }
+        let text = simdutf8::basic::from_utf8(&bytes[..cursor.at]).map_err(|_| GaveUp::Inside)?;
+        Ok(self.notes.view(text))
+    }
+
+    /// Takes metadata that was parsed from `text`, in place of scanning that.
+    pub fn adopt<'a>(&'a mut self, metadata: &Canonical, text: &'a str) -> Scanned<'a> {
+        self.start();
+        for field in metadata.fields() {
+            if let Some(name) = self.position(field.name().as_bytes()) {
+                self.notes.add_parsed(name, field.json());
+            }
+        }
+        self.notes.view(text)
+    }
+
+    #[inline]
+    fn start(&mut self) {
+        self.notes.clear();
+        if self.keeps_all && self.notes.names.len() > MAX_NAMES {
+            self.notes.forget_undeclared();
+            self.spellings.clear();
         }
     }
 
-    pub fn scan<'a>(&'a mut self, text: &'a str) -> Option<Scanned<'a>> {
-        self.found.fill(None);
-        self.values.clear();
-        let mut scanner = Scanner { bytes: text.as_bytes(), at: 0 };
-        scanner.expect(b'{')?;
-        scanner.sequence(b'}', |scanner| {
-            let position = match scanner.key()? {
-                Found::Verbatim(key) => self.position(scanner.bytes.get(key)?),
-                Found::Decoded(key) => self.position(key.as_str()?.as_bytes()),
-            };
-            let Some(position) = position else { return scanner.skip_value(1) };
-            let start = self.values.len();
-            if scanner.peek()? == b'[' {
-                scanner.at += 1;
-                scanner.sequence(b']', |scanner| scanner.keep_value(&mut self.values))?;
-            } else {
-                scanner.keep_value(&mut self.values)?;
+    /// `depth` keys of the path lead to this object.
+    fn object(&mut self, cursor: &mut Cursor<'_>, depth: usize) -> Option<()> {
+        if depth == self.path.len() {
+            return cursor.object(|cursor, key| self.field(cursor, &key, depth + 1));
+        } else if depth == MAX_DEPTH {
+            return None;
+        }
+        let mut found = 0;
+        cursor.object(|cursor, key| {
+            if *name(cursor.bytes, &key)? != *self.path[depth].as_bytes() {
+                return cursor.value(depth + 1).map(drop);
             }
-            // Of a repeated key, the last counts.
-            self.found[position] = Some(start..self.values.len());
-            Some(())
+            found += 1;
+            self.object(cursor, depth + 1)
         })?;
-        scanner.peek().is_none().then_some(Scanned { fields: self, text })
+        (found == 1).then_some(())
     }
 
     #[inline(always)]
-    fn position(&self, key: &[u8]) -> Option<usize> {
-        if self.marks & mark(key) == 0 { None } else { self.search(key) }
-    }
-
-    fn search(&self, key: &[u8]) -> Option<usize> {
-        // Equality fails on the length alone, which order cannot.
-        match self.names.len() {
-            ..=8 => self.names.iter().position(|name| name.as_bytes() == key),
-            _ => self.names.binary_search_by(|name| name.as_bytes().cmp(key)).ok(),
-        }
-    }
-}
-
-/// One of 64 bits, chosen by the length and the last byte.
-#[inline]
-fn mark(name: &[u8]) -> u64 {
-    1 << ((7 * name.len() + usize::from(name.last().copied().unwrap_or(0))) % 64)
-}
-
-impl Document for Scanned<'_> {
-    fn any_value(&self, field: &str, mut test: impl FnMut(ScalarRef<'_>) -> bool) -> Option<bool> {
-        let found = self.fields.found[self.fields.search(field.as_bytes())?].clone()?;
-        Some(self.fields.values[found].iter().any(|value| match value {
-            Found::Verbatim(place) => test(ScalarRef::String(&self.text[place.clone()])),
-            Found::Decoded(value) => test(value.as_ref()),
-        }))
-    }
-}
-
-struct Scanner<'a> {
-    bytes: &'a [u8],
-    at: usize,
-}
-
-impl Scanner<'_> {
-    /// Moves to the next byte that is no blank.
-    #[inline(always)]
-    fn peek(&mut self) -> Option<u8> {
-        loop {
-            match *self.bytes.get(self.at)? {
-                byte if byte > b' ' => return Some(byte),
-                b' ' | b'\t' | b'\n' | b'\r' => self.at += 1,
-                control => return Some(control),
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn expect(&mut self, byte: u8) -> Option<()> {
-        (self.bytes.get(self.at) == Some(&byte) || self.peek()? == byte).then(|| self.at += 1)
-    }
-
-    /// From after an opening bracket to after the closing one.
-    #[inline(always)]
-    fn sequence(&mut self, close: u8, mut item: impl FnMut(&mut Self) -> Option<()>) -> Option<()> {
-        if self.peek()? != close {
-            while item(self).and_then(|()| self.peek())? == b',' {
-                self.at += 1;
-            }
-        }
-        self.expect(close)
-    }
-
-    #[inline(always)]
-    fn key(&mut self) -> Option<Found> {
-        let key = self.string()?;
-        self.expect(b':').map(|()| key)
-    }
-
-    #[inline(always)]
-    fn skip_value(&mut self, depth: usize) -> Option<()> {
-        match self.peek()? {
-            b'"' => self.string().map(drop),
-            b'-' | b'0'..=b'9' => self.number().map(drop),
-            _ => self.skip_other(depth),
-        }
-    }
-
-    fn skip_other(&mut self, depth: usize) -> Option<()> {
-        let first = self.peek().filter(|_| depth < MAX_DEPTH)?;
-        self.at += 1;
-        match first {
-            b'[' => self.sequence(b']', |scanner| scanner.skip_value(depth + 1)),
-            b'{' => self.sequence(b'}', |scanner| {
-                scanner.key().and_then(|_| scanner.skip_value(depth + 1))
-            }),
-            _ => {
-                let rest = &self.bytes[self.at - 1..];
-                let word = [&b"true"[..], b"false", b"null"]
-                    .into_iter()
-                    .find(|word| rest.starts_with(word))?;
-                self.at += word.len() - 1;
-                Some(())
-            }
-        }
-    }
-
-    /// Keeps a string, number or boolean, and skips anything else.
-    #[inline(always)]
-    fn keep_value(&mut self, values: &mut Vec<Found>) -> Option<()> {
-        let value = match self.peek()? {
-            b'"' => self.string()?,
-            b'-' | b'0'..=b'9' => self.number().and_then(|place| self.decode(place))?,
-            first @ (b't' | b'f') => {
-                self.skip_other(0).map(|()| Found::Decoded(Scalar::Bool(first == b't')))?
-            }
-            _ => return self.skip_other(2),
+    fn field(&mut self, cursor: &mut Cursor<'_>, key: &Token, depth: usize) -> Option<()> {
+        let position = match key {
+            Token::Verbatim(place) => self.position(cursor.bytes.get(place.clone())?),
+            Token::Escaped(place) => self.position_of_escaped(cursor.bytes, place),
+            _ => None,
         };
-        values.push(value);
+        let Some(name) = position else { return cursor.value(depth).map(drop) };
+        if cursor.peek()? == b'[' {
+            return self.list(cursor, name, depth);
+        }
+        self.notes.add_item(cursor.value(depth)?);
+        self.notes.add_entry(name, false, 1);
         Some(())
     }
 
-    #[inline(always)]
-    fn string(&mut self) -> Option<Found> {
-        self.expect(b'"')?;
-        let start = self.at;
-        if self.skip_plain()? == b'"' {
-            self.at += 1;
-            return Some(Found::Verbatim(start..self.at - 1));
-        }
-        self.escaped_string(start)
+    fn list(&mut self, cursor: &mut Cursor<'_>, name: usize, depth: usize) -> Option<()> {
+        let mut count = 0;
+        cursor.list(|cursor| {
+            count += 1;
+            cursor.value(depth + 1).map(|token| self.notes.add_item(token))
+        })?;
+        self.notes.add_entry(name, true, count);
+        Some(())
     }
 
-    #[inline(never)]
-    fn escaped_string(&mut self, start: usize) -> Option<Found> {
-        while self.skip_plain()? == b'\\' {
-            self.at += 2;
+    fn position_of_escaped(&mut self, bytes: &[u8], place: &Range<usize>) -> Option<usize> {
+        let spelling = bytes.get(place.clone())?;
+        if let Some(known) = self.spellings.get(spelling) {
+            return *known;
         }
-        self.at += 1;
-        self.decode(start - 1..self.at)
+        let position = self.position(unescape(bytes, place)?.as_bytes());
+        if self.spellings.len() < MAX_NAMES && spelling.len() <= limits::FIELD_BYTES {
+            self.spellings.insert(spelling.into(), position);
+        }
+        position
     }
 
-    /// Moves to the next quote, backslash or control character, eight bytes at a time.
+    /// `None` for a field that is not kept.
     #[inline(always)]
-    fn skip_plain(&mut self) -> Option<u8> {
-        const EACH: u64 = u64::MAX / 255;
-        while let Some(eight) = self.bytes.get(self.at..)?.first_chunk() {
-            // The lowest high bit is that of the first byte below `limit`.
-            let below =
-                |word: u64, limit: u64| word.wrapping_sub(EACH * limit) & !word & (EACH * 0x80);
-            let word = u64::from_le_bytes(*eight);
-            // The flipped bit turns a quote into 0x20, and keeps control characters below that.
-            let stops =
-                below(word ^ (EACH * 0x02), 0x21) | below(word ^ (EACH * u64::from(b'\\')), 1);
-            if stops != 0 {
-                self.at += stops.trailing_zeros() as usize / 8;
-                return self.bytes.get(self.at).copied();
+    fn position(&mut self, key: &[u8]) -> Option<usize> {
+        match self.notes.names.find(key) {
+            None if self.keeps_all && key.len() <= limits::FIELD_BYTES => {
+                Some(self.notes.add_name(str::from_utf8(key).ok()?))
             }
-            self.at += 8;
+            known => known,
         }
-        self.at += self
-            .bytes
-            .get(self.at..)?
-            .iter()
-            .position(|byte| matches!(byte, b'"' | b'\\' | ..0x20))?;
-        self.bytes.get(self.at).copied()
     }
+}
 
-    #[inline(always)]
-    fn number(&mut self) -> Option<Range<usize>> {
-        let start = self.at;
-        self.take(b"-");
-        if !self.take(b"0") {
-            self.digits()?;
-        }
-        if self.take(b".") {
-            self.digits()?;
-        }
-        let has_exponent = self.take(b"eE");
-        if has_exponent {
-            self.take(b"+-");
-            self.digits()?;
-        }
-        if has_exponent || self.at - start > MAX_DIGITS {
-            self.decode(start..self.at)?;
-        }
-        Some(start..self.at)
-    }
-
-    #[inline(always)]
-    fn take(&mut self, one_of: &[u8]) -> bool {
-        let is_there =
-            self.bytes.get(self.at).is_some_and(|byte| one_of.iter().any(|wanted| wanted == byte));
-        self.at += usize::from(is_there);
-        is_there
-    }
-
-    #[inline(always)]
-    fn digits(&mut self) -> Option<()> {
-        let count =
-            self.bytes.get(self.at..)?.iter().take_while(|byte| byte.is_ascii_digit()).count();
-        self.at += count;
-        (count > 0).then_some(())
-    }
-
-    #[inline(never)]
-    fn decode(&self, place: Range<usize>) -> Option<Found> {
-        Some(Found::Decoded(match serde_json::from_slice(self.bytes.get(place)?).ok()? {
-            Value::String(text) => (!text.contains('\0')).then_some(Scalar::String(text))?,
-            number => ScalarRef::from_json(&number)?.into(),
-        }))
+fn name<'a>(bytes: &'a [u8], key: &Token) -> Option<Cow<'a, [u8]>> {
+    match key {
+        Token::Verbatim(place) => bytes.get(place.clone()).map(Cow::from),
+        Token::Escaped(place) => Some(unescape(bytes, place)?.into_bytes().into()),
+        _ => None,
     }
 }
