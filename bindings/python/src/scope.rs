@@ -3,7 +3,8 @@
 use filterc_bindings as shared;
 use pyo3::prelude::*;
 
-use crate::{Filter, raise};
+use crate::filter::Filter;
+use crate::values::{self, Subject, raise};
 
 #[pyclass(frozen, module = "filterc._native")]
 pub(crate) struct ScopeSchema(shared::ScopeSchema);
@@ -22,13 +23,13 @@ pub(crate) struct Scope(shared::Scope);
 #[pymethods]
 impl Scope {
     #[staticmethod]
-    fn from_values(json: &str) -> PyResult<Self> {
-        shared::Scope::from_values(json).map(Self).map_err(raise)
+    fn from_values(plain: &Bound<'_, PyAny>) -> PyResult<Self> {
+        shared::Scope::from_values(&values::json(plain, Subject::Scope)?).map(Self).map_err(raise)
     }
 
     #[staticmethod]
     fn from_filter(filter: &Filter) -> PyResult<Self> {
-        shared::Scope::from_filter(&filter.0).map(Self).map_err(raise)
+        shared::Scope::from_filter(&filter.shared).map(Self).map_err(raise)
     }
 
     #[staticmethod]
@@ -49,7 +50,7 @@ impl Scope {
     }
 
     fn filter(&self) -> Filter {
-        Filter(self.0.filter())
+        Filter::new(self.0.filter())
     }
 
     fn values(&self) -> String {
@@ -61,26 +62,25 @@ impl Scope {
     }
 
     fn restrict(&self, requested: &Filter) -> PyResult<Filter> {
-        self.0.restrict(&requested.0).map(Filter).map_err(raise)
+        self.0.restrict(&requested.shared).map(Filter::new).map_err(raise)
     }
 
-    fn may_read(&self, metadata: &str) -> PyResult<bool> {
-        self.0.may_read(metadata).map_err(raise)
+    fn may_change(&self, stored: &Bound<'_, PyAny>) -> PyResult<bool> {
+        self.0.may_change(&self.tested_json(stored)?).map_err(raise)
     }
 
-    fn may_read_each(&self, documents: &str) -> PyResult<Vec<bool>> {
-        self.0.may_read_each(documents).map_err(raise)
+    fn check_overwrite(&self, id: &str, stored: &Bound<'_, PyAny>) -> PyResult<()> {
+        self.0.check_overwrite(id, &self.tested_json(stored)?).map_err(raise)
     }
 
-    fn may_change(&self, stored: &str) -> PyResult<bool> {
-        self.0.may_change(stored).map_err(raise)
+    fn stamp(&self, metadata: &Bound<'_, PyAny>) -> PyResult<String> {
+        let json = values::picked_json(metadata, self.fields(), Subject::Document)?;
+        self.0.stamp(&json).map_err(raise)
     }
+}
 
-    fn check_overwrite(&self, id: &str, stored: &str) -> PyResult<()> {
-        self.0.check_overwrite(id, stored).map_err(raise)
-    }
-
-    fn stamp(&self, metadata: &str) -> PyResult<String> {
-        self.0.stamp(metadata).map_err(raise)
+impl Scope {
+    fn tested_json(&self, stored: &Bound<'_, PyAny>) -> PyResult<String> {
+        values::picked_json(stored, self.0.core().filter().fields(), Subject::Document)
     }
 }

@@ -14,6 +14,7 @@ from ._errors import (
 )
 from ._explanation import Clause, Counts, Explanation
 from ._filter import Filter
+from ._index import Index
 from ._scope import Scope
 from ._targets import (
     Condition,
@@ -44,6 +45,7 @@ __all__ = [
     "FilterError",
     "FilterWarning",
     "Fix",
+    "Index",
     "OverBudgetError",
     "Postgres",
     "Qdrant",

@@ -113,16 +113,25 @@ def call(native_function: Callable[..., T], *arguments: object) -> T:
     try:
         return native_function(*arguments)
     except _native.Failure as failure:
-        report = json.loads(failure.args[0])
+        error = error_of(failure)
+    raise error
+
+
+def options_json(**options: object) -> str:
+    return call(_native.options_json, options)
+
+
+def error_of(failure: _native.Failure) -> Exception:
+    report = json.loads(failure.args[0])
     if report["kind"] == "filter":
         diagnostics = [read_diagnostic(each) for each in report["diagnostics"]]
         if diagnostics[0].code == "untranslatable":
-            raise UntranslatableError(diagnostics)
-        raise FilterError(diagnostics)
+            return UntranslatableError(diagnostics)
+        return FilterError(diagnostics)
     if report["kind"] == "document":
-        raise DocumentError(report["message"], report["pointer"])
+        return DocumentError(report["message"], report["pointer"])
     if report["kind"] == "budget":
-        raise OverBudgetError(report["message"])
+        return OverBudgetError(report["message"])
     if report["kind"] == "scope":
-        raise ScopeError(report["message"])
-    raise ValueError(report["message"])
+        return ScopeError(report["message"])
+    return ValueError(report["message"])

@@ -6,14 +6,15 @@ import json
 from collections.abc import Iterable, Mapping
 from datetime import datetime
 from functools import cached_property
-from typing import Any, Literal, NoReturn
+from typing import Any, Literal, NoReturn, TypeVar
 
 from . import _native
 from ._comparison import Comparison, read_comparison
-from ._errors import Diagnostic, call, read_diagnostic
+from ._errors import Diagnostic, call, error_of, options_json, read_diagnostic
 from ._explanation import Explanation, read_explanation
 from ._host_values import clock_micros
-from ._json import document_json, filter_json, filter_text, options_json, surveyed_json
+
+D = TypeVar("D", bound=Mapping[str, object])
 
 
 class Filter:
@@ -32,10 +33,9 @@ class Filter:
         holds a filter against them. Raises `FilterError`.
         """
         if isinstance(source, str):
-            self._native = call(_native.Filter.parse, filter_text(source))
+            self._native = call(_native.Filter.parse, source)
             return
-        instants: list[str] = []
-        native = call(_native.Filter.from_json, filter_json(source, _json_if_filter, instants))
+        native, instants = call(_native.Filter.from_object, source)
         if instants:
             options = options_json(schema=schema, columns=columns)
             native = call(native.with_instants, instants, options)
@@ -44,7 +44,7 @@ class Filter:
     @staticmethod
     def from_json(text: str) -> Filter:
         """Reads JSON only. Prefer it to `json.loads`, which hides a key that stands twice."""
-        return wrap(call(_native.Filter.from_json, filter_text(text)))
+        return wrap(call(_native.Filter.from_json, text))
 
     @cached_property
     def fields(self) -> tuple[str, ...]:
@@ -53,9 +53,16 @@ class Filter:
 
     def matches(self, document: Mapping[str, object]) -> bool:
         """Whether the document passes. Only the filter's `fields` are read."""
-        if isinstance(document, Mapping):
-            document = {field: document[field] for field in self.fields if field in document}
-        return call(self._native.matches, document_json(document))
+        # Without `call`, which would take as long as the test.
+        try:
+            return self._native.matches(document)
+        except _native.Failure as failure:
+            raise error_of(failure) from None
+
+    def select(self, documents: Iterable[D]) -> list[D]:
+        """The documents that pass, in their order."""
+        selected: list[D] = call(self._native.select, documents)
+        return selected
 
     def explain(
         self,
@@ -71,11 +78,8 @@ class Filter:
         Warnings draw on the documents or, without those, on the schema and the columns. They quote
         the documents, so pass only ones that the reader may see.
         """
-        texts = None
-        if documents is not None:
-            texts = [surveyed_json(each, at, self.fields) for at, each in enumerate(documents)]
         options = options_json(schema=schema, columns=columns, language=language)
-        return read_explanation(call(self._native.explain, options, texts, clock_micros(now)))
+        return read_explanation(call(self._native.explain, options, documents, clock_micros(now)))
 
     def warnings(
         self,
@@ -199,7 +203,3 @@ def wrap(native: _native.Filter) -> Filter:
     filter = Filter.__new__(Filter)
     filter._native = native
     return filter
-
-
-def _json_if_filter(value: object) -> str | None:
-    return value.to_json() if isinstance(value, Filter) else None

@@ -46,6 +46,10 @@ def in_utc(moment: datetime.datetime) -> datetime.datetime:
     return moment.astimezone(datetime.timezone.utc)
 
 
+def utc_text(moment: datetime.datetime) -> str:
+    return in_utc(moment).isoformat(timespec="microseconds")
+
+
 def clock_micros(now: datetime.datetime | None) -> int:
     """Microseconds since 1970, by default of the present."""
     if now is None:

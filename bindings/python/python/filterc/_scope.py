@@ -10,7 +10,6 @@ from typing import Any
 from . import _native
 from ._errors import call
 from ._filter import Filter, unwrap, wrap
-from ._json import document_json, scope_json
 
 
 class Scope:
@@ -36,7 +35,7 @@ class Scope:
         elif isinstance(always, Filter):
             native = call(_native.Scope.from_filter, always._native)
         else:
-            native = call(_native.Scope.from_values, scope_json(always))
+            native = call(_native.Scope.from_values, always)
         if schema is not None:
             text = schema_json(schema)
             native = call(native.with_schema, _read_schema(text))
@@ -82,23 +81,23 @@ class Scope:
 
     def may_read(self, metadata: Mapping[str, object]) -> bool:
         """Whether a document may be shown. Ask it of each hit."""
-        return call(self._native.may_read, _json(metadata, self.filter.fields))
+        return self.filter.matches(metadata)
 
     def may_change(self, stored: Mapping[str, object]) -> bool:
         """Whether a stored record may be replaced, updated or deleted."""
-        return call(self._native.may_change, _json(stored, self.filter.fields))
+        return call(self._native.may_change, stored)
 
     def check_overwrite(self, id: object, stored: Mapping[str, object]) -> None:
         """Raises `ScopeError` unless the record that has this id may be changed."""
         shown = str(id).encode(errors="replace").decode()
-        call(self._native.check_overwrite, shown, _json(stored, self.filter.fields))
+        call(self._native.check_overwrite, shown, stored)
 
     def stamp(self, metadata: Mapping[str, object]) -> dict[str, Any]:
         """A copy of the metadata to store, with the plain values that it lacked.
 
         Raises `ScopeError` if the scope may not write it.
         """
-        stamped = json.loads(call(self._native.stamp, _json(metadata, self.fields)))
+        stamped = json.loads(call(self._native.stamp, metadata))
         return {**metadata, **{name: stamped[name] for name in stamped if name not in metadata}}
 
     def __deepcopy__(self, memo: object) -> Scope:
@@ -125,9 +124,3 @@ def _of(native: _native.Scope) -> Scope:
     scope = Scope.__new__(Scope)
     scope._native = native
     return scope
-
-
-def _json(metadata: Mapping[str, object], fields: tuple[str, ...]) -> str:
-    if isinstance(metadata, Mapping):
-        metadata = {field: metadata[field] for field in fields if field in metadata}
-    return document_json(metadata)

@@ -5,9 +5,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 
 from . import _native
-from ._errors import call
+from ._errors import call, options_json
 from ._filter import Filter, unwrap
-from ._json import document_json, options_json
 
 Param = str | int | float
 
@@ -97,11 +96,11 @@ class Target:
 
     def encode(self, document: Mapping[str, object]) -> Any:
         """The derived data or, if there is none, the document to store. Raises `DocumentError`."""
-        return json.loads(call(self._native.encode, document_json(document)))
+        return json.loads(call(self._native.encode, document))
 
     def record(self, document: Mapping[str, object]) -> Any:
         """All that is written for a document, as `filterc encode` prints it."""
-        return json.loads(call(self._native.record, document_json(document)))
+        return json.loads(call(self._native.record, document))
 
     def unencoded(self) -> Any:
         """A query for the records that lack the derived data. Its count should be zero."""
@@ -120,7 +119,7 @@ class _SqlTarget(Target):
 
     def encode(self, document: Mapping[str, object]) -> str:
         """The JSON text to store in the column. Raises `DocumentError`."""
-        return call(self._native.encode, document_json(document))
+        return call(self._native.encode, document)
 
 
 class Sqlite(_SqlTarget):

@@ -6,10 +6,9 @@ from datetime import datetime
 from typing import Any, Literal
 
 from . import _native
-from ._errors import call
+from ._errors import call, options_json
 from ._filter import Filter, wrap
 from ._host_values import clock_micros
-from ._json import filter_json, filter_text, options_json, surveyed_json
 
 Flavor = Literal["plain", "openai-strict", "anthropic", "gemini"]
 
@@ -18,8 +17,7 @@ def infer_schema(
     documents: Iterable[Mapping[str, object]], *, values: bool = False
 ) -> dict[str, Any]:
     """The narrowest schema of the documents. With `values`, it quotes fields that have few."""
-    texts = [surveyed_json(document, index) for index, document in enumerate(documents)]
-    schema: dict[str, Any] = json.loads(call(_native.infer_schema, texts, values))
+    schema: dict[str, Any] = json.loads(call(_native.infer_schema, documents, values))
     return schema
 
 
@@ -47,5 +45,4 @@ class Tool:
 
     def read(self, arguments: Mapping[str, object] | str, *, now: datetime | None = None) -> Filter:
         """The filter that a model sent, as JSON text or parsed. Raises as `Filter.check` does."""
-        text = filter_text(arguments) if isinstance(arguments, str) else filter_json(arguments)
-        return wrap(call(self._native.read, text, clock_micros(now)))
+        return wrap(call(self._native.read, arguments, clock_micros(now)))

@@ -8,7 +8,6 @@ from typing import Literal
 from . import _native
 from ._errors import FilterError, UntranslatableError, call
 from ._filter import Filter
-from ._json import filter_json, filter_text
 
 Dialect = Literal["langchain", "llama-index", "haystack", "qdrant", "mongodb"]
 
@@ -41,7 +40,7 @@ def translate(
     With `metadata_key="metadata"`, the path `metadata.year` is the field `year`. Raises
     `UntranslatableError` if a part has no exact counterpart, and `FilterError` if it is faulty.
     """
-    text = filter_text(source) if isinstance(source, str) else _source_json(source)
+    text = call(_native.filter_json, source) if isinstance(source, str) else _source_json(source)
     report = json.loads(call(_native.translate, text, dialect, metadata_key))
     differences = tuple(Difference(**each) for each in report["differences"])
     return Translation(Filter.from_json(report["filter"]), report["label"], differences)
@@ -49,7 +48,7 @@ def translate(
 
 def _source_json(source: Mapping[str, object]) -> str:
     try:
-        return filter_json(source)
+        return call(_native.filter_json, source)
     except FilterError as error:
         # The other system may well take what JSON lacks, such as a compiled pattern.
         raise UntranslatableError([replace(error.diagnostics[0], code="untranslatable")]) from None

@@ -1,13 +1,12 @@
 """Asks a scope about a framework's records, many at a time. The scope decides."""
 
 import hashlib
-import json
 import warnings
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from .. import Diagnostic, DocumentError, Filter, FilterError, Scope, ScopeError, ScopeWarning
-from .._native import Failure
+from .._errors import call
 from ._common import EVERYTHING
 
 Always = Mapping[str, object] | Filter | Scope
@@ -40,10 +39,9 @@ class Guard:
         if self.scope.is_unrestricted:
             return [True] * len(metadata)
         try:
-            answers = self.scope._native.may_read_each(_json(metadata, self.scope.filter))
-        except (TypeError, ValueError, Failure):
+            return call(self.scope.filter._native.matches_each, metadata)
+        except DocumentError:
             return [self.may_read(each) for each in metadata]
-        return [ok and each is not None for ok, each in zip(answers, metadata, strict=True)]
 
     def may_read(self, metadata: Metadata | None) -> bool:
         try:
@@ -62,8 +60,9 @@ class Guard:
         inside = self.readable(metadata)
         if requested == EVERYTHING:
             return inside
-        ours = [each for each, ok in zip(metadata, inside, strict=True) if ok]
-        answers = iter(_matches_each(requested, ours))
+        if all(inside):
+            return _matches_each(requested, metadata)
+        answers = iter(_matches_each(requested, kept(metadata, inside)))
         return [ok and next(answers) for ok in inside]
 
     def check_hits(self, requested: Filter, hits: Sequence[Record]) -> list[bool]:
@@ -138,16 +137,4 @@ def detached(metadata: Metadata) -> dict[str, Any]:
 
 
 def _matches_each(filter: Filter, metadata: Sequence[Metadata | None]) -> list[bool]:
-    try:
-        return filter._native.matches_each(_json(metadata, filter))
-    except (TypeError, ValueError, Failure):
-        # This names the value that is no JSON.
-        return [filter.matches(each or {}) for each in metadata]
-
-
-def _json(metadata: Sequence[Metadata | None], filter: Filter) -> str:
-    fields = filter.fields
-    picked = [
-        {name: each[name] for name in fields if name in each} if each else {} for each in metadata
-    ]
-    return json.dumps(picked, allow_nan=False)
+    return call(filter._native.matches_each, [each or {} for each in metadata])
