@@ -109,7 +109,7 @@ def compare(shape: Shape, case: str, filterc: str, folder: Path, rounds: int) ->
 
 
 def other_commands(shape: Shape, filterc: str, folder: Path, rounds: int) -> str:
-    """Their time over that of `match`, and DuckDB's time to find the types over that of `schema`."""
+    """Their time over that of `match`, and DuckDB's `DESCRIBE` over our `schema`."""
     data, output, schema = str(folder / "data"), folder / "ours", folder / "schema"
     key = ["--payload-key", shape.payload_key] if shape.payload_key else []
     match = [filterc, "match", CASES["equality"][0], data, "--count", *key]

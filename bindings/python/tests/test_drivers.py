@@ -4,6 +4,7 @@ import asyncio
 import json
 import os
 import sqlite3
+from decimal import Decimal
 
 import asyncpg
 import duckdb
@@ -186,6 +187,23 @@ def test_a_column_that_duckdb_lacks_is_an_error_whatever_its_name(name, test):
     assert duckdb_rows(f"SELECT 'a' AS \"{name}\"", entries, f"{name} {test}") == 1
     with pytest.raises(duckdb.Error):
         duckdb_rows("SELECT 1 AS id", entries, f"{name} {test}")
+
+
+@pytest.mark.parametrize("is_list", [False, True])
+@pytest.mark.parametrize(
+    ("width", "scale"), [(4, 2), (15, 0), (15, 9), (15, 15), (18, 3), (38, 38)]
+)
+def test_duckdb_orders_decimals_of_any_width(width, scale, is_list):
+    spelled = [f"{sign}{digits}e-{scale}" for sign in "+-" for digits in (0, 1, 1005, "9" * width)]
+    stored = [f"{Decimal(each):f}" for each in spelled]
+    cell = f"[n::DECIMAL({width}, {scale})]" + ("" if is_list else "[1]")
+    source = f"SELECT {cell} AS n FROM (SELECT unnest({stored}) AS n)"
+    entries = {"n": {"type": "decimal", "array": is_list}}
+    for bound in [*map(float, stored), 10.051, 1e-22, 0.1 + 0.2, 2**53 - 1, -999999999999999.0]:
+        for operator in ("$gt", "$lte"):
+            filter = {"n": {operator: bound}}
+            expected = Filter(filter).select({"n": float(each)} for each in stored)
+            assert duckdb_rows(source, entries, filter) == len(expected), filter
 
 
 def test_a_duckdb_column_of_another_type_is_an_error():

@@ -64,9 +64,23 @@ pub fn passes(
             values::passes(&format!("{value}::VARCHAR"), ColumnType::Text, check, bindings)
         }
         ColumnType::Int64 => integer(value, check, bindings),
+        ColumnType::Decimal => decimal(value, check, bindings),
         other => values::passes(value, other, check, bindings),
     }?;
     Some(if column.is_array { some_item(name, check, &condition) } else { condition })
+}
+
+/// Numbers of up to 15 digits are in the same order as their nearest doubles, and so need no cast.
+fn decimal(value: &str, check: &Check, bindings: &mut Bindings) -> Option<String> {
+    let of_any_width = values::passes(value, ColumnType::Decimal, check, bindings)?;
+    let Check::Range(range) = check else { return Some(of_any_width) };
+    let side = |(sign, bound): (_, &Scalar)| {
+        let number = bound.as_number().filter(|number| number.is_short())?;
+        Some(format!("{value} {sign} {}", number.to_f64()))
+    };
+    let Some(sides) = range.comparisons().map(side).collect() else { return Some(of_any_width) };
+    let is_narrow = format!(r"typeof({value}) SIMILAR TO 'DECIMAL\((\d|1[0-5]),.*'");
+    Some(format!("CASE WHEN {is_narrow} THEN {} ELSE {of_any_width} END", all(sides)))
 }
 
 /// The unsigned and huge types go further than our integers.

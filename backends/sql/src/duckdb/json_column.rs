@@ -1,13 +1,14 @@
 //! DuckDB, over a column of JSON or of text. A field is extracted once and judged by its JSON text,
 //! because DuckDB's own casts and JSON tests convert between types.
 
+use filterc::Scalar;
 use filterc::columns::ColumnType;
 use filterc::plan::Check;
 use filterc_backend::sql::{Bindings, Param};
 
-use super::values::{self, AnyNumber, ITEM, LONG_LIST, some_item};
+use super::values::{self, AnyNumber, ITEM, LONG_LIST, MANY_PARAMS, some_item};
 use crate::dialect::{Lookup, QualifiedColumn};
-use crate::terms::{all, any};
+use crate::terms::{SHORT_LIST, all, any};
 
 pub fn passes(
     column: &QualifiedColumn<'_>,
@@ -44,14 +45,30 @@ pub fn passes(
         && let Some(passes) = values::passes(ITEM, ColumnType::Text, check, bindings)
     {
         let is_string = format!("json_type({field}) = 'VARCHAR'");
+        let in_list = match mentions_operand(check, bindings) {
+            Some(mentions) => format!("CASE WHEN {mentions} THEN {on_json} END"),
+            None => on_json,
+        };
         let body = format!(
-            "CASE WHEN starts_with({ITEM}, '[') THEN {on_json} WHEN {passes} THEN {is_string} END"
+            "CASE WHEN starts_with({ITEM}, '[') THEN {in_list} WHEN {passes} THEN {is_string} END"
         );
         return format!(
             "COALESCE(list_transform([json_extract_string({field})], lambda {ITEM}: {body})[1], false)"
         );
     }
     format!("COALESCE({on_json}, false)")
+}
+
+/// That the text named [`ITEM`] has an operand or an escape in it. Other lists need no parsing.
+fn mentions_operand(check: &Check, bindings: &mut Bindings) -> Option<String> {
+    let Check::OneOf(operands) = check else { return None };
+    if operands.len() > SHORT_LIST || bindings.count() > MANY_PARAMS {
+        return None;
+    }
+    let texts = operands.iter().filter_map(Scalar::as_str);
+    let mut parts: Vec<_> = texts.map(|text| bindings.bind(Param::Text(text.into()))).collect();
+    parts.push("chr(92)".to_owned());
+    Some(any(parts.iter().map(|part| format!("contains({ITEM} COLLATE C, {part})")).collect()))
 }
 
 /// A JSON Pointer has no wildcards, and reads a name of digits as a key.

@@ -19,7 +19,7 @@ pub const ITEM: &str = "fv";
 /// of 1,000.
 pub const LONG_LIST: usize = 500;
 /// Once there are this many, a list is bound as one.
-const MANY_PARAMS: usize = 1_000;
+pub const MANY_PARAMS: usize = 1_000;
 /// Below this, a double tells every integer from its neighbours.
 const EXACT_IN_DOUBLE: f64 = 9_007_199_254_740_992.0;
 

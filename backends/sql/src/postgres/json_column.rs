@@ -53,16 +53,16 @@ fn allows_question_mark(style: Placeholders) -> bool {
 }
 
 pub fn passes(field: &JsonField, lookup: &Lookup<'_>, bindings: &mut Bindings) -> String {
-    let JsonField { column, json, .. } = field;
+    let JsonField { column, has_object, json, .. } = field;
     match lookup.test.check() {
         Check::Exists if allows_question_mark(bindings.placeholders()) => {
-            format!("({column} ? {} AND {column} IS NOT NULL)", literal(lookup.test.field()))
+            format!("({column} ? {} AND {has_object})", literal(lookup.test.field()))
         }
         Check::Exists => format!("({json} IS NOT NULL)"),
         Check::OneOf(values) if values.len() > LONGEST_LIST => long_list(field, values, bindings),
         Check::OneOf(values) if lookup.uses_index => {
             let patterns = bind_any(bindings, patterns(lookup, values));
-            format!("({column} @> {patterns} AND {column} IS NOT NULL)")
+            format!("({column} @> {patterns} AND {has_object})")
         }
         // At the top level, a list contains its items and a value contains itself.
         Check::OneOf(values) => {

@@ -11,6 +11,8 @@ use crate::terms::{all, any};
 pub struct JsonField {
     /// The whole object.
     pub column: String,
+    /// That there is one. A `json` column is not cast for this, which would parse it once more.
+    pub has_object: String,
     /// The field as `jsonb`.
     pub json: String,
     /// The field as text. The C collation orders by bytes, whatever the database's own.
@@ -21,12 +23,13 @@ pub struct JsonField {
 
 impl JsonField {
     pub fn new(column: &str, declared: &Rest, name: &str) -> Self {
+        let has_object = format!("{column} IS NOT NULL");
         let column =
             if declared.is_jsonb { column.to_owned() } else { format!("({column}::jsonb)") };
         let json = format!("({column} -> {})", literal(name));
         let text = format!("({column} ->> {}) COLLATE \"C\"", literal(name));
         let is_no_list = format!("({column} #> ARRAY[{}, '0']) IS NULL", literal(name));
-        Self { column, json, text, is_no_list }
+        Self { column, has_object, json, text, is_no_list }
     }
 
     /// The expression that orders values of this type, and that their btree has.
