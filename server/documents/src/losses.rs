@@ -17,6 +17,7 @@ pub struct Losses {
     unread: BTreeSet<&'static str>,
     pages: BTreeMap<&'static str, BTreeSet<usize>>,
     warnings: Vec<String>,
+    has_doubtful_text: bool,
 }
 
 impl Losses {
@@ -32,6 +33,11 @@ impl Losses {
     pub fn hides(&mut self, kind: &'static str) -> bool {
         self.hidden.extend((!self.include_hidden).then_some(kind));
         !self.include_hidden
+    }
+
+    /// Call it for text that would be hidden on a blank page, if its page may not be blank.
+    pub fn doubt_text(&mut self) {
+        self.has_doubtful_text = !self.include_hidden;
     }
 
     pub fn has_hidden(&self) -> bool {
@@ -54,6 +60,11 @@ impl Losses {
         let list = |kinds: BTreeSet<&str>| Vec::from_iter(kinds).join(", ");
         if !self.hidden.is_empty() {
             self.warnings.push(format!("hidden content was left out: {}", list(self.hidden)));
+        }
+        if self.has_doubtful_text {
+            self.warnings.push(
+                "text in the page's colour was read, since something may lie behind it".into(),
+            );
         }
         if !self.unread.is_empty() {
             self.warnings.push(format!("not read: {}", list(self.unread)));

@@ -6,12 +6,16 @@ use anyhow::Result;
 use roxmltree::Node;
 
 use crate::marks::Position;
+use crate::sight::Paint;
 use crate::symbols::{self, Font};
 use crate::xml::{self, attribute, name};
 use crate::{Losses, Package};
 
-const PROPERTIES: [&str; 6] = [
+const PROPERTIES: [&str; 9] = [
     "display",
+    "color",
+    "background-color",
+    "fill",
     "text-position",
     "font-name",
     "font-family",
@@ -27,11 +31,13 @@ pub struct Styles {
     by_family: HashMap<String, HashMap<String, Style>>,
     /// The family of each declared font.
     fonts: HashMap<String, String>,
+    /// A page has a colour, or something has a picture behind it or lies behind the text.
+    has_backdrop: bool,
 }
 
 struct Style {
     parent: Option<String>,
-    values: [Option<String>; 6],
+    values: [Option<String>; PROPERTIES.len()],
 }
 
 impl Styles {
@@ -46,11 +52,25 @@ impl Styles {
 
     pub fn learn(&mut self, node: Node<'_, '_>) {
         let own = |wanted| attribute(node, wanted).map(str::to_owned);
+        let is_page =
+            ["page-layout-properties", "header-footer-properties", "drawing-page-properties"]
+                .contains(&name(node));
+        let is_painted = |paint| {
+            attribute(node, paint)
+                .is_some_and(|own| !["none", "transparent", "#ffffff"].contains(&own))
+        };
+        self.has_backdrop |= is_page && (is_painted("background-color") || is_painted("fill"))
+            || name(node) == "background-image" && node.attributes().len() > 0
+            || attribute(node, "run-through") == Some("background");
         match name(node) {
             "font-face" => self.fonts.extend(own("name").zip(own("font-family"))),
             "style" => {
                 let value = |wanted| {
-                    node.children().find_map(|group| attribute(group, wanted)).map(str::to_owned)
+                    let find =
+                        |wanted| node.children().rev().find_map(|group| attribute(group, wanted));
+                    let is_automatic =
+                        wanted == "color" && xml::is_true(find("use-window-font-color"));
+                    if is_automatic { Some("auto") } else { find(wanted) }.map(str::to_owned)
                 };
                 let style =
                     Style { parent: own("parent-style-name"), values: PROPERTIES.map(value) };
@@ -85,6 +105,30 @@ impl Styles {
 
     pub fn is_hidden(&self, node: Node<'_, '_>) -> bool {
         self.inherited(node, "display") == Some("none")
+    }
+
+    /// Whether a text node cannot be told from what lies behind it.
+    pub fn vanishes(&self, text: Node<'_, '_>, losses: &mut Losses) -> bool {
+        let Some(ink) = self.inherited(text, "color").map(Paint::named) else { return false };
+        let fill = |outer: Node<'_, '_>| {
+            let is_filled =
+                self.own(outer, "fill").is_some_and(|kind| !["none", "solid"].contains(&kind));
+            let is_drawn =
+                outer.tag_name().namespace().is_some_and(|space| space.contains(":drawing:"));
+            let own = self.own(outer, "background-color").map(Paint::named);
+            if is_filled || is_drawn {
+                Some(Paint::Unknown)
+            } else {
+                own.filter(|own| !own.is_clear())
+            }
+        };
+        let behind = text.ancestors().find_map(fill);
+        let vanishes = ink.vanishes_on(behind.unwrap_or(Paint::WHITE));
+        if vanishes && behind.is_none() && self.has_backdrop {
+            losses.doubt_text();
+            return false;
+        }
+        vanishes
     }
 
     pub fn is_struck(&self, node: Node<'_, '_>) -> bool {

@@ -1,5 +1,7 @@
 //! Style sheets and `style` attributes, as `cssparser` reads them.
 
+use std::rc::Rc;
+
 use cssparser::{
     AtRuleParser, CowRcStr, DeclarationParser, Delimiter, ParseError, Parser, ParserState,
     QualifiedRuleParser, RuleBodyItemParser, RuleBodyParser, StyleSheetParser, ToCss, Token,
@@ -11,6 +13,9 @@ use selectors::parser::{ParseRelative, Selector, SelectorList, SelectorParseErro
 /// Whatever fails to parse is skipped, as in a browser.
 type Parsed<T> = Result<T, ParseError<SelectorParseErrorKind>>;
 
+/// Stands among an element's properties if its `::before` or `::after` has a background.
+pub const BACKDROP: &str = "::backdrop";
+
 /// Its name and value are in lower case.
 #[derive(Clone)]
 pub struct Declaration {
@@ -21,7 +26,7 @@ pub struct Declaration {
 
 pub struct Rule {
     pub selector: Selector<Simple>,
-    pub declarations: Vec<Declaration>,
+    pub declarations: Rc<[Declaration]>,
 }
 
 /// Those that apply on a desktop's screen, in their order.
@@ -51,11 +56,19 @@ impl Block {
         if let Some(list) = &self.selectors
             && !self.declarations.is_empty()
         {
+            let declarations = Rc::from(std::mem::take(&mut self.declarations));
             for selector in list.slice().iter().cloned() {
-                self.rules.push(Rule { selector, declarations: self.declarations.clone() });
+                self.rules.push(Rule { selector, declarations: Rc::clone(&declarations) });
             }
-            self.declarations.clear();
         }
+    }
+
+    fn selectors(&self, input: &mut Parser<'_>) -> Parsed<SelectorList<Simple>> {
+        let Some(outer) = &self.selectors else {
+            return SelectorList::parse_forgiving(&Nesting, input, ParseRelative::No);
+        };
+        let own = SelectorList::parse_forgiving(&Nesting, input, ParseRelative::ForNesting)?;
+        Ok(own.replace_parent_selector(outer))
     }
 
     fn nest(
@@ -85,7 +98,11 @@ impl<'i> DeclarationParser<'i> for Block {
         let name = name.to_ascii_lowercase().replace("text-decoration-line", "text-decoration");
         let value = input.parse_until_before(Delimiter::Bang, text)?;
         let is_important = input.try_parse(parse_important).is_ok();
-        if PROPERTIES.contains(&&*name) || name.starts_with("--") {
+        if name == "background" {
+            for name in ["background-color", "background-image"].map(str::to_owned) {
+                self.declarations.push(Declaration { name, value: value.clone(), is_important });
+            }
+        } else if PROPERTIES.contains(&&*name) || name.starts_with("--") {
             self.declarations.push(Declaration { name, value, is_important });
         }
         Ok(())
@@ -93,26 +110,39 @@ impl<'i> DeclarationParser<'i> for Block {
 }
 
 impl<'i> QualifiedRuleParser<'i> for Block {
-    type Prelude = SelectorList<Simple>;
+    /// The elements, and those whose `::before` or `::after` is meant.
+    type Prelude = (SelectorList<Simple>, Vec<Selector<Simple>>);
     type QualifiedRule = ();
     type Error = SelectorParseErrorKind;
 
     /// A selector that we do not know, such as `a:hover`, matches nothing and spares the others.
     fn parse_prelude(&mut self, input: &mut Parser<'i>) -> Parsed<Self::Prelude> {
-        let Some(outer) = &self.selectors else {
-            return SelectorList::parse_forgiving(&Nesting, input, ParseRelative::No);
-        };
-        let own = SelectorList::parse_forgiving(&Nesting, input, ParseRelative::ForNesting)?;
-        Ok(own.replace_parent_selector(outer))
+        let start = input.position();
+        let list = self.selectors(input)?;
+        let decorated = input.slice_from(start).split(',').filter_map(|own| {
+            let own = own.trim_end();
+            let element = own.strip_suffix(":before").or(own.strip_suffix(":after"))?;
+            self.selectors(&mut Parser::new(element.trim_end_matches(':'))).ok()
+        });
+        Ok((list, decorated.flat_map(|own| own.slice().to_vec()).collect()))
     }
 
     fn parse_block(
         &mut self,
-        list: Self::Prelude,
+        (list, decorated): Self::Prelude,
         _: &ParserState,
         input: &mut Parser<'i>,
     ) -> Parsed<()> {
-        self.nest(Some(list), input)
+        let start = input.position();
+        self.nest(Some(list), input)?;
+        if !decorated.is_empty() && input.slice_from(start).contains("background") {
+            let mark =
+                Declaration { name: BACKDROP.into(), value: String::new(), is_important: false };
+            let declarations = Rc::from([mark]);
+            let rule = |selector| Rule { selector, declarations: Rc::clone(&declarations) };
+            self.rules.extend(decorated.into_iter().map(rule));
+        }
+        Ok(())
     }
 }
 
@@ -201,7 +231,7 @@ pub fn length(value: &str) -> Option<f32> {
 }
 
 /// Those that can change what a page says.
-const PROPERTIES: [&str; 20] = [
+const PROPERTIES: [&str; 39] = [
     "display",
     "visibility",
     "mso-hide",
@@ -222,4 +252,23 @@ const PROPERTIES: [&str; 20] = [
     "text-decoration",
     "vertical-align",
     "font-family",
+    "color",
+    "color-scheme",
+    "-webkit-text-fill-color",
+    "background-color",
+    "background-image",
+    "background-clip",
+    "-webkit-background-clip",
+    "box-shadow",
+    "text-shadow",
+    "-webkit-text-stroke",
+    "-webkit-text-stroke-width",
+    "mix-blend-mode",
+    "filter",
+    "position",
+    "margin",
+    "margin-top",
+    "margin-bottom",
+    "transform",
+    "grid-area",
 ];

@@ -1,6 +1,7 @@
 //! HTML as Markdown. The text is read and never rendered, so nothing in it is escaped.
 
 mod css;
+mod paints;
 mod styles;
 mod tables;
 
@@ -13,6 +14,7 @@ use super::marks::{self, Line, Position};
 use super::symbols::{self, Font};
 use super::{Extracted, Losses, losses};
 use crate::tables::{Cell, Row, grid};
+use paints::{Doubts, Paints};
 use styles::Styles;
 use tables::{cells, is, span};
 
@@ -28,6 +30,7 @@ pub fn read(html: &str, losses: &mut Losses) -> Extracted {
     let root = page.root_element();
     let styles = Styles::of(&page);
     let mut writer = Writer {
+        doubts: Doubts::of(root, &styles),
         styles,
         footnotes: footnotes(root),
         losses,
@@ -36,8 +39,14 @@ pub fn read(html: &str, losses: &mut Losses) -> Extracted {
     };
     // A page may hide its whole body until a script has run.
     let bodies = root.child_elements().filter(|part| part.value().name() != "head");
-    let blocks =
-        writer.apart(|writer| bodies.for_each(|body| writer.children(body, Look::default())));
+    let blocks = writer.apart(|writer| {
+        for body in bodies {
+            let paints =
+                |outer, own| writer.doubts.paints(own, &writer.styles.of_element(own), outer);
+            let paints = [root, body].into_iter().fold(Paints::default(), paints);
+            writer.children(body, Look { paints, ..Look::default() });
+        }
+    });
 
     let mut extracted = Extracted::of_text(blocks.join("\n\n"));
     let head = root.child_elements().take(1).flat_map(|head| head.child_elements());
@@ -72,6 +81,7 @@ struct Look {
     font: Option<Font>,
     keeps_lines: bool,
     has_no_size: bool,
+    paints: Paints,
     /// These two are not inherited.
     is_block: bool,
     spreads_children: bool,
@@ -79,6 +89,7 @@ struct Look {
 
 struct Writer<'a> {
     styles: Styles,
+    doubts: Doubts,
     footnotes: HashMap<String, String>,
     losses: &'a mut Losses,
     blocks: Vec<String>,
@@ -120,6 +131,7 @@ impl Writer<'_> {
             font: font.map_or(outer.font, |fonts| Font::named(fonts.trim_matches('"'))),
             keeps_lines: outer.keeps_lines || name == "pre",
             has_no_size: style.is_zero("font-size") || outer.has_no_size && !sets_size,
+            paints: self.doubts.paints(element, &style, outer.paints),
             is_block: ["block", "flex", "grid", "list-item", "table-row"].contains(&display),
             spreads_children: ["flex", "grid", "table-row"]
                 .iter()
@@ -146,9 +158,34 @@ impl Writer<'_> {
         std::mem::replace(&mut self.blocks, before)
     }
 
+    fn leaves_out(&mut self, text: &str, look: Look) -> bool {
+        if text.trim().is_empty() {
+            return false;
+        }
+        if self.doubts.concern(look.paints) {
+            self.losses.doubt_text();
+        }
+        look.has_no_size && self.losses.hides("text")
+            || look.paints.hide_text() && self.losses.hides(losses::UNSEEN_TEXT)
+    }
+
+    /// The text of an element, as it is written.
+    fn code(&mut self, element: ElementRef<'_>, look: Look, code: &mut String) {
+        for node in element.children() {
+            if let Some(text) = node.value().as_text().filter(|text| !self.leaves_out(text, look)) {
+                *code += text;
+            } else if let Some(inner) = ElementRef::wrap(node)
+                && let Some(look) = self.look(inner, look)
+            {
+                self.code(inner, look, code);
+            }
+        }
+    }
+
     fn text(&mut self, text: &str, look: Look) {
-        if look.has_no_size && !text.trim().is_empty() && self.losses.hides("text") {
-            return;
+        if self.leaves_out(text, look) {
+            // What has a size still keeps its neighbours apart.
+            return self.line.push(if look.has_no_size { "" } else { " " }, look.is_struck);
         }
         let text = text.replace(|c| c == '\u{a0}' || c == '\n' && !look.keeps_lines, " ");
         let text = symbols::read(&text, look.font, self.losses);
@@ -183,6 +220,8 @@ impl Writer<'_> {
             "input" | "select" => self.control(element, look),
             "img" | "svg" | "canvas" => {
                 self.losses.unread(losses::PICTURES);
+                // The picture shows, whatever the colour of the text that describes it.
+                let look = Look { paints: Paints::default(), ..look };
                 self.text(&format!(" {} ", element.attr("alt").unwrap_or_default()), look);
             }
             "iframe" | "frame" | "object" | "embed" | "video" | "audio" => {
@@ -192,7 +231,9 @@ impl Writer<'_> {
             "ul" | "ol" | "menu" => self.list(element, look),
             "table" if !tables::is_layout(element) => self.table(element, look),
             "pre" if is_code() => {
-                self.block(marks::code(&element.text().collect::<String>()));
+                let mut code = String::new();
+                self.code(element, look, &mut code);
+                self.block(marks::code(&code));
             }
             "h1" | "h2" | "h3" | "h4" | "h5" | "h6" | "blockquote" => {
                 let blocks = inner(self);

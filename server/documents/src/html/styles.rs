@@ -1,18 +1,35 @@
 //! The few CSS properties that change what a page says, from its own style sheets and attributes.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
+
 use scraper::{ElementRef, Html};
 use selectors::matching::{
     self, MatchingContext, MatchingForInvalidation, MatchingMode, NeedsSelectorFlags, QuirksMode,
     SelectorCaches,
 };
+use selectors::parser::Component;
+use selectors::{Element, OpaqueElement};
 
 use super::css::{self, Declaration, Rule, is_for_screen, length};
 
 /// So many pixels to the left or above, text is off the page.
 const FAR: f32 = -999.0;
 
-/// From the weakest rule to the strongest.
-pub struct Styles(Vec<Rule>);
+/// Those whose value may be a variable.
+const RESOLVED: [&str; 5] =
+    ["display", "visibility", "color", "background-color", "background-image"];
+/// A variable may stand for another, or for itself.
+const MAX_VARIABLES: usize = 8;
+
+pub struct Styles {
+    /// From the weakest to the strongest.
+    rules: Vec<Rule>,
+    /// Where those stand that ask for an id, a class or a tag of this name, or for none.
+    by_name: HashMap<Option<String>, Vec<usize>>,
+    /// Those that each element sets, once they were asked for.
+    variables: RefCell<HashMap<OpaqueElement, HashMap<String, String>>>,
+}
 
 impl Styles {
     pub fn of(page: &Html) -> Self {
@@ -23,7 +40,18 @@ impl Styles {
         let mut rules: Vec<_> =
             sheets.flat_map(|sheet| css::rules(&sheet.text().collect::<String>())).collect();
         rules.sort_by_key(|rule| rule.selector.specificity());
-        Self(rules)
+        let mut by_name = HashMap::<_, Vec<_>>::new();
+        for (at, rule) in rules.iter().enumerate() {
+            let names = rule.selector.iter().filter_map(|part| match part {
+                Component::ID(name) | Component::Class(name) => {
+                    Some(name.0.to_ascii_lowercase().to_string())
+                }
+                Component::LocalName(tag) => Some(tag.lower_name.0.to_string()),
+                _ => None,
+            });
+            by_name.entry(names.last()).or_default().push(at);
+        }
+        Self { rules, by_name, variables: RefCell::default() }
     }
 
     fn declared(&self, element: ElementRef<'_>) -> Style {
@@ -39,8 +67,14 @@ impl Styles {
         let fits = |rule: &&Rule| {
             matching::matches_selector(&rule.selector, 0, None, &element, &mut context)
         };
-        let mut all: Vec<_> =
-            self.0.iter().filter(fits).flat_map(|rule| rule.declarations.clone()).collect();
+        let own = element.value();
+        let names = own.classes().chain(own.id()).chain([own.name()]);
+        let names = names.map(|name| Some(name.to_ascii_lowercase())).chain([None]);
+        let mut places: Vec<_> =
+            names.filter_map(|name| self.by_name.get(&name)).flatten().collect();
+        places.sort_unstable();
+        let rules = places.into_iter().map(|at| &self.rules[*at]).filter(fits);
+        let mut all: Vec<_> = rules.flat_map(|rule| rule.declarations.iter().cloned()).collect();
         all.extend(element.attr("style").map(css::declarations).unwrap_or_default());
         all.sort_by_key(|declaration| declaration.is_important);
         Style(all)
@@ -49,9 +83,8 @@ impl Styles {
     pub fn of_element(&self, element: ElementRef<'_>) -> Style {
         let mut style = self.declared(element);
         for Declaration { name, value, .. } in &mut style.0 {
-            if ["display", "visibility"].contains(&name.as_str())
-                && let Some(resolved) = self.variable(value, element)
-            {
+            for _ in (0..MAX_VARIABLES).filter(|_| RESOLVED.contains(&name.as_str())) {
+                let Some(resolved) = self.variable(value, element) else { break };
                 *value = resolved;
             }
         }
@@ -63,7 +96,18 @@ impl Styles {
         let (inner, _) = value.strip_prefix("var(")?.rsplit_once(')')?;
         let (name, otherwise) = inner.split_once(',').unwrap_or((inner, ""));
         let ancestors = element.ancestors().filter_map(ElementRef::wrap);
-        let own = |holder| self.declared(holder).get(name.trim()).map(str::to_owned);
+        let mut variables = self.variables.borrow_mut();
+        let own = |holder: ElementRef<'_>| {
+            let set = || {
+                self.declared(holder)
+                    .0
+                    .into_iter()
+                    .filter(|own| own.name.starts_with("--"))
+                    .map(|own| (own.name, own.value))
+                    .collect()
+            };
+            variables.entry(holder.opaque()).or_insert_with(set).get(name.trim()).cloned()
+        };
         let found = std::iter::once(element).chain(ancestors).find_map(own);
         found.or(Some(otherwise.trim().to_owned()))
     }

@@ -50,6 +50,13 @@ impl Mender<'_> {
             edits.insert(node.range().end, "</p>".into());
         }
         if node.is_text() {
+            let has_signs = node.text().is_some_and(|text| !text.trim().is_empty());
+            if has_signs
+                && self.styles.vanishes(node, self.losses)
+                && self.losses.hides(losses::UNSEEN_TEXT)
+            {
+                return edits.replace(node, " ".into());
+            }
             let shown = self.styles.shown(node, self.losses);
             if node.text() != Some(&shown) {
                 edits.replace(node, escape(&shown));

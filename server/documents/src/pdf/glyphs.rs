@@ -18,7 +18,6 @@ pub struct Glyph {
     /// If that is something else, such as a raised digit.
     pub shown: Option<CompactString>,
     pub is_struck: bool,
-    pub is_dark: bool,
     pub starts_word: bool,
     /// Its middle, and its baseline.
     pub x: f32,
@@ -100,7 +99,6 @@ pub fn of(spans: &[TextSpan], rules: &Rules, losses: &mut Losses) -> Vec<Glyph> 
                 raw,
                 shown,
                 is_struck,
-                is_dark: is_dark([span.color.r, span.color.g, span.color.b]),
                 starts_word: std::mem::take(&mut starts_word),
                 x,
                 y,
@@ -177,8 +175,4 @@ pub fn text(glyphs: &[&Glyph]) -> String {
         line.push(after, are_struck && !next.is_empty());
     }
     line.finish()
-}
-
-pub fn is_dark(rgb: [f32; 3]) -> bool {
-    rgb.iter().all(|part| *part < 0.15)
 }

@@ -1,11 +1,11 @@
 //! PDF. `pdf_oxide` gives a page's text in reading order; what the page's lines and the places of
 //! its glyphs say beyond that is worked in here.
 
-mod bars;
 mod glyphs;
 mod mends;
 mod rules;
 mod tables;
+mod unseen;
 
 use anyhow::{Context, Result, ensure};
 use pdf_oxide::PdfDocument;
@@ -14,8 +14,7 @@ use pdf_oxide::converters::ConversionOptions;
 use pdf_oxide::layout::RectFilterMode;
 
 use super::{Extracted, Losses, Page, losses};
-use bars::Bars;
-use glyphs::Glyph;
+use glyphs::{BLOCK, Glyph};
 use rules::Rules;
 use tables::Head;
 
@@ -65,17 +64,16 @@ fn page(
     losses: &mut Losses,
 ) -> Result<(String, bool)> {
     let number = index + 1;
-    let spans = document.extract_spans(index)?;
     let paths = document.extract_paths(index).unwrap_or_default();
     let rules = Rules::of(&paths);
     let annotations = document.get_annotations(index).unwrap_or_default();
+    let seen = unseen::without(document, index, &annotations, losses);
+    let is_redacted = seen.is_some();
+    let spans = seen.map_or_else(|| document.extract_spans(index), Ok)?;
     let mut glyphs = glyphs::of(&spans, &rules, losses);
-    let mut bars = Bars::default();
-    if paths.iter().any(|path| path.bbox.width.min(path.bbox.height) > rules::NEAR) {
-        bars.paint(document, index);
-    }
-    annotations.iter().for_each(|annotation| bars.annotate(annotation));
-    let is_redacted = !losses.includes_hidden() && bars.black_out(&mut glyphs);
+    glyphs.dedup_by(|next, last| {
+        [next.raw, last.raw] == [BLOCK; 2] && !next.starts_word && is_redacted
+    });
     for annotation in &annotations {
         if let (Some(LinkAction::Uri(target)), Some(area)) = (&annotation.action, annotation.rect) {
             glyphs::link(&mut glyphs, area.map(|edge| edge as f32), target);
@@ -110,7 +108,7 @@ fn page(
         outside = glyphs.iter().collect();
         tables.clear();
     }
-    if is_redacted && losses.hides("text under black bars") {
+    if is_redacted {
         text = glyphs::lines(&outside);
         if is_form {
             losses.unread(losses::FORM_FIELDS);

@@ -37,7 +37,7 @@ pub fn relations(folder: &str, file: &str, targets: &[(&str, &str)]) -> (String,
     part(&format!("{folder}_rels/{file}.rels"), "Relationships", space, &all)
 }
 
-fn package(main: &str, mut parts: Parts) -> Vec<u8> {
+pub fn package(main: &str, mut parts: Parts) -> Vec<u8> {
     let types = r#"xmlns="http://schemas.openxmlformats.org/package/2006/content-types""#;
     parts.extend([
         relations("", "", &[("officeDocument", main)]),

@@ -8,6 +8,7 @@ mod pdf;
 mod random_tables;
 mod sheets;
 mod text;
+mod unseen;
 
 use serde_json::json;
 

@@ -105,7 +105,7 @@ fn text_under_a_black_bar_is_left_out_and_text_on_any_other_box_is_not() {
                 "/Subtype /Link /A << /S /URI /URI (mailto:a@example.com) >> /Rect [104 697 134 709]",
             ),
         ),
-        ("light.pdf", pdf(&[format!("0 g {bar} 1 g {line}")])),
+        ("light.pdf", pdf(&[format!("0 g 60 697 200 12 re f 1 g {line}")])),
         ("faint.pdf", pdf(&[format!("q /Faint gs {bar} Q {line}")])),
         ("shaded.pdf", pdf(&[format!("q /DeviceRGB cs 0.9 0.9 0.9 sc {bar} Q {line}")])),
         ("card.pdf", pdf(&[format!("q 0 0 595 842 re f 1 g 60 690 200 30 re f Q {line}")])),

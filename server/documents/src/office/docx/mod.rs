@@ -118,16 +118,15 @@ impl Mender<'_> {
         });
         let font =
             self.styles.of_run(run, "rFonts", |fonts| attribute(fonts, "ascii").map(Font::named));
-        let is_unseen = self.paints.hides(run, &self.styles);
+        let is_unseen =
+            run.children().any(is_text) && self.paints.hides(run, &self.styles, self.losses);
         for part in run.children().filter(Node::is_element) {
             let is_content = !["rPr", "fldChar", "instrText", "delText"].contains(&name(part));
             if is_hidden && is_content && self.losses.hides("text") {
                 edits.remove(part);
                 continue;
             }
-            let is_text = name(part) == "sym"
-                || name(part) == "t" && !part.text().unwrap_or_default().trim().is_empty();
-            if is_unseen && is_text && self.losses.hides(losses::UNSEEN_TEXT) {
+            if is_unseen && is_text(part) && self.losses.hides(losses::UNSEEN_TEXT) {
                 // It still keeps its neighbours apart.
                 edits.replace(part, nested(part, &["tab"], ""));
                 continue;
@@ -156,6 +155,10 @@ impl Mender<'_> {
             }
         }
     }
+}
+
+fn is_text(part: Node<'_, '_>) -> bool {
+    name(part) == "sym" || name(part) == "t" && !part.text().unwrap_or_default().trim().is_empty()
 }
 
 /// What a check box or a list shows. Text fields have their value as text.

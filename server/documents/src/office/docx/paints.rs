@@ -4,10 +4,10 @@ use anyhow::Result;
 use roxmltree::Node;
 
 use super::styles::Styles;
-use crate::Package;
 use crate::sight::Paint;
 use crate::theme::{Theme, tinted};
 use crate::xml::{self, attribute, first_children, is_on, is_true, name, property};
+use crate::{Losses, Package};
 
 /// Each of these shows text whatever its colour.
 const EFFECTS: [&str; 7] =
@@ -87,7 +87,7 @@ impl Paints {
         }
     }
 
-    pub fn hides(&self, run: Node<'_, '_>, styles: &Styles<'_>) -> bool {
+    pub fn hides(&self, run: Node<'_, '_>, styles: &Styles<'_>, losses: &mut Losses) -> bool {
         let highlight = styles.of_run(run, "highlight", |own| Some(highlight(own)));
         let highlight = highlight.unwrap_or(Paint::CLEAR);
         let ink = match self.ink(run, styles) {
@@ -97,9 +97,21 @@ impl Paints {
             None => Paint::BLACK,
         };
         let shading = styles.of_run(run, "shd", |own| Some(self.shading(own)));
-        let behind = highlight.over(shading.unwrap_or(Paint::CLEAR).over(self.behind(run, styles)));
         let has = |effect| styles.of_run(run, effect, |own| Some(is_drawn(own))) == Some(true);
-        ink.vanishes_on(behind) && !EFFECTS.into_iter().any(has)
+        let vanishes = |paper| {
+            let behind = shading.unwrap_or(Paint::CLEAR).over(self.behind(run, styles, paper));
+            ink.vanishes_on(highlight.over(behind))
+        };
+        if !vanishes(self.paper) || EFFECTS.into_iter().any(has) {
+            return false;
+        }
+        let has_backdrop = self.has_letterhead
+            || self.pages_of(run).iter().any(|page| page.has_drawing_behind_text);
+        let is_doubtful = has_backdrop && !vanishes(Paint::Unknown);
+        if is_doubtful {
+            losses.doubt_text();
+        }
+        !is_doubtful
     }
 
     /// `None` for the automatic colour.
@@ -122,13 +134,13 @@ impl Paints {
         if is_replaced { Some(Paint::Unknown) } else { ink }
     }
 
-    fn behind(&self, run: Node<'_, '_>, styles: &Styles<'_>) -> Paint {
-        let after = self.pages.partition_point(|page| page.start <= run.range().end);
+    fn pages_of(&self, run: Node<'_, '_>) -> &[Page] {
         let first = self.pages.partition_point(|page| page.start <= run.range().start);
-        let pages = &self.pages[first.saturating_sub(1)..after];
-        let has_backdrop =
-            self.has_letterhead || pages.iter().any(|page| page.has_drawing_behind_text);
-        let paper = if has_backdrop { Paint::Unknown } else { self.paper };
+        let after = self.pages.partition_point(|page| page.start <= run.range().end);
+        &self.pages[first.saturating_sub(1)..after]
+    }
+
+    fn behind(&self, run: Node<'_, '_>, styles: &Styles<'_>, paper: Paint) -> Paint {
         for outer in run.ancestors().take(MAX_NESTING) {
             let fill = match name(outer) {
                 "p" => {
@@ -138,7 +150,8 @@ impl Paints {
                 }
                 "tc" => self.cell(outer, styles, paper),
                 "txbxContent" => {
-                    let is_alone = pages.iter().all(|page| page.drawings_and_shadings <= 1);
+                    let is_alone =
+                        self.pages_of(run).iter().all(|page| page.drawings_and_shadings <= 1);
                     return self.text_box(outer).over(if is_alone {
                         paper
                     } else {
