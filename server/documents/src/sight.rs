@@ -10,8 +10,8 @@ const CONTRAST: f32 = 1.125;
 /// The light that a screen or paper reflects, which drowns differences between dark colours.
 const GLARE: f32 = 0.2;
 const NEARLY_OPAQUE: f32 = 0.9;
-/// Of a text with a shape, on one page.
-const MAX_COMPARISONS: usize = 100_000_000;
+/// Of a text with a shape's box or corner, on one page.
+const MAX_COMPARISONS: usize = 400_000_000;
 
 pub type Colour = AlphaColor<Srgb>;
 
@@ -105,16 +105,18 @@ pub struct Shape {
 }
 
 impl Shape {
+    /// It goes by the corners, so the area must be small or the outline convex.
     pub fn fills(&self, area: Rect) -> bool {
-        // This holds inside a convex polygon, and in the middle of some others.
+        // A ray from a point inside crosses the outline an odd number of times.
         let is_inside = |point: Point| {
+            let crosses = |(from, to): &(&Point, &Point)| {
+                (from.y > point.y) != (to.y > point.y)
+                    && point.x < from.lerp(**to, (point.y - from.y) / (to.y - from.y)).x
+            };
             let edges = self.outline.iter().zip(self.outline.iter().cycle().skip(1));
-            let mut sides = edges.map(|(from, to)| (*to - *from).cross(point - *from));
-            sides.clone().all(|side| side >= 0.0) || sides.all(|side| side <= 0.0)
+            edges.filter(crosses).count() % 2 == 1
         };
-        self.outline.len() > 2
-            && self.bounds.contains_rect(area)
-            && corners(area).into_iter().all(is_inside)
+        self.bounds.contains_rect(area) && corners(area).into_iter().all(is_inside)
     }
 }
 
@@ -144,8 +146,8 @@ pub fn backdrop(area: Rect, paper: Paint, shapes: &[Shape]) -> Paint {
 
 /// The warning for a page that [`is_too_crowded`].
 pub const UNCHECKED: &str =
-    "these pages have too many shapes to be checked for text that is hidden";
+    "these pages are too intricate to be checked for text that no one sees";
 
-pub fn is_too_crowded(texts: usize, shapes: usize) -> bool {
-    texts.saturating_mul(shapes) > MAX_COMPARISONS
+pub fn is_too_crowded(texts: usize, shapes: &[Shape]) -> bool {
+    texts.saturating_mul(shapes.iter().map(|shape| 1 + shape.outline.len()).sum()) > MAX_COMPARISONS
 }

@@ -127,25 +127,29 @@ pub fn xlsx(rows: &[Vec<String>], merges: &[String]) -> Vec<u8> {
     package("xl/workbook.xml", parts)
 }
 
-/// An A4 page for each content stream, with the font `/F`, the picture `/Scan` and the state `/Faint`.
+/// An A4 page for each content stream, with the font `/F`, the picture `/Scan`, the state `/Faint`,
+/// the shading `/Gradient`, and `/Form`, which paints a white box at 60 695.
 pub fn pdf(pages: &[String]) -> Vec<u8> {
     pdf_with(pages, "")
 }
 
 /// Every page has this annotation.
 pub fn pdf_with(pages: &[String], annotation: &str) -> Vec<u8> {
-    let kids: String = (0..pages.len()).map(|nth| format!("{} 0 R ", 5 + 2 * nth)).collect();
+    let kids: String = (0..pages.len()).map(|nth| format!("{} 0 R ", 6 + 2 * nth)).collect();
     let mut objects = vec![
         "<< /Type /Catalog /Pages 2 0 R >>".to_owned(),
         format!("<< /Type /Pages /Kids [{kids}] /Count {} >>", pages.len()),
         "<< /Type /Font /Subtype /Type1 /BaseFont /Helvetica /Encoding /WinAnsiEncoding >>".to_owned(),
         "<< /Subtype /Image /Width 16 /Height 16 /ColorSpace /DeviceGray /BitsPerComponent 8 /Length 256 >>\nstream\n".to_owned()
             + &"x".repeat(256) + "\nendstream",
+        "<< /Subtype /Form /BBox [0 0 595 842] /Length 22 >>\nstream\n1 g 60 695 200 20 re f\nendstream".to_owned(),
     ];
-    let own = format!("{} 0 R", 5 + 2 * pages.len());
+    let own = format!("{} 0 R", 6 + 2 * pages.len());
     for content in pages {
         let annotations = if annotation.is_empty() { "" } else { &own };
-        let resources = "<< /Font << /F 3 0 R >> /XObject << /Scan 4 0 R >> /ExtGState << /Faint << /ca 0.1 >> >> >>";
+        let resources = "<< /Font << /F 3 0 R >> /XObject << /Scan 4 0 R /Form 5 0 R >> /ExtGState << /Faint << /ca 0.1 >> >> \
+            /Shading << /Gradient << /ShadingType 2 /ColorSpace /DeviceGray /Coords [0 0 595 0] /Extend [true true] \
+            /Function << /FunctionType 2 /Domain [0 1] /N 1 >> >> >> >>";
         let next = objects.len() + 2;
         objects.push(format!("<< /Type /Page /Parent 2 0 R /MediaBox [0 0 595 842] /Resources {resources} /Annots [{annotations}] /Contents {next} 0 R >>"));
         objects.push(format!("<< /Length {} >>\nstream\n{content}\nendstream", content.len()));

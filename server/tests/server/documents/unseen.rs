@@ -374,6 +374,11 @@ fn a_pdf_hides_text_in_the_colour_of_its_background_or_under_a_shape() {
         ),
         format!("{scan} {}3 Tr {}{}", bar(1), line(0, "Offen1"), line(1, "Geheim1")),
         format!("0 1 -1 0 800 0 cm {}0 0 0 0 k {}", line(9, "Offen1"), line(10, "Geheim1")),
+        format!(
+            "{}{}1 0 0 rg 60 665 200 8 re f 0 0 1 rg 60 673 200 8 re f",
+            line(0, "Offen1"),
+            line(1, "Geheim1")
+        ),
         format!("0 0 .5 rg {}1 g {}1 Tr {}", bar(0), line(0, "Offen1"), line(1, "Offen2")),
         format!("{scan} 1 g {}", line(0, "Offen1")),
         format!("1 g {}3 Tr {}{scan}", line(0, "Offen1"), line(1, "Offen2")),
@@ -383,6 +388,10 @@ fn a_pdf_hides_text_in_the_colour_of_its_background_or_under_a_shape() {
     ];
     let mut cases = pages.map(|page| (page.clone(), pdf(&[page]))).to_vec();
     let page = line(0, "Offen1") + &line(1, "Geheim1");
+    let shaded = format!("{page}q 60 600 200 85 re W n /Gradient sh Q 1 g {}", line(2, "Offen2"));
+    cases.push((shaded.clone(), pdf(&[shaded])));
+    let form = format!("{}q 1 0 0 1 0 -30 cm /Form Do Q", line(0, "Offen1") + &line(1, "Geheim1"));
+    cases.push((form.clone(), pdf(&[form])));
     cases.push((
         page.clone(),
         pdf_with(&[page], "/Subtype /Square /IC [1 1 1] /Rect [60 665 260 685]"),
@@ -406,5 +415,5 @@ fn a_page_with_too_many_shapes_to_check_is_read_with_a_warning() {
     let slide = shape(0, &solid("bg1"), "", "a").repeat(10_001);
     let (report, server, _site) = served(&[("a.pptx", pptx(&[("", slide)], Vec::new()))], &[]);
     assert!(text(&server, "a.pptx").contains("a\n\na"));
-    report.has(0, "too many shapes to be checked for text that is hidden: 1");
+    report.has(0, "too intricate to be checked for text that no one sees: 1");
 }

@@ -13,11 +13,13 @@ use super::render::Renderer;
 use crate::marks::Position;
 use crate::symbols::{self, Font};
 use crate::xml::{self, Edits, attribute, child, name};
-use crate::{Extracted, Losses, Package, losses};
+use crate::{Extracted, Losses, Package, losses, sight};
 use unseen::{Templates, Unseen};
 
 /// `anydoc` runs all slides together, so each gets a first shape with this text.
 const START: &str = "\u{e000}";
+/// Each slide reads its layout, master and theme anew.
+const MAX_TEMPLATE_BYTES: usize = 256 << 20;
 const DRAWING: &str = "http://schemas.openxmlformats.org/drawingml/2006/main";
 
 pub fn read(mut package: Package, losses: &mut Losses) -> Result<Extracted> {
@@ -25,6 +27,7 @@ pub fn read(mut package: Package, losses: &mut Losses) -> Result<Extracted> {
     let presentation = package.part(&main)?;
     let relations = package.relations(&main)?;
     let mut are_shown = Vec::new();
+    let mut template_bytes = 0;
     // The order of the slides is this list's, not that of their file names.
     let presentation = xml::parse(&presentation)?;
     let list = child(presentation.root_element(), "sldIdLst");
@@ -34,14 +37,22 @@ pub fn read(mut package: Package, losses: &mut Losses) -> Result<Extracted> {
         let path = &slide.context("it is broken: a slide is missing")?.path;
         let mut is_shown = true;
         let layout = package.relations(path)?.into_iter().find(|own| own.kind == "slideLayout");
-        let templates = Templates::of(&package, layout.as_ref().map(|own| &*own.path))?;
+        let mut templates = None;
         let mut unseen = Unseen::default();
+        if template_bytes > MAX_TEMPLATE_BYTES {
+            unseen.warning = Some(sight::UNCHECKED);
+        } else if !losses.includes_hidden() {
+            // A slide whose layout is broken can still be read.
+            templates = Templates::of(&package, layout.as_ref().map(|own| &*own.path)).ok();
+            template_bytes += templates.as_ref().map_or(0, |own| own.size);
+            unseen.warning = templates.is_none().then_some(sight::UNCHECKED);
+        }
         package.mend(path, |node, edits| match name(node) {
             "sld" if node.parent_element().is_none() => {
                 is_shown = !matches!(attribute(node, "show"), Some("0" | "false"))
                     || !losses.hides("slides");
-                if is_shown && !losses.includes_hidden() {
-                    unseen = unseen::find(node, &templates, presentation.root_element());
+                if is_shown && let Some(templates) = &templates {
+                    unseen = unseen::find(node, templates, presentation.root_element());
                 }
             }
             "spTree" => mark_start(node, edits),

@@ -15,13 +15,15 @@ use crate::{Package, losses};
 
 /// A slide's layout and master, which many slides share.
 pub struct Templates {
+    /// The bytes that were read for them.
+    pub size: usize,
     texts: Vec<String>,
     theme: Theme,
 }
 
 impl Templates {
     pub fn of(package: &Package, layout: Option<&str>) -> Result<Self> {
-        let mut templates = Self { texts: Vec::new(), theme: Theme::default() };
+        let mut templates = Self { size: 0, texts: Vec::new(), theme: Theme::default() };
         let Some(layout) = layout else { return Ok(templates) };
         templates.texts.extend(package.optional(layout)?);
         if let Some(master) =
@@ -29,7 +31,10 @@ impl Templates {
         {
             templates.texts.extend(package.optional(&master.path)?);
             templates.theme = Theme::of(package, &master.path)?;
+            let themes = package.relations(&master.path)?.into_iter().filter(|own| own.kind == "theme");
+            templates.size = themes.take(1).filter_map(|own| package.bytes(&own.path)).map(<[u8]>::len).sum();
         }
+        templates.size += templates.texts.iter().map(String::len).sum::<usize>();
         Ok(templates)
     }
 }
@@ -139,7 +144,7 @@ impl<'a> Stage<'a> {
     fn judge(&self, size: Option<(f64, f64)>) -> Unseen {
         let mut unseen = Unseen::default();
         let slide = size.map(|size| Rect::from_origin_size((0.0, 0.0), size));
-        let is_crowded = sight::is_too_crowded(self.items.len(), self.shapes.len());
+        let is_crowded = sight::is_too_crowded(self.items.len(), &self.shapes);
         unseen.warning = is_crowded.then_some(sight::UNCHECKED);
         for Item { lineage, place, depth } in &self.items {
             let shape = lineage[0];
@@ -182,7 +187,8 @@ impl<'a> Stage<'a> {
         let own = self.design.fill(lineage, self.background);
         let has_table_style =
             shape.descendants().any(|own| ["tableStyleId", "tableStyle"].contains(&name(own)));
-        let usual = if has_table_style { Paint::Unknown } else { self.design.theme.colour("tx1") };
+        // Where a master gives its placeholders no colour, some programs pick one that shows.
+        let usual = if has_table_style || placeholder(shape).is_some() { Paint::Unknown } else { self.design.theme.colour("tx1") };
         for body in shape.descendants().filter(|own| name(*own) == "txBody") {
             let cell = body.parent().filter(|parent| name(*parent) == "tc");
             let fill = cell.and_then(|cell| self.design.theme.fill_in(property(cell, &["tcPr"])?));

@@ -146,7 +146,7 @@ impl Letter {
     /// The same for a letter that is painted again in its place.
     pub fn key(&self) -> (&str, [i64; 2]) {
         let Point { x, y } = self.core.center();
-        (&self.text, [x, y].map(|place| (8.0 * place / self.size).round() as i64))
+        (&self.text, [x, y].map(|place| (20.0 * place / self.size).round() as i64))
     }
 
     pub fn bounds(&self) -> Rect {

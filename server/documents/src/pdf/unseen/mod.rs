@@ -8,7 +8,7 @@ mod resources;
 
 use std::collections::HashSet;
 
-use kurbo::Rect;
+use kurbo::{Point, Rect};
 use pdf_oxide::PdfDocument;
 use pdf_oxide::annotations::Annotation;
 use pdf_oxide::layout::TextSpan;
@@ -30,7 +30,7 @@ pub fn without(
     }
     let mut page = painter::paint(document, index);
     page.shapes.extend(annotations.iter().flat_map(covers));
-    if page.is_cut_short || sight::is_too_crowded(page.letters.len(), page.shapes.len()) {
+    if page.is_cut_short || sight::is_too_crowded(page.letters.len(), &page.shapes) {
         losses.on_page(sight::UNCHECKED, index + 1);
         return None;
     }
@@ -71,11 +71,17 @@ fn hidden_as(letter: &Letter, shapes: &[Shape]) -> Option<&'static str> {
     // Some scanners put the recognised text under the picture that shows it.
     let is_scan = |shape: &Shape| shape.paint == Paint::Unknown && shape.fills(letter.core);
     let scan = in_front.iter().rposition(is_scan);
+    // A gradient may be painted as many thin strips.
+    let is_covered = |step: u8| {
+        let Rect { x0, y0, x1, y1 } = letter.core;
+        let point = Point::new(x0, y0).lerp(Point::new(x1, y1), f64::from(step) / 4.0);
+        sight::is_covered(Rect::from_points(point, point), &in_front[scan.unwrap_or(0)..])
+    };
     if letter.text.trim().is_empty() {
         None
     } else if letter.is_switched_off {
         Some("text")
-    } else if sight::is_covered(letter.core, &in_front[scan.unwrap_or(0)..]) {
+    } else if (0..=4).all(is_covered) {
         Some(losses::COVERED_TEXT)
     } else if scan.is_some() {
         None

@@ -200,11 +200,9 @@ impl Painter<'_> {
                         brush.clip_to(path.as_clip());
                     }
                 }
-                PaintShading { .. } if !is_off => {
-                    self.add(
-                        [Shape { paint: Paint::Unknown, bounds: brush.clip, outline: Vec::new() }],
-                        &brush,
-                    );
+                PaintShading { name } if !is_off => {
+                    let ink = Ink { paint: resources.gradient(self.document, name), ..brush.fill };
+                    self.add([paths::polygon(&sight::corners(brush.clip), brush.paint(ink))], &brush);
                 }
                 InlineImage { .. } if !is_off => self.picture(&brush, true),
                 Do { name } => {

@@ -6,8 +6,6 @@ use pdf_oxide::content::Operator;
 use crate::pdf::rules::NEAR;
 use crate::sight::{self, Paint, Shape};
 
-/// A figure with more is a drawing, which hides nothing.
-const MAX_CORNERS: usize = 40;
 /// A figure's holes are among so many of its neighbours in the path.
 const NEIGHBOURS: usize = 32;
 
@@ -21,8 +19,7 @@ pub fn around(points: impl IntoIterator<Item = Point>) -> Rect {
 }
 
 pub fn polygon(corners: &[Point], paint: Paint) -> Shape {
-    let outline = if corners.len() > MAX_CORNERS { Vec::new() } else { corners.to_vec() };
-    Shape { paint, bounds: around(corners.iter().copied()), outline }
+    Shape { paint, bounds: around(corners.iter().copied()), outline: corners.to_vec() }
 }
 
 impl Path {

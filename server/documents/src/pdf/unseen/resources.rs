@@ -90,7 +90,7 @@ impl Resources {
         let list = |kind| Some((kind, entry(document, &all, kind)?.as_dict()?.clone()));
         Some(Self {
             fonts: extractor.get_font_set().into_iter().collect(),
-            named: ["XObject", "ExtGState", "ColorSpace", "Properties"]
+            named: ["XObject", "ExtGState", "ColorSpace", "Properties", "Shading"]
                 .into_iter()
                 .filter_map(list)
                 .collect(),
@@ -100,6 +100,16 @@ impl Resources {
     /// It may be a reference.
     pub fn get(&self, kind: &str, name: &str) -> Option<&Object> {
         self.named.get(kind)?.get(name)
+    }
+
+    /// A gradient along a line fills all that is not clipped, if it goes on at both ends.
+    pub fn gradient(&self, document: &PdfDocument, name: &str) -> Paint {
+        let gradient = self.get("Shading", name).and_then(|own| document.resolve_object(own).ok());
+        let setting = |key| entry(document, gradient.as_ref()?, key);
+        let is_endless = setting("ShadingType") == Some(Object::Integer(2))
+            && setting("Extend") == Some(Object::Array(vec![Object::Boolean(true); 2]))
+            && setting("BBox").is_none();
+        if is_endless { Paint::Opaque } else { Paint::Unknown }
     }
 
     pub fn space(&self, document: &PdfDocument, name: &str) -> Space {
