@@ -145,8 +145,7 @@ pub fn backdrop(area: Rect, paper: Paint, shapes: &[Shape]) -> Paint {
 }
 
 /// The warning for a page that [`is_too_crowded`].
-pub const UNCHECKED: &str =
-    "these pages are too intricate to be checked for text that no one sees";
+pub const UNCHECKED: &str = "these pages are too intricate to be checked for text that no one sees";
 
 pub fn is_too_crowded(texts: usize, shapes: &[Shape]) -> bool {
     texts.saturating_mul(shapes.iter().map(|shape| 1 + shape.outline.len()).sum()) > MAX_COMPARISONS

@@ -153,10 +153,20 @@ pub fn raw(glyphs: &[&Glyph]) -> String {
     glyphs.iter().map(|glyph| glyph.raw).collect()
 }
 
-/// Line by line, as they stand.
+/// Line by line, but without the hyphens between two lines, as `pdf_oxide` gives a text.
 pub fn lines(glyphs: &[&Glyph]) -> String {
-    let line = |line| words(line).into_iter().map(raw).collect::<Vec<_>>().join(" ");
-    glyphs.chunk_by(|a, b| a.is_on_line_of(b)).map(line).collect::<Vec<_>>().join("\n")
+    let words = words(glyphs);
+    let mut text = String::new();
+    for (nth, word) in words.iter().enumerate() {
+        let next = words.get(nth + 1).copied().unwrap_or_default();
+        text += &raw(word);
+        if is_divided(word, next) {
+            text.pop();
+        } else if let Some((last, first)) = word.last().zip(next.first()) {
+            text.push(if last.is_on_line_of(first) { ' ' } else { '\n' });
+        }
+    }
+    text
 }
 
 /// As one line of text.

@@ -387,6 +387,8 @@ fn a_pdf_hides_text_in_the_colour_of_its_background_or_under_a_shape() {
         format!("{}1 g 50 600 300 200 re 55 605 290 190 re f*", line(0, "Offen1")),
     ];
     let mut cases = pages.map(|page| (page.clone(), pdf(&[page]))).to_vec();
+    let divided = format!("{}{}1 g {}", line(0, "Offen-"), line(1, "heit"), line(2, "Geheim1"));
+    cases.push(("Offenheit Geheim1".into(), pdf(&[divided])));
     let page = line(0, "Offen1") + &line(1, "Geheim1");
     let shaded = format!("{page}q 60 600 200 85 re W n /Gradient sh Q 1 g {}", line(2, "Offen2"));
     cases.push((shaded.clone(), pdf(&[shaded])));

@@ -31,8 +31,10 @@ impl Templates {
         {
             templates.texts.extend(package.optional(&master.path)?);
             templates.theme = Theme::of(package, &master.path)?;
-            let themes = package.relations(&master.path)?.into_iter().filter(|own| own.kind == "theme");
-            templates.size = themes.take(1).filter_map(|own| package.bytes(&own.path)).map(<[u8]>::len).sum();
+            let themes =
+                package.relations(&master.path)?.into_iter().filter(|own| own.kind == "theme");
+            templates.size =
+                themes.take(1).filter_map(|own| package.bytes(&own.path)).map(<[u8]>::len).sum();
         }
         templates.size += templates.texts.iter().map(String::len).sum::<usize>();
         Ok(templates)
@@ -188,7 +190,11 @@ impl<'a> Stage<'a> {
         let has_table_style =
             shape.descendants().any(|own| ["tableStyleId", "tableStyle"].contains(&name(own)));
         // Where a master gives its placeholders no colour, some programs pick one that shows.
-        let usual = if has_table_style || placeholder(shape).is_some() { Paint::Unknown } else { self.design.theme.colour("tx1") };
+        let usual = if has_table_style || placeholder(shape).is_some() {
+            Paint::Unknown
+        } else {
+            self.design.theme.colour("tx1")
+        };
         for body in shape.descendants().filter(|own| name(*own) == "txBody") {
             let cell = body.parent().filter(|parent| name(*parent) == "tc");
             let fill = cell.and_then(|cell| self.design.theme.fill_in(property(cell, &["tcPr"])?));

@@ -202,7 +202,10 @@ impl Painter<'_> {
                 }
                 PaintShading { name } if !is_off => {
                     let ink = Ink { paint: resources.gradient(self.document, name), ..brush.fill };
-                    self.add([paths::polygon(&sight::corners(brush.clip), brush.paint(ink))], &brush);
+                    self.add(
+                        [paths::polygon(&sight::corners(brush.clip), brush.paint(ink))],
+                        &brush,
+                    );
                 }
                 InlineImage { .. } if !is_off => self.picture(&brush, true),
                 Do { name } => {
