@@ -93,7 +93,7 @@ pub fn of(spans: &[TextSpan], rules: &Rules, losses: &mut Losses) -> Vec<Glyph> 
                 None
             };
             // The next one may stand far away, in another cell.
-            let x = left(nth) + (left(nth + 1) - left(nth)).clamp(0.0, size) / 2.0;
+            let x = left(nth) + (left(nth + 1) - left(nth)).min(size).max(0.0) / 2.0;
             let is_struck = strokes.iter().any(|rule| (rule.start..rule.end).contains(&x));
             glyphs.push(Glyph {
                 raw,

@@ -43,6 +43,13 @@ fn two_columns_stay_apart_and_a_table_without_lines_is_announced() {
 }
 
 #[test]
+fn a_font_may_have_a_negative_size() {
+    let page = "BT /F -10 Tf -1 0 0 -1 70 700 Tm (Rechnung) Tj ET".to_owned();
+    let (_, server, _site) = served(&[("a.pdf", pdf(&[page]))], &[]);
+    shows(&server, "a.pdf", &["Rechnung"], &[]);
+}
+
+#[test]
 fn a_scan_is_not_taken_for_its_stamp() {
     let scan = "q 595 0 0 842 0 0 cm /Scan Do Q\n".to_owned();
     let stamped = scan.clone() + &at(40, 15, "Gescannt am 03.03.2026");
