@@ -59,6 +59,19 @@ test("errors carry every diagnostic with its repairs", () => {
   );
 });
 
+test("a span is the place in the string, also behind other alphabets", () => {
+  const warned = 'city = "Köln 😀" and amount > "1000"';
+  assert.equal(warned.slice(...new Filter(warned).warnings()[0].span), '> "1000"');
+  const faulty = '{"😀": 1,\n "größe": {"$nin": [1]}, "a.b": 2}';
+  assert.throws(
+    () => new Filter(faulty),
+    ({ diagnostics }) => {
+      assert.deepEqual(diagnostics.map(({ span }) => faulty.slice(...span)), ['"$nin"', '"a.b"']);
+      return true;
+    },
+  );
+});
+
 test("explain gives the meaning and warnings", () => {
   const filter = new Filter({ amount: { $gt: "1000" } });
   const { meaning, warnings, counts } = filter.explain();

@@ -15,6 +15,8 @@ export interface Diagnostic {
   readonly message: string;
   /** A JSON Pointer into the filter. */
   readonly pointer: string;
+  /** If the filter was given as a string, the place in it, as `slice` takes it. */
+  readonly span?: readonly [start: number, end: number];
   readonly help: string | null;
   readonly fixes: readonly Fix[];
 }

@@ -109,10 +109,17 @@ pub(crate) fn report_all(diagnostics: &[Diagnostic], text: &str) -> Value {
             "message": message(diagnostic, text),
             "help": diagnostic.help(),
             "pointer": diagnostic.pointer(),
+            "span": utf16_span(diagnostic, text),
             "fixes": fixes,
         })
     };
     diagnostics.iter().map(report).collect()
+}
+
+/// The place in the units by which JavaScript indexes a string.
+fn utf16_span(diagnostic: &Diagnostic, text: &str) -> [usize; 2] {
+    let bytes = diagnostic.span().range();
+    [bytes.start, bytes.end].map(|at| text[..text.floor_char_boundary(at)].encode_utf16().count())
 }
 
 /// Text that does not parse has no pointer, so its message names the place.
