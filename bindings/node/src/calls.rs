@@ -30,6 +30,7 @@ pub(crate) fn run(name: &str, arguments: &[Argument<'_>]) -> Result<Answer, Fail
         ("filter.explain", [Filter(filter), Text(options), Texts(documents), Number(now)]) => {
             filter.explain(options, Some(documents), *now as i64)?.into()
         }
+        ("filter.trace", [Filter(filter), Text(document)]) => filter.trace(document)?.into(),
         ("filter.warnings", [Filter(filter), Text(options), Number(now)]) => {
             filter.warnings(options, *now as i64)?.into()
         }

@@ -98,6 +98,17 @@ test("explain counts what each clause keeps", () => {
   ]);
 });
 
+test("a trace says how each clause judged one document", () => {
+  const filter = new Filter('status != "draft" and id < 9007199254740993');
+  const { holds, parts } = filter.trace({ id: 9007199254740993n, unread: NaN });
+  assert.equal(holds, false);
+  assert.deepEqual(parts, [
+    { clause: 'status != "draft"', holds: true, field: "status", stored: null, parts: [] },
+    { clause: "id < 9007199254740993", holds: false, field: "id", stored: "9007199254740993", parts: [] },
+  ]);
+  assert.throws(() => filter.trace({ id: NaN }), { name: "DocumentError", pointer: "/id" });
+});
+
 test("explain says which document is faulty", () => {
   for (const value of [NaN, "\0"]) {
     assert.throws(() => new Filter({ "a/b": 1 }).explain({ documents: [{}, { "a/b": value }] }), {

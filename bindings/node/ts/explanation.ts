@@ -47,3 +47,14 @@ export interface Clause {
   readonly empties: boolean;
   readonly parts: readonly Clause[];
 }
+
+/** How one clause judged one document. */
+export interface Trace {
+  readonly clause: string;
+  readonly holds: boolean;
+  /** Null unless the clause is a condition. */
+  readonly field: string | null;
+  /** What the field holds, as JSON that is cut short. Null if it is missing. */
+  readonly stored: string | null;
+  readonly parts: readonly Trace[];
+}

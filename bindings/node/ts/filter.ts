@@ -3,7 +3,7 @@
 import { type Comparison, type ReasonOptions, readComparison } from "./comparison.js";
 import { clockMicros } from "./dates.js";
 import type { Diagnostic } from "./errors.js";
-import type { CheckOptions, ExplainOptions, Explanation, FieldOptions } from "./explanation.js";
+import type { CheckOptions, ExplainOptions, Explanation, FieldOptions, Trace } from "./explanation.js";
 import { readJson } from "./read-json.js";
 import { type DiagnosticReport, readDiagnostic } from "./reports.js";
 import type { Handle } from "./wasm/calls.js";
@@ -93,6 +93,16 @@ export class Filter {
       call("filter.explain", this.#handle, settings, texts, clockMicros(now)),
     );
     return { ...report, warnings: report.warnings.map(readDiagnostic) };
+  }
+
+  /**
+   * Why the document passes or does not, clause by clause.
+   *
+   * @throws {DocumentError}
+   */
+  trace(document: object): Trace {
+    const json = documentJson(isPlainObject(document) ? pick(document, this.fields) : document);
+    return JSON.parse(call("filter.trace", this.#handle, json));
   }
 
   /** What is suspicious in the filter, with repairs. Ordinary filters get none. */

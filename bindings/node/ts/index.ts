@@ -10,7 +10,7 @@ export {
   ScopeError,
   UntranslatableError,
 } from "./errors.js";
-export type { CheckOptions, Clause, Counts, ExplainOptions, Explanation, FieldOptions } from "./explanation.js";
+export type { CheckOptions, Clause, Counts, ExplainOptions, Explanation, FieldOptions, Trace } from "./explanation.js";
 export { Filter } from "./filter.js";
 export { type PlainValues, Scope, type ScopeOptions } from "./scope.js";
 export {

@@ -34,6 +34,12 @@ impl Filter {
         Ok(json!({"meaning": meaning, "warnings": warnings, "counts": counts}).to_string())
     }
 
+    /// Gives how each clause judges one document.
+    pub fn trace(&self, document: &str) -> Result<String, Failure> {
+        let document = document::read(document)?;
+        Ok(json!(explain::trace(self.core(), document.as_value())).to_string())
+    }
+
     /// Gives only the list of warnings. The options are `schema` and `columns`.
     pub fn warnings(&self, options: &str, now: i64) -> Result<String, Failure> {
         let warnings =

@@ -37,6 +37,7 @@ export interface Makers {
 export interface Calls {
   "filter.matches"(filter: Filter, document: string): boolean;
   "filter.explain"(filter: Filter, options: string, documents: string[] | undefined, now: number): string;
+  "filter.trace"(filter: Filter, document: string): string;
   "filter.warnings"(filter: Filter, options: string, now: number): string;
   "filter.check"(filter: Filter, options: string, now: number): void;
   "filter.example"(filter: Filter, options: string): string;
