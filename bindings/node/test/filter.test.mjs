@@ -98,6 +98,12 @@ test("explain counts what each clause keeps", () => {
   ]);
 });
 
+test("explain suggests the name of a field whose values it does not read", () => {
+  const documents = [{ year: undefined, yeas: undefined, "\0": 1 }, { year: NaN }, { year: 2024 }];
+  const [warning] = new Filter("yaer = 2024").explain({ documents }).warnings;
+  assert.deepEqual(warning.fixes.map(({ filter }) => `${filter}`), ["year = 2024"]);
+});
+
 test("a trace says how each clause judged one document", () => {
   const filter = new Filter('status != "draft" and id < 9007199254740993');
   const { holds, parts } = filter.trace({ id: 9007199254740993n, unread: NaN });

@@ -8,7 +8,7 @@ import { readJson } from "./read-json.js";
 import { type DiagnosticReport, readDiagnostic } from "./reports.js";
 import type { Handle } from "./wasm/calls.js";
 import { call, make } from "./wasm/handles.js";
-import { documentJson, filterJson, filterText, isPlainObject, optionsJson, surveyedJson } from "./write-json.js";
+import { analysedJson, documentJson, filterJson, filterText, isPlainObject, optionsJson } from "./write-json.js";
 
 /** Carries a filter that the module made through the public constructor. */
 class Parsed {
@@ -87,7 +87,7 @@ export class Filter {
 
   /** Says what the filter means and what is suspicious in it. */
   explain({ documents, now, ...options }: ExplainOptions = {}): Explanation {
-    const texts = documents ? [...documents].map((each, at) => surveyedJson(each, at, this.fields)) : undefined;
+    const texts = documents ? analysedJson(documents, this.fields) : undefined;
     const settings = optionsJson(options);
     const report: Omit<Explanation, "warnings"> & { warnings: DiagnosticReport[] } = JSON.parse(
       call("filter.explain", this.#handle, settings, texts, clockMicros(now)),

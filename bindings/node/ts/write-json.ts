@@ -61,18 +61,30 @@ export function documentJson(value: unknown, index?: number): string {
   }).write(value);
 }
 
-/**
- * Like `documentJson`, but only the `named` fields must have values that can be stored. Any other
- * that does not is written as `{}`: present, and without a value.
- */
-export function surveyedJson(document: unknown, index: number, named: readonly string[] = []): string {
+/** Like `documentJson`, but a value that cannot be stored is written as `{}`: present, and without a value. */
+export function surveyedJson(document: unknown, index: number): string {
   if (!isPlainObject(document)) return documentJson(document, index);
-  const entries = Object.entries(document).map(([key, value]) =>
-    named.includes(key)
-      ? documentJson({ [key]: value }, index).slice(1, -1)
-      : (storableEntry(key, value) ?? storableEntry(key, {})),
-  );
+  const entries = Object.entries(document).map(([key, value]) => storableEntry(key, value) ?? storableEntry(key, {}));
   return `{${entries.filter(Boolean).join(",")}}`;
+}
+
+/** The documents with the values of the `named` fields. Of the others only the names count, and each is written once. */
+export function analysedJson(documents: Iterable<unknown>, named: readonly string[]): string[] {
+  const isNamed = new Set(named);
+  const seen = new Set<string>();
+  return Array.from(documents, (document, index) => {
+    if (!isPlainObject(document)) return documentJson(document, index);
+    const entries: [string, unknown][] = [];
+    for (const key of Object.keys(document)) {
+      if (isNamed.has(key)) {
+        entries.push([key, document[key]]);
+      } else if (!seen.has(key) && document[key] !== undefined) {
+        seen.add(key);
+        if (storableEntry(key, null) !== undefined) entries.push([key, null]);
+      }
+    }
+    return documentJson(Object.fromEntries(entries), index);
+  });
 }
 
 function storableEntry(key: string, value: unknown): string | undefined {
