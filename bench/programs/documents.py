@@ -1,11 +1,12 @@
-"""Ingest by format beside another build, and the memory and time that large files take.
+"""Ingest by format beside MarkItDown, and the memory and time that large files take.
 
-    documents.py FOLDER_OF_BINARIES [OTHER_SERVER]
+    documents.py FOLDER_OF_BINARIES
 
 It needs LibreOffice, which writes the office files, and GNU time.
 """
 
 import json
+import math
 import random
 import shutil
 import subprocess
@@ -14,10 +15,11 @@ import tempfile
 import time
 from pathlib import Path
 
+from markitdown import MarkItDown
 from serving import Client
 from vector_data import vocabulary
 
-COPIES = 20
+COPIES = 10
 CHOOSE = random.Random(1)
 WORDS = vocabulary()[:5000]
 
@@ -52,7 +54,8 @@ def write_samples(folder: Path) -> list[Path]:
         ["--infilter=CSV:59,34,76,1,,1031,false,true", "--convert-to", "xlsx", "a.csv"],
     ):
         subprocess.run([*office, *arguments], cwd=folder, check=True, capture_output=True)
-    return sorted(folder.glob("a.*"))
+    # The peer does not read ODT.
+    return sorted(path for path in folder.glob("a.*") if path.suffix != ".odt")
 
 
 def ingest(server: str, path: Path, data: Path) -> tuple[float, int]:
@@ -64,21 +67,27 @@ def ingest(server: str, path: Path, data: Path) -> tuple[float, int]:
     return time.perf_counter() - start, int(peak.read_text()) // 1000
 
 
-def by_format(servers: list[str], folder: Path) -> None:
-    print("| Format | Seconds, by build | Ratio to the last |\n|---|--:|--:|")
+def convert(share: Path) -> float:
+    """The seconds that the peer takes to give Markdown, which it neither splits nor stores."""
+    peer = MarkItDown()
+    start = time.perf_counter()
+    for path in share.iterdir():
+        peer.convert(path)
+    return time.perf_counter() - start
+
+
+def by_format(server: str, folder: Path) -> None:
+    print("| Format | Our seconds | MarkItDown takes |\n|---|--:|--:|")
     for sample in write_samples(folder):
         share = folder / sample.suffix[1:]
         share.mkdir()
         for n in range(COPIES):
             shutil.copy(sample, share / f"{n}{sample.suffix}")
-        best = [float("inf")] * len(servers)
-        for turn in range(3 * len(servers)):
-            nth = turn % len(servers)
-            best[nth] = min(
-                best[nth], ingest(servers[nth], share, folder / f"{share.name}{turn}")[0]
-            )
-        seconds_each = ", ".join(f"{own:.2f}" for own in best)
-        print(f"| {share.name} | {seconds_each} | {best[0] / best[-1]:.2f} |", flush=True)
+        ours = theirs = math.inf
+        for turn in range(3):
+            ours = min(ours, ingest(server, share, folder / f"{share.name}{turn}")[0])
+            theirs = min(theirs, convert(share))
+        print(f"| {share.name} | {ours:.2f} | {theirs / ours:.1f} |", flush=True)
 
 
 def peak_of(client: Client) -> int:
@@ -86,33 +95,28 @@ def peak_of(client: Client) -> int:
     return int(status.split("VmHWM:")[1].split()[0]) // 1000
 
 
-def large_files(servers: list[str], folder: Path) -> None:
+def large_files(server: str, folder: Path) -> None:
     (folder / "t.csv").write_text(table(1_000_000))
     with (folder / "c.jsonl").open("w") as file:
         for n in range(300_000):
             print(json.dumps({"source": str(n // 10), "content": words(110)}), file=file)
-    print("\n| Build | Work | Seconds | Peak MB |\n|---|---|--:|--:|")
-    for nth, server in enumerate(servers):
-        for path in (folder / "c.jsonl", folder / "t.csv"):
-            data = folder / f"large{nth}{path.suffix[1:]}"
-            seconds, peak = ingest(server, path, data)
-            size = path.stat().st_size // 10**6
-            print(f"| {nth} | {path.name}, {size} MB | {seconds:.1f} | {peak} |")
-        client, times = Client([server, "serve", "--data", str(data)]), []
-        for _ in range(3):
-            start = time.perf_counter()
-            assert "[1000000]" in client.call("execute_sql", sql="SELECT count(*) FROM t")
-            times.append(time.perf_counter() - start)
-        print(
-            f"| {nth} | count(*), the server's own memory | {min(times):.2f} | {peak_of(client)} |",
-            flush=True,
-        )
+    print("\n| Work | Seconds | Peak MB |\n|---|--:|--:|")
+    for path in (folder / "c.jsonl", folder / "t.csv"):
+        data = folder / f"large-{path.suffix[1:]}"
+        seconds, peak = ingest(server, path, data)
+        print(f"| {path.name}, {path.stat().st_size // 10**6} MB | {seconds:.1f} | {peak} |")
+    client, times = Client([server, "serve", "--data", str(data)]), []
+    for _ in range(3):
+        start = time.perf_counter()
+        assert "[1000000]" in client.call("execute_sql", sql="SELECT count(*) FROM t")
+        times.append(time.perf_counter() - start)
+    print(f"| count(*), the server's own memory | {min(times):.2f} | {peak_of(client)} |")
 
 
-def main(binaries: str, *other: str) -> None:
+def main(binaries: str) -> None:
     with tempfile.TemporaryDirectory() as folder:
         for measure in (by_format, large_files):
-            measure([f"{binaries}/filterc-server", *other], Path(folder))
+            measure(f"{binaries}/filterc-server", Path(folder))
 
 
 if __name__ == "__main__":

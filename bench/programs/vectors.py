@@ -1,6 +1,6 @@
 """The server's filtered top 10 beside sqlite-vec and pgvector's exact scan, with recall.
 
-    vectors.py FOLDER_OF_BINARIES CHUNKS [OTHER_SERVER]
+    vectors.py FOLDER_OF_BINARIES CHUNKS
 
 All do the same job: have the query embedded by one endpoint, then fetch the ten nearest chunks
 that pass, with their text.
@@ -150,18 +150,14 @@ def compare(contenders: dict[str, Search], count: int, filters: list[tuple[str, 
             print(f"| {case} | {name} | {figures} |", flush=True)
 
 
-def main(binaries: str, chunks: str, other: str = "") -> None:
+def main(binaries: str, chunks: str) -> None:
     server, count = f"{binaries}/filterc-server", int(chunks)
     with Endpoint() as endpoint, tempfile.TemporaryDirectory() as name, scratch_database() as url:
         folder, serve = Path(name), [server, "serve", "--data", f"{name}/data"]
         ingest(server, folder, f"{name}/data", count, endpoint)
         print(f"From start to the first answer: {start_up(serve):.0f} ms\n")
-        ours = {"embedded store": nearest(Client(serve))}
-        if other:
-            ingest(other, folder, f"{name}/other", count, endpoint)
-            theirs = nearest(Client([other, "serve", "--data", f"{name}/other"]))
-            compare(ours | {"other build": theirs}, count, [EVERYTHING])
-        contenders = ours | {
+        contenders = {
+            "embedded store": nearest(Client(serve)),
             "sqlite-vec": with_sqlite_vec(folder, count, endpoint),
             "pgvector": with_pgvector(url, count, endpoint),
         }

@@ -1,7 +1,7 @@
 //! Works out which time words such as `now-30d` or `last week` stand for. Days are those of UTC.
 
+use jiff::Unit;
 use jiff::civil::Date;
-use jiff::{Span, Unit};
 
 use super::date_words::words;
 use crate::schema::{TimestampFormat, civil_time, micros_of};
@@ -115,19 +115,30 @@ fn step(word: &str) -> Option<Step> {
     Some(Step { unit: *unit, size: *size })
 }
 
+/// It does without jiff's `Span`, whose error messages would be 3% of the WebAssembly module.
 fn moved(instant: i64, step: Step, count: i64) -> Option<i64> {
     let amount = count.checked_mul(step.size)?;
-    let span = match step.unit {
-        Unit::Year => Span::new().try_years(amount),
-        Unit::Month => Span::new().try_months(amount),
-        Unit::Week => Span::new().try_weeks(amount),
-        Unit::Day => Span::new().try_days(amount),
-        Unit::Hour => Span::new().try_hours(amount),
-        Unit::Minute => Span::new().try_minutes(amount),
-        _ => Span::new().try_seconds(amount),
+    let by_seconds = |seconds: i64| instant.checked_add(amount.checked_mul(seconds * 1_000_000)?);
+    let moved = match step.unit {
+        Unit::Year => moved_by_months(instant, amount.checked_mul(12)?),
+        Unit::Month => moved_by_months(instant, amount),
+        Unit::Week => by_seconds(7 * 86_400),
+        Unit::Day => by_seconds(86_400),
+        Unit::Hour => by_seconds(3_600),
+        Unit::Minute => by_seconds(60),
+        _ => by_seconds(1),
     };
-    let moved = micros_of(civil_time(instant).checked_add(span.ok()?).ok()?);
-    TimestampFormat::INSTANTS.contains(&moved).then_some(moved)
+    moved.filter(|moved| TimestampFormat::INSTANTS.contains(moved))
+}
+
+/// A day that the other month lacks becomes its last.
+fn moved_by_months(instant: i64, count: i64) -> Option<i64> {
+    let at = civil_time(instant);
+    let months = count.checked_add(12 * i64::from(at.year()) + i64::from(at.month() - 1))?;
+    let year = i16::try_from(months.div_euclid(12)).ok()?;
+    let month = months.rem_euclid(12) as i8 + 1;
+    let day = at.day().min(Date::new(year, month, 1).ok()?.days_in_month());
+    Some(micros_of(Date::new(year, month, day).ok()?.to_datetime(at.time())))
 }
 
 fn day_of(instant: i64) -> Option<Meant> {
@@ -147,13 +158,14 @@ fn around(meant: Meant, step: Step) -> Option<Meant> {
 fn period(instant: i64, step: Step, offset: i64) -> Option<Meant> {
     let day = civil_time(instant).date();
     let start = match step.unit {
-        Unit::Year => day.first_of_year(),
+        Unit::Year => Date::new(day.year(), 1, 1).ok()?,
         Unit::Month => {
-            let into_quarter = i64::from(day.month() - 1) % step.size;
-            day.first_of_month().checked_sub(Span::new().months(into_quarter)).ok()?
+            let into_quarter = (day.month() - 1) % step.size as i8;
+            Date::new(day.year(), day.month() - into_quarter, 1).ok()?
         }
         Unit::Week => {
-            day.checked_sub(Span::new().days(day.weekday().to_monday_zero_offset())).ok()?
+            let since_monday = i64::from(day.weekday().to_monday_zero_offset());
+            civil_time(moved(instant, DAY, -since_monday)?).date()
         }
         Unit::Day => day,
         _ => return None,

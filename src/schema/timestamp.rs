@@ -4,8 +4,9 @@ use std::fmt;
 use std::ops::Range;
 use std::str::FromStr;
 
-use jiff::SignedDuration;
+use jiff::Timestamp;
 use jiff::civil::{self, DateTime};
+use jiff::tz::Offset;
 
 use super::SchemaError;
 use crate::Scalar;
@@ -152,8 +153,12 @@ fn digits<N: TryFrom<u32>>(text: &[u8]) -> Option<N> {
 /// The UTC time of an instant, or the nearest within the years 0000 to 9999.
 pub(crate) fn civil_time(micros: i64) -> DateTime {
     let instants = TimestampFormat::INSTANTS;
-    EPOCH
-        .saturating_add(SignedDuration::from_micros(micros.clamp(instants.start, instants.end - 1)))
+    let instant = micros.clamp(instants.start, instants.end - 1);
+    // The calendar repeats after 400 years, and so much earlier every instant is a `Timestamp`.
+    let earlier = Timestamp::from_microsecond(instant - 146_097 * MICROS_PER_DAY);
+    let earlier = Offset::UTC.to_datetime(earlier.unwrap_or_default());
+    let date = civil::Date::new(earlier.year() + 400, earlier.month(), earlier.day());
+    date.unwrap_or_default().to_datetime(earlier.time())
 }
 
 /// Microseconds since 1970 of a UTC time.

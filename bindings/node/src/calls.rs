@@ -1,11 +1,12 @@
-//! Every call that JavaScript can make. `ts/wasm/calls.ts` declares the same list.
+//! Every call that JavaScript can make. `ts/wasm/calls.ts` declares the same list, but for `Index`.
 
 use filterc_bindings::{self as shared, Failure};
 use serde_json::json;
 
 use crate::request::Argument::{
-    self, Absent, Filter, Flag, Number, Schema, Scope, Target, Text, Texts, Tool,
+    self, Absent, Bytes, Filter, Flag, Index, Number, Schema, Scope, Target, Text, Texts, Tool,
 };
+use crate::request::unreadable;
 use crate::slots::Value;
 
 pub(crate) enum Answer {
@@ -17,6 +18,9 @@ pub(crate) enum Answer {
 
 pub(crate) fn run(name: &str, arguments: &[Argument<'_>]) -> Result<Answer, Failure> {
     Ok(match (name, arguments) {
+        ("filter.test", [Filter(filter), Number(count), Bytes(documents)]) => {
+            filterc_packed::test(filter, *count as usize, documents).ok_or_else(unreadable)?.into()
+        }
         ("filter.matches", [Filter(filter), Text(document)]) => filter.matches(document)?.into(),
         ("filter.parse", [Text(text)]) => shared::Filter::parse(text)?.into(),
         ("filter.fromJson", [Text(text)]) => shared::Filter::from_json(text)?.into(),
@@ -49,7 +53,19 @@ pub(crate) fn run(name: &str, arguments: &[Argument<'_>]) -> Result<Answer, Fail
         ("filter.json", [Filter(filter)]) => filter.core().to_json().into(),
         ("filter.text", [Filter(filter)]) => filter.core().to_string().into(),
 
-        ("scope.mayRead", [Scope(scope), Text(metadata)]) => scope.may_read(metadata)?.into(),
+        ("index.open", []) => Answer::Made(Value::Index(Default::default())),
+        ("index.insert", [Index(index), Text(document)]) => {
+            index.borrow_mut().insert(document)?.to_string().into()
+        }
+        ("index.remove", [Index(index), Number(id)]) => {
+            index.borrow_mut().remove(*id as usize).into()
+        }
+        ("index.select", [Index(index), Text(filter)]) => {
+            let ids = index.borrow().select(&shared::Filter::from_json(filter)?);
+            serde_json::to_string(&ids).map_err(Failure::in_argument)?.into()
+        }
+        ("index.size", [Index(index)]) => index.borrow().len().to_string().into(),
+
         ("scope.fromValues", [Text(json)]) => shared::Scope::from_values(json)?.into(),
         ("scope.fromFilter", [Filter(filter)]) => shared::Scope::from_filter(filter)?.into(),
         ("scope.unrestricted", []) => shared::Scope::unrestricted().into(),

@@ -1,6 +1,9 @@
 //! Reads what `ts/wasm/request.ts` writes: a call's name, then each argument after a byte for its type.
 
-use filterc_bindings::{Failure, Filter, Scope, ScopeSchema, Target, Tool};
+use std::cell::RefCell;
+
+use filterc_bindings::{Failure, Filter, Index, Scope, ScopeSchema, Target, Tool};
+use filterc_packed::Reader;
 
 use crate::slots::{Slots, Value};
 
@@ -10,7 +13,9 @@ pub(crate) enum Argument<'a> {
     Number(f64),
     Text(&'a str),
     Texts(Vec<String>),
+    Bytes(&'a [u8]),
     Filter(&'a Filter),
+    Index(&'a RefCell<Index>),
     Schema(&'a ScopeSchema),
     Scope(&'a Scope),
     Target(&'a Target),
@@ -21,59 +26,43 @@ pub(crate) fn read<'a>(
     bytes: &'a [u8],
     slots: &'a Slots,
 ) -> Result<(&'a str, Vec<Argument<'a>>), Failure> {
-    let mut reader = Reader { rest: bytes, slots };
-    reader.request().ok_or_else(|| Failure::in_argument("the module cannot read this request"))
+    request(&mut Reader::new(bytes), slots).ok_or_else(unreadable)
 }
 
-struct Reader<'a> {
-    rest: &'a [u8],
-    slots: &'a Slots,
+pub(crate) fn unreadable() -> Failure {
+    Failure::in_argument("the module cannot read this request")
 }
 
-impl<'a> Reader<'a> {
-    fn request(&mut self) -> Option<(&'a str, Vec<Argument<'a>>)> {
-        let name = self.text()?;
-        let mut arguments = Vec::new();
-        while !self.rest.is_empty() {
-            arguments.push(self.argument()?);
-        }
-        Some((name, arguments))
+fn request<'a>(reader: &mut Reader<'a>, slots: &'a Slots) -> Option<(&'a str, Vec<Argument<'a>>)> {
+    let name = reader.text()?;
+    let mut arguments = Vec::new();
+    while let Some(tag) = reader.tag() {
+        arguments.push(argument(tag, reader, slots)?);
     }
+    Some((name, arguments))
+}
 
-    fn argument(&mut self) -> Option<Argument<'a>> {
-        let [tag] = self.bytes()?;
-        Some(match tag {
-            b'-' => Argument::Absent,
-            b'y' => Argument::Flag(true),
-            b'n' => Argument::Flag(false),
-            b'd' => Argument::Number(f64::from_le_bytes(self.bytes()?)),
-            b't' => Argument::Text(self.text()?),
-            b'l' => Argument::Texts(self.texts()?),
-            b's' => match self.slots.get(self.count()?)? {
-                Value::Filter(filter) => Argument::Filter(filter),
-                Value::Schema(schema) => Argument::Schema(schema),
-                Value::Scope(scope) => Argument::Scope(scope),
-                Value::Target(target) => Argument::Target(target),
-                Value::Tool(tool) => Argument::Tool(tool),
-            },
-            _ => return None,
-        })
-    }
+fn argument<'a>(tag: u8, reader: &mut Reader<'a>, slots: &'a Slots) -> Option<Argument<'a>> {
+    Some(match tag {
+        b'-' => Argument::Absent,
+        b'y' => Argument::Flag(true),
+        b'n' => Argument::Flag(false),
+        b'd' => Argument::Number(reader.number()?),
+        b't' => Argument::Text(reader.text()?),
+        b'b' => Argument::Bytes(reader.bytes()?),
+        b'l' => Argument::Texts(texts(reader)?),
+        b's' => match slots.get(reader.count()?)? {
+            Value::Filter(filter) => Argument::Filter(filter),
+            Value::Index(index) => Argument::Index(index),
+            Value::Schema(schema) => Argument::Schema(schema),
+            Value::Scope(scope) => Argument::Scope(scope),
+            Value::Target(target) => Argument::Target(target),
+            Value::Tool(tool) => Argument::Tool(tool),
+        },
+        _ => return None,
+    })
+}
 
-    fn texts(&mut self) -> Option<Vec<String>> {
-        (0..self.count()?).map(|_| self.text().map(str::to_owned)).collect()
-    }
-
-    fn text(&mut self) -> Option<&'a str> {
-        let length = self.count()?;
-        str::from_utf8(self.rest.split_off(..length)?).ok()
-    }
-
-    fn count(&mut self) -> Option<usize> {
-        usize::try_from(u32::from_le_bytes(self.bytes()?)).ok()
-    }
-
-    fn bytes<const N: usize>(&mut self) -> Option<[u8; N]> {
-        self.rest.split_off(..N)?.try_into().ok()
-    }
+fn texts(reader: &mut Reader<'_>) -> Option<Vec<String>> {
+    (0..reader.count()?).map(|_| reader.text().map(str::to_owned)).collect()
 }

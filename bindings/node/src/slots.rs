@@ -1,9 +1,12 @@
 //! The values that stay parsed between calls.
 
-use filterc_bindings::{Filter, Scope, ScopeSchema, Target, Tool};
+use std::cell::RefCell;
+
+use filterc_bindings::{Filter, Index, Scope, ScopeSchema, Target, Tool};
 
 pub(crate) enum Value {
     Filter(Box<Filter>),
+    Index(RefCell<Index>),
     Schema(ScopeSchema),
     Scope(Box<Scope>),
     Target(Box<Target>),

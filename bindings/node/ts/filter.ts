@@ -6,9 +6,10 @@ import type { Diagnostic } from "./errors.js";
 import type { CheckOptions, ExplainOptions, Explanation, FieldOptions, Trace } from "./explanation.js";
 import { readJson } from "./read-json.js";
 import { type DiagnosticReport, readDiagnostic } from "./reports.js";
+import { matches, select } from "./select.js";
 import type { Handle } from "./wasm/calls.js";
 import { call, make } from "./wasm/handles.js";
-import { analysedJson, documentJson, filterJson, filterText, isPlainObject, optionsJson } from "./write-json.js";
+import { analysedJson, documentJson, filterJson, filterText, isPlainObject, optionsJson, pick } from "./write-json.js";
 
 /** Carries a filter that the module made through the public constructor. */
 class Parsed {
@@ -81,8 +82,16 @@ export class Filter {
    * @throws {DocumentError}
    */
   matches(document: object): boolean {
-    const json = documentJson(isPlainObject(document) ? pick(document, this.fields) : document);
-    return call("filter.matches", this.#handle, json);
+    return matches(this.#handle, this.fields, document);
+  }
+
+  /**
+   * The documents that pass, in their order. It is several times as fast as `matches` on each.
+   *
+   * @throws {DocumentError}
+   */
+  select<D extends object>(documents: Iterable<D>): D[] {
+    return select(this.#handle, this.fields, documents);
   }
 
   /** Says what the filter means and what is suspicious in it. */
@@ -168,10 +177,4 @@ export class Filter {
   [Symbol.for("nodejs.util.inspect.custom")](): string {
     return `Filter(${this.toString()})`;
   }
-}
-
-/** @internal */
-export function pick(document: Record<string, unknown>, fields: readonly string[]): object {
-  const present = fields.filter((field) => Object.prototype.propertyIsEnumerable.call(document, field));
-  return Object.fromEntries(present.map((field) => [field, document[field]]));
 }

@@ -12,6 +12,7 @@ export {
 } from "./errors.js";
 export type { CheckOptions, Clause, Counts, ExplainOptions, Explanation, FieldOptions, Trace } from "./explanation.js";
 export { Filter } from "./filter.js";
+export { Index } from "./memory-index.js";
 export { type PlainValues, Scope, type ScopeOptions } from "./scope.js";
 export {
   type Condition,

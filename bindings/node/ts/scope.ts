@@ -1,11 +1,11 @@
 /** What one tenant may read and write. */
 
 import { DocumentError, ScopeError } from "./errors.js";
-import { Filter, pick } from "./filter.js";
+import { Filter } from "./filter.js";
 import { readJson } from "./read-json.js";
 import type { Handle } from "./wasm/calls.js";
 import { call, make } from "./wasm/handles.js";
-import { documentJson, isPlainObject, optionsJson } from "./write-json.js";
+import { documentJson, isPlainObject, optionsJson, pick } from "./write-json.js";
 
 export type PlainValues = Record<string, string | number | bigint | boolean>;
 
@@ -67,7 +67,7 @@ export class Scope {
 
   /** Whether a document may be shown. Ask it of each hit. */
   mayRead(metadata: object): boolean {
-    return call("scope.mayRead", this.#handle, json(metadata, this.filter.fields));
+    return this.filter.matches(metadata);
   }
 
   /** Whether a stored record may be replaced, updated or deleted. */

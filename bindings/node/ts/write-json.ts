@@ -15,6 +15,8 @@ interface Rules {
   maxSize?: number;
   /** Whether a property that is `undefined` counts as missing. */
   skipsUndefined?: boolean;
+  /** No store holds U+0000. In a filter, the parser refuses it. */
+  refusesNul?: boolean;
   /** Gives the JSON of a value that is a filter already. */
   embed?: ((value: object) => string | undefined) | undefined;
   /** With this, a `Date` is written in UTC, and its pointer is added here. */
@@ -53,12 +55,16 @@ export function filterText(text: string): string {
 /** `index` says which of several documents this is. */
 export function documentJson(value: unknown, index?: number): string {
   const prefix = index === undefined ? "" : `/${index}`;
-  return new Writer({
-    subject: index === undefined ? "the document" : `document ${index}`,
+  const subject = index === undefined ? "the document" : `document ${index}`;
+  const json = new Writer({
+    subject,
     maxDepth: limits().documentDepth,
     skipsUndefined: true,
+    refusesNul: true,
     error: (message, pointer) => new DocumentError(message, prefix + pointer),
   }).write(value);
+  if (index !== undefined && !json.startsWith("{")) throw new DocumentError(`${subject} is no object`, prefix);
+  return json;
 }
 
 /** Like `documentJson`, but a value that cannot be stored is written as `{}`: present, and without a value. */
@@ -89,9 +95,7 @@ export function analysedJson(documents: Iterable<unknown>, named: readonly strin
 
 function storableEntry(key: string, value: unknown): string | undefined {
   try {
-    const text = documentJson({ [key]: value });
-    const hasNul = text.replaceAll("\\\\", "").includes("\\u0000");
-    return hasNul ? undefined : text.slice(1, -1);
+    return documentJson({ [key]: value }).slice(1, -1);
   } catch (error) {
     if (error instanceof DocumentError) return undefined;
     throw error;
@@ -113,6 +117,12 @@ export function isPlainObject(value: unknown): value is Record<string, unknown> 
   const prototype: object | null = Object.getPrototypeOf(value);
   if (prototype === null || prototype === Object.prototype) return true;
   return Object.getPrototypeOf(prototype) === null && Object.keys(prototype).length === 0;
+}
+
+/** The document without its other fields, whose values then cannot be at fault. */
+export function pick(document: Record<string, unknown>, fields: readonly string[]): object {
+  const present = fields.filter((field) => Object.prototype.propertyIsEnumerable.call(document, field));
+  return Object.fromEntries(present.map((field) => [field, document[field]]));
 }
 
 class Writer {
@@ -144,6 +154,7 @@ class Writer {
 
   private string(text: string): string {
     if (LONE_SURROGATE.test(text)) this.refuse("a lone surrogate", "which is not Unicode text");
+    if (this.rules.refusesNul && text.includes("\0")) this.refuse("U+0000", "which cannot be stored");
     return JSON.stringify(text);
   }
 

@@ -22,12 +22,11 @@ impl Filter {
 
     #[inline]
     fn passes(&self, document: &Bound<'_, PyAny>, subject: Subject) -> PyResult<bool> {
-        let core = self.shared.core();
-        let selector = self.selector.get_or_init(|| Selector::new(document.py(), core));
-        match selector.matches(document) {
+        let selector = self.selector.get_or_init(|| Selector::new(document.py(), &self.shared));
+        match selector.matches(&self.shared, document) {
             Some(passes) => Ok(passes),
             None => {
-                let json = values::picked_json(document, core.fields(), subject)?;
+                let json = values::picked_json(document, self.fields(), subject)?;
                 self.shared.matches(&json).map_err(raise)
             }
         }

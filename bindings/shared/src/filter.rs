@@ -3,7 +3,6 @@
 use std::sync::OnceLock;
 
 use filterc::Matcher;
-use serde_json::value::RawValue;
 
 use crate::{Failure, document, options};
 
@@ -13,11 +12,12 @@ pub struct Filter {
     core: filterc::Filter,
     /// Built on first use: most filters only go to a database.
     matcher: OnceLock<Matcher>,
+    fields: OnceLock<Vec<String>>,
 }
 
 impl Filter {
     pub(crate) fn new(core: filterc::Filter) -> Self {
-        Self { core, matcher: OnceLock::new() }
+        Self { core, matcher: OnceLock::new(), fields: OnceLock::new() }
     }
 
     /// Reads JSON or the text form.
@@ -44,14 +44,29 @@ impl Filter {
 
     /// Whether a document passes.
     pub fn matches(&self, document: &str) -> Result<bool, Failure> {
-        let document = document::read(document)?;
-        Ok(self.matcher.get_or_init(|| self.core.matcher()).matches(&document))
+        Ok(self.matcher().matches(&document::read(document)?))
     }
 
-    /// The same for each document of a JSON array.
-    pub fn matches_each(&self, documents: &str) -> Result<Vec<bool>, Failure> {
-        let each: Vec<&RawValue> = serde_json::from_str(documents).map_err(Failure::in_document)?;
-        each.into_iter().map(|document| self.matches(document.get())).collect()
+    /// For documents that a package reads without JSON.
+    #[inline]
+    pub fn matcher(&self) -> &Matcher {
+        self.matcher.get_or_init(|| self.core.matcher())
+    }
+
+    /// The fields that it tests, sorted.
+    #[inline]
+    pub fn fields(&self) -> &[String] {
+        self.fields.get_or_init(|| self.core.fields().into_iter().map(str::to_owned).collect())
+    }
+
+    /// A field's place among the [`fields`](Self::fields).
+    #[inline]
+    pub fn position(&self, field: &str) -> Option<usize> {
+        match self.fields() {
+            // Equality fails on the length alone, which order cannot.
+            few if few.len() <= 8 => few.iter().position(|name| name == field),
+            many => many.binary_search_by(|name| name.as_str().cmp(field)).ok(),
+        }
     }
 
     /// The library's filter, for printing and comparing.

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use filterc::schema::Schema;
 use serde_json::Value;
-use serde_json::value::RawValue;
 
 use crate::{Failure, Filter, document};
 
@@ -68,17 +67,6 @@ impl Scope {
     /// The filter to give an engine for a search.
     pub fn restrict(&self, requested: &Filter) -> Result<Filter, Failure> {
         Ok(Filter::new(self.0.restrict(requested.core())?))
-    }
-
-    /// Whether a document may be shown.
-    pub fn may_read(&self, metadata: &str) -> Result<bool, Failure> {
-        Ok(self.0.may_read(&document::read(metadata)?))
-    }
-
-    /// The same for each document of a JSON array.
-    pub fn may_read_each(&self, documents: &str) -> Result<Vec<bool>, Failure> {
-        let each: Vec<&RawValue> = serde_json::from_str(documents).map_err(Failure::in_document)?;
-        each.into_iter().map(|metadata| self.may_read(metadata.get())).collect()
     }
 
     /// Whether a stored record may be replaced, updated or deleted.

@@ -35,6 +35,7 @@ export interface Makers {
 }
 
 export interface Calls {
+  "filter.test"(filter: Filter, count: number, packed: Uint8Array): string;
   "filter.matches"(filter: Filter, document: string): boolean;
   "filter.explain"(filter: Filter, options: string, documents: string[] | undefined, now: number): string;
   "filter.trace"(filter: Filter, document: string): string;
@@ -48,7 +49,6 @@ export interface Calls {
   "filter.text"(filter: Filter): string;
   "scope.values"(scope: Scope): string;
   "scope.fields"(scope: Scope): string;
-  "scope.mayRead"(scope: Scope, metadata: string): boolean;
   "scope.mayChange"(scope: Scope, stored: string): boolean;
   "scope.checkOverwrite"(scope: Scope, id: string, stored: string): void;
   "scope.stamp"(scope: Scope, metadata: string): string;

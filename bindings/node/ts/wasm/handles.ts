@@ -78,6 +78,7 @@ function run(current: Instance, name: string, args: readonly Argument[], slot?: 
 /** Users' arguments reach the module unchecked, and none may pass for a slot. */
 function isPlain(argument: unknown): boolean {
   if (Array.isArray(argument)) return argument.every((item) => typeof item === "string");
+  if (argument instanceof Uint8Array) return true;
   const type = typeof argument;
   return type === "string" || type === "number" || type === "boolean" || argument === undefined || argument === null;
 }

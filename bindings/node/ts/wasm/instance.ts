@@ -60,6 +60,8 @@ export class Instance {
   #answer(): string {
     const start = this.#exports.answer_start() >>> 0;
     const length = this.#exports.answer_length() >>> 0;
+    // The decoder would take a third of the time of a `matches`.
+    if (length === 1) return String.fromCharCode(this.#bytes()[start]!);
     return decoder.decode(this.#bytes().subarray(start, start + length));
   }
 

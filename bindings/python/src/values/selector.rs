@@ -1,42 +1,36 @@
 //! Tests dictionaries where they lie, reading only the fields that the filter names.
 
-use filterc::{Document, Filter, Matcher, Number, ScalarRef};
+use filterc::{Document, Number, ScalarRef};
+use filterc_bindings::Filter;
 use pyo3::prelude::*;
 use pyo3::types::{PyBool, PyDict, PyFloat, PyInt, PyList, PyString};
 use smallvec::SmallVec;
 
-pub struct Selector {
-    matcher: Matcher,
-    /// Sorted.
-    names: Vec<String>,
-    /// The same as Python's strings, whose hashes it keeps.
-    keys: Vec<Py<PyString>>,
-}
+/// A filter's fields as Python's strings, whose hashes it keeps.
+pub struct Selector(Vec<Py<PyString>>);
 
-/// For each name, what the dictionary holds.
+/// For each of the filter's fields, what the dictionary holds.
 struct Picked<'a, 'py> {
-    names: &'a [String],
+    filter: &'a Filter,
     held: SmallVec<[Option<Bound<'py, PyAny>>; 8]>,
 }
 
 impl Selector {
     pub fn new(py: Python<'_>, filter: &Filter) -> Self {
-        let names = filter.fields();
-        let keys = names.iter().map(|name| PyString::new(py, name).unbind()).collect();
-        Self { matcher: filter.matcher(), names: names.into_iter().map(Into::into).collect(), keys }
+        Self(filter.fields().iter().map(|name| PyString::new(py, name).unbind()).collect())
     }
 
     /// `None` for anything but a `dict` whose tested fields hold plain values or lists of those.
     #[inline]
-    pub fn matches(&self, document: &Bound<'_, PyAny>) -> Option<bool> {
+    pub fn matches(&self, filter: &Filter, document: &Bound<'_, PyAny>) -> Option<bool> {
         let dict = document.cast_exact::<PyDict>().ok()?;
-        let mut picked = Picked { names: &self.names, held: SmallVec::new() };
-        for key in &self.keys {
+        let mut picked = Picked { filter, held: SmallVec::new() };
+        for key in &self.0 {
             let held = dict.get_item(key.bind(dict.py())).ok()?;
             held.as_ref().is_none_or(is_plain).then_some(())?;
             picked.held.push(held);
         }
-        Some(self.matcher.matches(&picked))
+        Some(filter.matcher().matches(&picked))
     }
 }
 
@@ -73,12 +67,7 @@ fn scalar<'a>(item: &'a Bound<'_, PyAny>) -> Option<ScalarRef<'a>> {
 impl Document for Picked<'_, '_> {
     #[inline]
     fn any_value(&self, field: &str, mut test: impl FnMut(ScalarRef<'_>) -> bool) -> Option<bool> {
-        let position = match self.names.len() {
-            // Equality fails on the length alone, which order cannot.
-            ..=8 => self.names.iter().position(|name| name == field),
-            _ => self.names.binary_search_by(|name| name.as_str().cmp(field)).ok(),
-        };
-        let held = self.held[position?].as_ref()?;
+        let held = self.held[self.filter.position(field)?].as_ref()?;
         Some(match held.cast_exact::<PyList>() {
             Ok(list) => list.iter().any(|item| scalar(&item).is_some_and(&mut test)),
             Err(_) => scalar(held).is_some_and(test),
