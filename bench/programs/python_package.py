@@ -9,6 +9,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from filterc import Filter, Index, Postgres, Scope, Sqlite, infer_schema, translate
@@ -94,7 +95,7 @@ def single_calls(documents: list[Document]) -> None:
     for name, (work, given) in calls.items():
         count = max(3, 100_000 // len(json.dumps(given)))
         ours, dumps = best_seconds(
-            repeated(work, count), repeated(lambda given=given: json.dumps(given), count)
+            repeated(work, count), repeated(partial(json.dumps, given), count)
         )
         print(f"| {name} | {1e6 * ours / count:.1f} | {ours / dumps:.2f} |")
 

@@ -61,17 +61,22 @@ def python_lines(documents: list[Document]) -> str:
 SHORT_LINES = Shape("short lines", compact_lines)
 SHAPES = [
     SHORT_LINES,
-    Shape("short lines with `\\u` escapes", lambda all: python_lines(with_umlauts(all))),
-    Shape("lines with chunk text", lambda all: compact_lines(with_text(all))),
-    Shape("the same with `\\u` escapes", lambda all: python_lines(with_text(all))),
+    Shape("short lines with `\\u` escapes", lambda rows: python_lines(with_umlauts(rows))),
+    Shape("lines with chunk text", lambda rows: compact_lines(with_text(rows))),
+    Shape("the same with `\\u` escapes", lambda rows: python_lines(with_text(rows))),
     Shape(
-        "the same, `--payload-key`", lambda all: python_lines(as_langchain(all)), False, "metadata"
+        "the same, `--payload-key`",
+        lambda rows: python_lines(as_langchain(rows)),
+        False,
+        "metadata",
     ),
-    Shape("lines with a vector", lambda all: python_lines(with_vector(all))),
+    Shape("lines with a vector", lambda rows: python_lines(with_vector(rows))),
     Shape(
-        "an array with chunk text", lambda all: json.dumps(with_text(all), ensure_ascii=False), True
+        "an array with chunk text",
+        lambda rows: json.dumps(with_text(rows), ensure_ascii=False),
+        True,
     ),
-    Shape("an indented array", lambda all: json.dumps(all, indent=2), True),
+    Shape("an indented array", lambda rows: json.dumps(rows, indent=2), True),
 ]
 
 

@@ -5,7 +5,7 @@ import random
 import types
 
 import pytest
-from filterc import DocumentError, Filter, Index
+from filterc import DocumentError, Filter, Index, testing
 
 VALUES = [None, True, False, 0, 1, 1.0, 2.5, 2**63, "", "1", "a", "ä", {"a": 1}, [1]]
 FILTERS = [
@@ -30,12 +30,27 @@ def documents():
 
 @pytest.mark.parametrize("text", FILTERS)
 def test_every_way_selects_the_same_documents(text):
-    filter, all = Filter(text), documents()
+    filter, stored = Filter(text), documents()
     # Any mapping but a dict is written as JSON first, and so takes another path.
-    ids = [at for at, each in enumerate(all) if filter.matches(types.MappingProxyType(each))]
+    ids = [at for at, each in enumerate(stored) if filter.matches(types.MappingProxyType(each))]
     assert ids
-    assert [id(each) for each in filter.select(iter(all))] == [id(all[at]) for at in ids]
-    assert Index(all).select(filter) == ids
+    assert [id(each) for each in filter.select(iter(stored))] == [id(stored[at]) for at in ids]
+    assert Index(stored).select(filter) == ids
+
+
+def test_the_suite_passes_on_both():
+    stored = []
+
+    def load(documents):
+        stored[:] = documents
+
+    def match(text):
+        filter = Filter.from_json(text)
+        ids = Index(stored).select(filter)
+        assert list(map(id, filter.select(stored))) == [id(stored[at]) for at in ids]
+        return ids
+
+    assert testing.check(load, match, random=2_000).passed
 
 
 def test_a_faulty_document_is_named_by_its_position():
