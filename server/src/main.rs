@@ -8,6 +8,7 @@ mod access;
 mod commands;
 mod crypto;
 mod embedding;
+mod fields;
 mod http_client;
 mod keywords;
 mod log;

@@ -21,10 +21,6 @@ pub fn spellings(source: &str) -> Vec<String> {
     all
 }
 
-pub fn are_same(a: &str, b: &str) -> bool {
-    a.nfc().eq(b.nfc())
-}
-
 /// The same for names that Windows or macOS take for one.
 pub fn folded(name: &str) -> String {
     name.to_lowercase().nfc().collect()

@@ -17,7 +17,7 @@ pub fn read(text: String, is_tsv: bool, losses: &mut Losses) -> Result<Extracted
     let is_unsplit =
         matches!(&table.heading.columns[..], [only] if only.name.contains([';', '\t']));
     ensure!(!is_unsplit, "its header and its rows have different separators");
-    table.heading.notes.iter().for_each(|note| losses.warn(note.clone()));
+    table.heading.all_notes().for_each(|note| losses.warn(note.clone()));
     Ok(Extracted { tables: vec![table], ..Extracted::default() })
 }
 

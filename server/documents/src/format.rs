@@ -65,9 +65,9 @@ impl Format {
     /// Raise it when such files would be read or split differently, so that a rerun redoes them.
     pub fn version(&self) -> u32 {
         match self {
-            Self::Text => 1,
-            Self::Html | Self::Mail => 3,
-            _ => 2,
+            Self::Text => 2,
+            Self::Html | Self::Mail => 4,
+            _ => 3,
         }
     }
 

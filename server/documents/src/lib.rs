@@ -41,4 +41,5 @@ pub use format::Format;
 pub(crate) use losses::Losses;
 pub(crate) use package::Package;
 pub use reader::Reader;
-pub use tables::{Column, ColumnType, Heading, Table, distinct_names};
+pub use tables::figures::date as iso_date;
+pub use tables::{Column, ColumnType, Heading, Table, make_sortable};

@@ -1,4 +1,4 @@
-//! An e-mail, with its sender, recipients, date and subject as metadata.
+//! An e-mail, with its sender, recipients, date, subject and the names of its attachments as metadata.
 
 use anyhow::{Context, Result};
 use mail_parser::{Address, MessageParser, MimeHeaders, PartType};
@@ -19,11 +19,15 @@ pub fn read(bytes: &[u8], losses: &mut Losses) -> Result<Extracted> {
         date.and_then(|date| jiff::Timestamp::from_second(date.to_timestamp()).ok()).map(utc);
 
     let mut blocks = Vec::from_iter(message.subject().map(|subject| marks::heading(1, subject)));
+    let attachments = message.attachments().map(|own| own.attachment_name());
+    let attachments: Vec<_> = attachments.map(|name| name.unwrap_or("without a name")).collect();
+    let has_attachments = !attachments.is_empty();
     let head = [
         ("From", shown(message.from())),
         ("To", shown(message.to())),
         ("Cc", shown(message.cc())),
         ("Date", date.clone()),
+        ("Attachments, which were not read", has_attachments.then(|| attachments.join(", "))),
     ];
     let lines = head.into_iter().filter_map(|(label, value)| Some(format!("{label}: {}", value?)));
     blocks.push(lines.collect::<Vec<_>>().join("\n"));
@@ -40,8 +44,7 @@ pub fn read(bytes: &[u8], losses: &mut Losses) -> Result<Extracted> {
             _ => losses.unread(losses::PICTURES),
         }
     }
-    for attachment in message.attachments() {
-        let name = attachment.attachment_name().unwrap_or("without a name");
+    for name in &attachments {
         losses.warn(format!("the attachment {name:.100} was not read"));
     }
 
@@ -53,6 +56,7 @@ pub fn read(bytes: &[u8], losses: &mut Losses) -> Result<Extracted> {
         ("cc", list(message.cc())),
         ("date", date.map(Into::into)),
         ("subject", message.subject().map(Into::into)),
+        ("attachments", has_attachments.then(|| attachments.into())),
     ];
     let given = fields.into_iter().filter_map(|(name, value)| Some((name.into(), value?)));
     extracted.metadata.extend(given);

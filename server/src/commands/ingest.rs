@@ -3,7 +3,7 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, ValueEnum};
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::location::Named;
 use crate::access::Readers;
@@ -43,7 +43,7 @@ pub struct Settings {
     collection_readers: Option<Readers>,
     /// A field for every chunk; the value is JSON if it parses as such; later runs remember it; may be repeated
     #[arg(long, value_name = "NAME=VALUE", value_parser = field)]
-    metadata: Vec<(String, Value)>,
+    metadata: Vec<Map<String, Value>>,
     /// Leave out the files and folders that fit this pattern; later runs remember it; may be repeated
     #[arg(long, value_name = "GLOB")]
     exclude: Vec<String>,
@@ -95,14 +95,20 @@ enum EmbedderKind {
     None,
 }
 
-fn field(text: &str) -> Result<(String, Value)> {
+/// One field, and with an amount perhaps its unit.
+fn field(text: &str) -> Result<Map<String, Value>> {
     let (name, value) = text.split_once('=').context("write NAME=VALUE")?;
     filterc::field(name).exists().build().context("no filter could name this field")?;
     ensure!(
         name != "source" && !name.eq_ignore_ascii_case("readers"),
         "`{name}` cannot be set as metadata"
     );
-    Ok((name.to_owned(), serde_json::from_str(value).unwrap_or_else(|_| value.into())))
+    let value = serde_json::from_str(value).unwrap_or_else(|_| value.into());
+    let mut fields = Map::from_iter([(name.to_owned(), value)]);
+    for warning in filterc_documents::make_sortable(&mut fields, text) {
+        terminal::note(&format!("warning: --metadata {warning}"));
+    }
+    Ok(fields)
 }
 
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
@@ -127,7 +133,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         clear: settings.clear.clone(),
         settings: sync::Settings {
             exclude: settings.exclude.iter().cloned().collect(),
-            metadata: settings.metadata.iter().cloned().collect(),
+            metadata: settings.metadata.iter().cloned().flatten().collect(),
             max_file_mib: settings.max_file_mib,
             include_hidden: settings.include_hidden,
             converted: settings.converter.iter().map(|own| own.extension.clone()).collect(),

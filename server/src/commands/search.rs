@@ -19,9 +19,9 @@ pub struct Arguments {
     /// The collection [default: the only one]
     #[arg(long, value_name = "NAME")]
     collection: Option<String>,
-    /// How to search
-    #[arg(long, default_value = "similarity")]
-    mode: SearchMode,
+    /// How to search [default: similarity, or keyword without embeddings]
+    #[arg(long)]
+    mode: Option<SearchMode>,
     /// How a hybrid search joins its two rankings
     #[arg(long, default_value = "weighted")]
     fusion: Fusion,

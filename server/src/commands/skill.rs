@@ -70,7 +70,7 @@ pub fn run(Arguments { target, lang, who }: &Arguments) -> Result<()> {
         ("{okf}", schema.field("okf_status").is_some()),
         ("{vectors}", collection.model.is_some()),
         ("{keywords}", collection.model.is_none()),
-        ("{tables}", !view.datasets()?.is_empty()),
+        ("{tables}", view.has_tables()?),
     ];
     let template = match lang {
         Language::De => include_str!("../../skill/de.md"),

@@ -16,9 +16,12 @@ use serde_json::Value;
 use crate::access::Identity;
 use crate::keywords::Coverage;
 use crate::model::{ChunkId, Collection, Document, Entry, Hit};
-use crate::tables::Dataset;
+use crate::tables::{Dataset, Selection};
 use crate::terminal;
 pub use address::Address;
+
+/// The first format that stores the names of tables.
+const NAMES_TABLES: usize = 4;
 
 /// What ingests save of a collection between runs. To a store, keys and values are only text.
 pub type Notes = BTreeMap<String, String>;
@@ -117,7 +120,7 @@ pub trait Store: Send + Sync {
 pub trait View {
     fn by_keywords(&self, query: &str, filter: &Filter, limit: usize) -> Result<Vec<KeywordHit>>;
     fn by_similarity(&self, vector: &[f32], filter: &Filter, limit: usize) -> Result<Vec<ChunkId>>;
-    /// In the order of source and position, and without the chunks that stand for tables.
+    /// In the order of source and position.
     fn by_metadata(&self, filter: &Filter, offset: usize, limit: usize) -> Result<Vec<ChunkId>>;
     /// In the order given.
     fn hits(&self, chunks: &[ChunkId]) -> Result<Vec<Hit>>;
@@ -125,12 +128,14 @@ pub trait View {
     /// The chunks of one document, in order.
     fn texts(&self, source: &str) -> Result<Vec<String>>;
     fn original(&self, source: &str) -> Result<Option<Vec<u8>>>;
-    /// Visits the metadata of the first chunks of text, and says how many that were.
+    /// Visits the metadata of the first chunks, and says how many that were.
     fn scan_metadata(&self, limit: usize, visit: &mut dyn FnMut(Value)) -> Result<usize>;
 
-    /// The tables without their rows, in the order of source and position.
-    fn datasets(&self) -> Result<Vec<Dataset>>;
-    fn has_tables(&self, source: &str) -> Result<bool>;
+    /// Whether some document is no table.
+    fn has_text(&self) -> Result<bool>;
+    fn has_tables(&self) -> Result<bool>;
+    /// Tables without their rows.
+    fn datasets(&self, selection: Selection<'_>) -> Result<Vec<Dataset>>;
     /// Writes a table's image, piece by piece.
     fn copy_table(&self, dataset: &Dataset, output: &mut dyn Write) -> Result<()>;
 }

@@ -1,12 +1,10 @@
 //! A surveyed document to its chunks and tables.
 
-use std::path::Path;
 use std::thread::{Scope, ScopedJoinHandle};
 
 use anyhow::{Context, Result};
 use filterc::Canonical;
 use filterc_documents::{Format, Reader};
-use unicode_normalization::UnicodeNormalization;
 
 use super::batch::Batch;
 use super::chunking;
@@ -17,7 +15,7 @@ use super::task::Task;
 use crate::crypto::digest;
 use crate::model::{Chunk, Content};
 use crate::sandbox::TimedOut;
-use crate::tables;
+use crate::{fields, tables};
 
 const SMALL_BYTES: u64 = 4 << 20;
 
@@ -106,17 +104,13 @@ fn pages(
     bytes: Vec<u8>,
 ) -> Result<Parts> {
     let Extraction { pages, mut metadata, tables, warnings } = extracted;
-    let name = Path::new(source).file_stem().unwrap_or_default();
-    let name: String = name.to_string_lossy().nfc().collect();
-    metadata.entry("title").or_insert(name.clone().into());
+    fields::add_those_of_file(&mut metadata, source);
     metadata.extend(settings.metadata.clone());
     let mut rest = Content { original: Some(bytes), ..Content::default() };
     for (position, (table, summary)) in tables.into_iter().enumerate() {
         let mut metadata = metadata.clone();
         metadata.insert(tables::POINTER.to_owned(), position.into());
-        let sheet =
-            table.heading.sheet.as_ref().map(|sheet| format!(", {sheet}")).unwrap_or_default();
-        let text = format!("{name}{sheet}\n{summary}");
+        let text = fields::sample(source, &table.heading, &summary);
         let metadata = Canonical::new(metadata.into())?;
         rest.chunks.push(Chunk { text, metadata, vector: None });
         rest.tables.push(table);

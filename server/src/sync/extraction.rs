@@ -48,7 +48,7 @@ impl Job for Reader {
             let heading = table.heading.clone();
             let summary = table.summary.clone();
             let image = image::write(&heading, table.into_rows())?;
-            stored.push((Table { heading, image }, summary));
+            stored.push((Table { heading, image, name: None }, summary));
         }
         Ok(Extraction { pages, metadata, tables: stored, warnings })
     }

@@ -1,10 +1,13 @@
 //! One SELECT, in a throwaway database that holds nothing but the tables its user may read. This
 //! runs in the sandbox, which limits its memory.
 
+use std::collections::HashSet;
 use std::io::Read;
+use std::sync::Arc;
 
 use anyhow::{Result, anyhow, ensure};
-use filterc_documents::Heading;
+use filterc_documents::{Column, Heading};
+use parking_lot::Mutex;
 use rusqlite::Connection;
 use rusqlite::config::DbConfig;
 use rusqlite::hooks::{AuthAction, AuthContext, Authorization};
@@ -13,7 +16,8 @@ use rusqlite::types::Value as Sql;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{image, quoted};
+use super::tokens::{self, Token};
+use super::{dates, image, quoted, umlauts};
 
 const MAX_VALUE_BYTES: i32 = 1 << 20;
 const MAX_ANSWER_BYTES: usize = 4 << 20;
@@ -22,7 +26,7 @@ const MAX_ANSWER_BYTES: usize = 4 << 20;
 pub struct Query {
     /// Their images follow as the job's input. The first is used in place, so it should be the largest.
     pub filled: Vec<(String, Heading)>,
-    /// The other tables that the user may read.
+    /// The other tables that the user may read, if the query asks SQLite for its list.
     pub empty: Vec<(String, Heading)>,
     pub sql: String,
     pub limit: usize,
@@ -33,7 +37,12 @@ pub struct Answer {
     pub columns: Vec<String>,
     pub rows: Vec<Vec<Value>>,
     pub has_more: bool,
+    /// Those of the tables and columns that were read, each with the name of its table.
+    pub notes: Vec<(String, String)>,
 }
+
+/// The tables and columns that a statement reads. For `count(*)`, the column's name is empty.
+type Reads = Mutex<HashSet<(String, String)>>;
 
 impl crate::sandbox::Job for Query {
     const NAME: &str = "query";
@@ -51,27 +60,35 @@ fn run(mut connection: Connection, request: &Query) -> Result<Answer> {
     // Otherwise a misspelt "column" would silently be a string.
     connection.set_db_config(DbConfig::SQLITE_DBCONFIG_DQS_DML, false)?;
     connection.set_limit(Limit::SQLITE_LIMIT_LENGTH, MAX_VALUE_BYTES)?;
-    connection.authorizer(Some(|context: AuthContext<'_>| match context.action {
+    umlauts::teach(&connection)?;
+    let reads = Arc::<Reads>::default();
+    let reported = Arc::clone(&reads);
+    connection.authorizer(Some(move |context: AuthContext<'_>| match context.action {
         AuthAction::Function { function_name: name }
             if name.eq_ignore_ascii_case("load_extension") =>
         {
             Authorization::Deny
         }
-        AuthAction::Select
-        | AuthAction::Read { .. }
-        | AuthAction::Function { .. }
-        | AuthAction::Recursive => Authorization::Allow,
+        AuthAction::Read { table_name, column_name } => {
+            reported.lock().insert((table_name.to_lowercase(), column_name.to_owned()));
+            Authorization::Allow
+        }
+        AuthAction::Select | AuthAction::Function { .. } | AuthAction::Recursive => {
+            Authorization::Allow
+        }
         _ => Authorization::Deny,
     }))?;
 
-    select(&connection, request).map_err(|error| match error.downcast_ref::<rusqlite::Error>() {
-        Some(rusqlite::Error::MultipleStatement) => {
-            anyhow!("only one statement can be run at a time")
+    select(&connection, request, &reads).map_err(|error| {
+        match error.downcast_ref::<rusqlite::Error>() {
+            Some(rusqlite::Error::MultipleStatement) => {
+                anyhow!("only one statement can be run at a time")
+            }
+            Some(cause) if cause.to_string().contains("not authorized") => {
+                anyhow!("only SELECT is allowed")
+            }
+            _ => anyhow!("{:.500}", error.to_string()),
         }
-        Some(cause) if cause.to_string().contains("not authorized") => {
-            anyhow!("only SELECT is allowed")
-        }
-        _ => anyhow!("{:.500}", error.to_string()),
     })
 }
 
@@ -98,11 +115,37 @@ fn load(query: &Query, images: &mut dyn Read) -> Result<Connection> {
     Ok(connection)
 }
 
-fn select(connection: &Connection, request: &Query) -> Result<Answer> {
+/// The notes of what a statement reads. It fails if its dates are not spelt like theirs.
+fn doubts(request: &Query, reads: &Reads) -> Result<Vec<(String, String)>> {
+    let reads = reads.lock();
+    let tokens = tokens::split(&request.sql);
+    // SQLite does not report what only such a join reads.
+    let joins_by_name =
+        ["using", "natural"].iter().any(|word| tokens.contains(&Token::Word((*word).into())));
+    let mut notes = Vec::new();
+    let mut columns = Vec::new();
+    for (name, heading) in &request.filled {
+        if !joins_by_name && !reads.iter().any(|(table, _)| table == name) {
+            continue;
+        }
+        let is_read = |column: &&Column| {
+            joins_by_name || reads.contains(&(name.clone(), column.name.clone()))
+        };
+        let read = heading.columns.iter().filter(is_read);
+        let own = heading.notes.iter().chain(read.clone().flat_map(|column| &column.notes));
+        notes.extend(own.map(|note| (name.clone(), note.clone())));
+        columns.extend(read);
+    }
+    dates::check(&tokens, &columns)?;
+    Ok(notes)
+}
+
+fn select(connection: &Connection, request: &Query, reads: &Reads) -> Result<Answer> {
     let mut statement = connection.prepare(&request.sql)?;
     ensure!(statement.readonly() && statement.column_count() > 0, "only SELECT is allowed");
     let columns = statement.column_names().map(str::to_owned).collect();
-    let mut answer = Answer { columns, rows: Vec::new(), has_more: false };
+    let notes = doubts(request, reads)?;
+    let mut answer = Answer { columns, rows: Vec::new(), has_more: false, notes };
     let mut rows = statement.query([])?;
     let mut bytes = 0;
     while let Some(row) = rows.next()? {

@@ -74,6 +74,11 @@ impl<'a> Arguments<'a> {
         }
     }
 
+    pub fn offset(&self) -> Answer<usize> {
+        usize::try_from(self.number("offset", 0)?)
+            .or_else(|_| refuse("`offset` cannot be negative."))
+    }
+
     /// A filter that cannot be read is an error, never no filter.
     pub fn filter(&self, is_required: bool) -> Answer<Filter> {
         let filter = match (self.given("filter"), self.0.get("filter")) {

@@ -63,8 +63,7 @@ pub fn block(hit: &Hit, with_source: bool, link: Option<String>) -> String {
     let _ = write!(block, "[Content]: {}", content(&hit.text).trim_end());
     block.extend(link.map(|link| format!("\n[Download Link]: {link}")));
 
-    let mut metadata = hit.metadata.clone();
-    metadata.as_object_mut().map(|fields| fields.remove(tables::POINTER));
+    let mut metadata = tables::without_pointer(hit.metadata.clone());
     metadata.sort_all_objects();
     for (name, value) in metadata.as_object().into_iter().flatten() {
         let prefix =

@@ -26,15 +26,20 @@ const TOP_K: Parameter =
 const SEARCH_MODE: Parameter = (
     "searchMode",
     "string",
-    "similarity (the default) finds by meaning, keyword finds exact terms and identifiers, hybrid does both.",
+    "similarity finds by meaning, keyword finds exact terms and identifiers, hybrid does both. The default is similarity, or keyword if the collection has no embeddings.",
 );
 const FILTER: Parameter = ("filter", "object", FILTER_SYNTAX);
 const SOURCE: Parameter =
     ("source", "string", "The document's exact name, as a search result shows it under [Source].");
 const OFFSET: Parameter = ("offset", "number", "The first chunk to return. The default is 0.");
+const TABLE_OFFSET: Parameter =
+    ("offset", "number", "The first table to return. The default is 0.");
 const DATASET: Parameter = ("dataset", "string", "A name from list_datasets.");
-const SQL: Parameter =
-    ("sql", "string", "One SELECT statement. Put column names in double quotes.");
+const SQL: Parameter = (
+    "sql",
+    "string",
+    "One SELECT statement. Put column names in double quotes, and write dates as '2024-01-31'.",
+);
 const LIMIT: Parameter =
     ("limit", "number", "The most rows to return, up to 10000. The default is 100.");
 
@@ -58,28 +63,28 @@ const TOOLS: [Definition; 7] = [
     },
     Definition {
         name: "find_content_by_metadata",
-        description: "Returns the chunks whose metadata passes a filter, without a search. If there are more than fit, the last line names the next offset.",
+        description: "Returns the chunks whose metadata passes a filter, without a search, and a sample of each such table. If there are more than fit, the last line names the next offset.",
         run: search::by_metadata,
         required: &[FILTER],
         optional: &[COLLECTION, OFFSET],
     },
     Definition {
         name: "list_datasets",
-        description: "Lists the tables of a collection, which come from CSV and Excel files.",
+        description: "Lists the tables of a collection, which come from CSV and Excel files. If there are more than fit, the last line names the next offset.",
         run: datasets::list,
         required: &[],
-        optional: &[COLLECTION],
+        optional: &[COLLECTION, TABLE_OFFSET],
     },
     Definition {
         name: "get_schema",
-        description: "Shows the columns of one table, or of all.",
+        description: "Shows the columns of one table, or of all, page by page.",
         run: datasets::schema,
         required: &[],
-        optional: &[COLLECTION, DATASET],
+        optional: &[COLLECTION, DATASET, TABLE_OFFSET],
     },
     Definition {
         name: "execute_sql",
-        description: "Runs one read-only SQLite SELECT on the tables of a collection.",
+        description: "Runs one read-only SQLite SELECT on the tables of a collection. Notes below the rows say what may make the result wrong or incomplete: act on them, or pass them on.",
         run: datasets::execute,
         required: &[SQL],
         optional: &[COLLECTION, LIMIT],
@@ -93,7 +98,7 @@ const TOOLS: [Definition; 7] = [
     },
 ];
 
-const FILTER_SYNTAX: &str = r#"A filter on metadata fields, such as {"type": "invoice", "amount": {"$gt": 1000}}. All entries must hold. A plain value tests equality; on a list field, that the list has it. Operators on a field: $eq, $ne (also matches documents without the field), $gt, $gte, $lt, $lte, $in (any of a list), $contains (all of a list; never a substring), $exists (true or false). Around filters: $and and $or take a list, $not takes one. Dates compare as text: write 2024-01-31, and use $lt with the next day to include a whole day. There are no other operators, no null and no nested paths."#;
+const FILTER_SYNTAX: &str = r#"A filter on metadata fields, such as {"file_format": "pdf", "folders": "Contracts", "last_modified": {"$gte": "2024-01-31"}}. Every chunk has source. One from a file also has title, last_modified, file_format (the extension, in lower case) and folders (the name of each folder in its path). Use other fields only if results show them. All entries must hold. A plain value tests equality; on a list field, that the list has it. Operators on a field: $eq, $ne (also matches documents without the field), $gt, $gte, $lt, $lte, $in (any of a list), $contains (all of a list; never a substring), $exists (true or false). Around filters: $and and $or take a list, $not takes one. Dates compare as text: write 2024-01-31, and use $lt with the next day to include a whole day. Times are in UTC. There are no other operators, no null and no nested paths."#;
 
 pub fn definitions(describes_filter: bool) -> impl Iterator<Item = &'static Definition> {
     TOOLS.iter().filter(move |tool| describes_filter || tool.name != DESCRIBE_FILTER)

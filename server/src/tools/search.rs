@@ -7,14 +7,16 @@ use super::call::Call;
 use super::error::{Answer, ToolError, refuse};
 use super::{SearchMode, blocks, datasets, filter_help, fusion};
 use crate::model::{ChunkId, Hit};
+use crate::names;
 use crate::stores::View;
-use crate::{names, tables};
+use crate::tables::{self, Selection};
 
 const ONLY_TABLES: &str =
     "This collection holds only tables. Use the tools list_datasets, get_schema and execute_sql.";
 const HOLDS_TABLES: &str =
     "This file holds tables. Read them with list_datasets, get_schema and execute_sql.";
 const NOTHING_FOUND: &str = "No content was found. Try other words or another searchMode.";
+const MAY_BE_IN_TABLES: &str = "A search sees only a sample of each table. To look through all rows, use list_datasets, get_schema and execute_sql with LIKE.";
 const PAST_THE_END: &str = "No more content matches this filter: the offset is past the end.";
 const MAX_QUERY_CHARS: usize = 4_000;
 const MAX_SOURCE_CHARS: usize = 4_000;
@@ -26,7 +28,9 @@ pub fn search_content(call: &Call<'_>) -> Answer {
     let limit = call.arguments.number("topK", 5)?.clamp(1, 20) as usize;
     let filter = call.arguments.filter(false)?;
     let mode = call.arguments.text("searchMode")?;
-    let Some(mode) = mode.as_deref().map_or(Some(SearchMode::Similarity), SearchMode::named) else {
+    let has_vectors = call.collection.model.is_some();
+    let usual = if has_vectors { SearchMode::Similarity } else { SearchMode::Keyword };
+    let Some(mode) = mode.as_deref().map_or(Some(usual), SearchMode::named) else {
         return refuse("`searchMode` must be similarity, keyword or hybrid.");
     };
     let vector = (mode != SearchMode::Keyword).then(|| embed(call, &query)).transpose()?;
@@ -46,12 +50,15 @@ pub fn search_content(call: &Call<'_>) -> Answer {
         ),
     };
     if found.is_empty() {
-        return nothing(&*view, &filter, NOTHING_FOUND);
+        check_for_text(&*view)?;
+        let mut answer = nothing(&*view, &filter, NOTHING_FOUND)?;
+        answer.extend(view.has_tables()?.then(|| format!("\n{MAY_BE_IN_TABLES}")));
+        return Ok(answer);
     }
     let hits = fetch(&*view, &found)?;
     hits.iter().for_each(|hit| call.gives(&hit.source));
     let mut blocks: Vec<_> = hits.iter().map(|hit| block(call, hit, true)).collect();
-    if hits.iter().all(is_table) && !has_text(&*view)? {
+    if hits.iter().all(is_table) && !view.has_text()? {
         return refuse(format!("{ONLY_TABLES} These may fit:\n\n{}", blocks.join("\n\n")));
     }
     let mut analysis = Analysis::new(&filter);
@@ -65,7 +72,7 @@ pub fn by_source(call: &Call<'_>) -> Answer {
     let view = call.view()?;
     for source in names::spellings(&source) {
         let texts = view.texts(&source)?;
-        if view.has_tables(&source)? {
+        if !view.datasets(Selection::Of(std::slice::from_ref(&source)))?.is_empty() {
             return refuse(HOLDS_TABLES);
         } else if !texts.is_empty() {
             call.gives(&source);
@@ -80,9 +87,7 @@ pub fn by_source(call: &Call<'_>) -> Answer {
 
 pub fn by_metadata(call: &Call<'_>) -> Answer {
     let filter = call.arguments.filter(true)?;
-    let Ok(offset) = usize::try_from(call.arguments.number("offset", 0)?) else {
-        return refuse("`offset` cannot be negative.");
-    };
+    let offset = call.arguments.offset()?;
     let view = call.view()?;
     let settings = &call.tools.settings;
     let found = view.by_metadata(&filter, offset, usize::from(settings.page_size) + 1)?;
@@ -94,7 +99,7 @@ pub fn by_metadata(call: &Call<'_>) -> Answer {
     let mut bytes = 0;
     let mut analysis = Analysis::new(&filter);
     'page: for some in found[..found.len().min(settings.page_size.into())].chunks(HITS_AT_ONCE) {
-        for hit in view.hits(some)? {
+        for hit in fetch(&*view, some)? {
             let block = block(call, &hit, false);
             bytes += block.len() + 2;
             // One chunk always fits, or paging could never get past it.
@@ -137,7 +142,6 @@ fn block(call: &Call<'_>, hit: &Hit, with_source: bool) -> String {
 
 /// The answer when there is nothing to show: a hint if the filter is the cause, else `otherwise`.
 fn nothing(view: &dyn View, filter: &Filter, otherwise: &str) -> Answer {
-    check_for_text(view)?;
     let is_cause = *filter != Filter::default() && view.by_metadata(filter, 0, 1)?.is_empty();
     Ok(if is_cause { filter_help::no_match(filter, view)? } else { otherwise.to_owned() })
 }
@@ -149,16 +153,10 @@ fn is_table(hit: &Hit) -> bool {
 /// The hits, of which those that stand for a table say how to read it.
 fn fetch(view: &dyn View, chunks: &[ChunkId]) -> Answer<Vec<Hit>> {
     let mut hits = view.hits(chunks)?;
-    for (pointer, hit) in datasets::pointers(view, &hits)?.into_iter().zip(&mut hits) {
-        hit.text.insert_str(0, &pointer.map(|line| line + "\n").unwrap_or_default());
-    }
+    datasets::add_pointers(view, &mut hits)?;
     Ok(hits)
 }
 
-fn has_text(view: &dyn View) -> Answer<bool> {
-    Ok(view.scan_metadata(1, &mut drop)? > 0 || view.datasets()?.is_empty())
-}
-
 fn check_for_text(view: &dyn View) -> Answer<()> {
-    if has_text(view)? { Ok(()) } else { refuse(ONLY_TABLES) }
+    if view.has_text()? || !view.has_tables()? { Ok(()) } else { refuse(ONLY_TABLES) }
 }

@@ -6,6 +6,7 @@ use crate::harness::{Site, finish};
 use crate::updates::Versioned;
 
 fn fields(frontmatter: &str) -> (String, String) {
+    const OF_THE_FILE: [&str; 3] = ["[source]: page.md", "[file_format]: md", "[folders]: []"];
     let site = Site::new();
     site.write("docs/page.md", format!("---\n{frontmatter}\n---\nText"));
     let report = site.ingest(&[]).has(0, "1 added").text;
@@ -14,7 +15,7 @@ fn fields(frontmatter: &str) -> (String, String) {
         found
             .lines()
             .skip(1)
-            .filter(|line| !line.starts_with("[last_modified]: 20") && *line != "[source]: page.md")
+            .filter(|line| !line.starts_with("[last_modified]: 20") && !OF_THE_FILE.contains(line))
             .collect::<Vec<_>>()
             .join(" "),
         report,
@@ -61,9 +62,12 @@ fn the_freshness_filter_gives_the_right_pages_before_and_after_a_date() {
     };
     assert_eq!(
         fresh("2025-12-31T23:59:59Z").sources(),
-        ["it/vpn.md", "personal/reisekosten-2025.md", "personal/urlaub.md"]
+        ["it/vpn.md", "kostenstellen.csv", "personal/reisekosten-2025.md", "personal/urlaub.md"]
     );
-    assert_eq!(fresh("2026-01-01T00:00:00Z").sources(), ["it/vpn.md", "personal/urlaub.md"]);
+    assert_eq!(
+        fresh("2026-01-01T00:00:00Z").sources(),
+        ["it/vpn.md", "kostenstellen.csv", "personal/urlaub.md"]
+    );
 }
 
 #[test]
@@ -155,7 +159,7 @@ fn a_lost_index_is_rebuilt_and_a_newer_format_refused() {
     std::fs::remove_dir_all(site.path("data/index-1")).unwrap();
     site.find("{}").has(2, "reindex");
     site.run(&["reindex", "--collection", "handbuch"]).has(0, "");
-    assert_eq!(site.find("{}").sources().len(), 4);
+    assert_eq!(site.find("{}").sources().len(), 5);
 
     rusqlite::Connection::open(site.path("data/store.sqlite"))
         .unwrap()

@@ -6,6 +6,7 @@ mod clients;
 mod database;
 mod documents;
 mod embeddings;
+mod fields;
 mod harness;
 mod ingest;
 mod keys;

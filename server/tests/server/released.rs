@@ -81,7 +81,9 @@ fn opens_whole(release: &str, store: Store) {
             server.call_with(&[("authorization", key.as_bytes())], tool, arguments)
         };
         let all = call("find_content_by_metadata", json!({"collection": "share", "filter": {}}));
-        assert_eq!(all.sources(), ["hr/gehalt.txt", "it/vpn.txt", "urlaub.md"]);
+        // 0.1.0 stored no chunk for a table.
+        let texts = all.sources().into_iter().filter(|source| *source != "it/kosten.csv");
+        assert!(texts.eq(["hr/gehalt.txt", "it/vpn.txt", "urlaub.md"]), "{}", all.text);
         let by_word = json!({"collection": "share", "query": "Gehalt", "searchMode": "keyword", "filter": {"year": {"$gt": 2025}}});
         call("search_content", by_word).has(0, "90.000 Euro").has(0, "[team]: hr");
         call(
@@ -92,6 +94,9 @@ fn opens_whole(release: &str, store: Store) {
         let by_vector = json!({"collection": "vectors", "query": "bbbb", "topK": 1, "filter": {"n": {"$lt": 11}}});
         call("search_content", by_vector).has(0, "bbb Antwort zwei");
     };
+    check();
+    // A command that writes migrates the store, and names its tables.
+    site.run(&["reindex", "--collection", "share"]).has(0, "");
     check();
 
     // The first run closes what sidecars had opened further, until they say so expressly.
@@ -109,6 +114,11 @@ fn opens_whole(release: &str, store: Store) {
     ingest(&[]).has(0, "2 updated, 4 unchanged");
     site.run(&["delete", "--collection", "share", "hr/vertrag.txt"]).has(0, "");
     check();
+    // Its files were read again, although they are unchanged.
+    let filter = r#"file_format = "csv" and folders = "it""#;
+    let found =
+        site.run(&["search", "--collection", "share", "--group", "staff", "--filter", filter]);
+    found.has(0, "the table it_kosten,");
 }
 
 fn widen(site: &Site, file: &str) {

@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::documents::names;
 use crate::harness::{Mock, Site, Store, repository};
 use crate::share::{admin, erasure, histories, leaks, narrowing, nightly, quarantine};
-use crate::{permissions, released, search, stores, tables, tools, updates};
+use crate::{fields, permissions, released, search, stores, tables, tools, updates};
 
 macro_rules! on_both_stores {
     ($($module:ident::{$($test:ident),* $(,)?})*) => {
@@ -22,6 +22,10 @@ on_both_stores! {
     names::{a_search_points_to_a_fitting_table_that_the_user_may_read}
     admin::{a_dry_run_tells_what_the_run_then_does}
     erasure::{deleted_text_leaves_no_trace_and_its_name_can_be_forgotten}
+    fields::{
+        a_table_passes_filters_like_any_document,
+        a_search_without_hits_points_to_sql_if_the_user_has_tables,
+    }
     histories::{no_history_shows_a_text_to_anyone_it_was_not_meant_for}
     leaks::{
         a_folder_is_restricted_by_a_flag_or_a_sidecar,
@@ -68,7 +72,11 @@ on_both_stores! {
         the_best_chunks_for_common_words_are_found_in_a_large_collection,
     }
     stores::{a_collection_can_be_reindexed_and_deleted, awkward_text_is_stored_and_found}
-    tables::{sql_only_reads_within_limits_and_only_what_the_user_may}
+    tables::{
+        sql_only_reads_within_limits_and_only_what_the_user_may,
+        a_table_keeps_its_name_for_life,
+        no_name_or_page_betrays_a_closed_table,
+    }
     tools::{
         a_filter_that_finds_nothing_gets_a_hint,
         collections_are_named_defaulted_or_pinned,
@@ -90,11 +98,11 @@ pub fn a_collection_can_be_reindexed_and_deleted(store: Store) {
     site.run(&["list"]).has(2, "there is no store");
     let site = site.and_example();
     site.run(&["reindex", "--collection", "handbuch"]).has(0, "");
-    assert_eq!(site.find("{}").sources().len(), 4);
+    assert_eq!(site.find("{}").sources().len(), 5);
     site.run(&["delete", "--collection", "handbuch", "nope"]).has(2, "nothing was deleted");
     site.run(&["delete", "--collection", "handbuch", "--all"]).has(0, "6 documents deleted");
     assert_eq!(site.run(&["list"]).text, "");
-    assert_eq!(site.and_example().find("{}").sources().len(), 4);
+    assert_eq!(site.and_example().find("{}").sources().len(), 5);
 }
 
 pub fn awkward_text_is_stored_and_found(store: Store) {

@@ -80,7 +80,10 @@ fn arguments_are_taken_as_real_clients_send_them() {
         .has(1, "duplicate_key")
         .has(1, r#"{"n":{"$in":[1,2]}}"#);
     search(r#", "topK": "many""#).has(1, "`topK` must be a number");
-    server.call("search_content", json!({"query": "word"})).has(1, "keyword");
+    server.call("search_content", json!({"query": "word"})).has(0, "[Content]: word");
+    server
+        .call("search_content", json!({"query": "word", "searchMode": "hybrid"}))
+        .has(1, "keyword");
     server.call("search_content", json!({"query": " "})).has(1, "`query` is required");
     server.keyword(&"x".repeat(4001)).has(1, "4000 characters");
     server.keyword("\"AND (NOT title:* \\").has(0, "No content was found");

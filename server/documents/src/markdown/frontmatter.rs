@@ -2,6 +2,8 @@
 
 use serde_json::{Map, Value};
 
+use crate::tables::make_sortable;
+
 /// The frontmatter and the text after it.
 pub fn split<'a>(text: &'a str, warnings: &mut Vec<String>) -> (Map<String, Value>, &'a str) {
     let is_fence =
@@ -28,15 +30,17 @@ pub fn split<'a>(text: &'a str, warnings: &mut Vec<String>) -> (Map<String, Valu
         return (Map::new(), text);
     }
     warnings.extend((!is_closed).then(|| "its frontmatter has no closing ---".to_owned()));
-    match parsed {
-        Some(fields) => (fields, body),
-        None if yaml.trim().is_empty() => (Map::new(), body),
+    let mut fields = match parsed {
+        Some(fields) => fields,
+        None if yaml.trim().is_empty() => Map::new(),
         None => {
             warnings
                 .push("its frontmatter is not valid YAML, so it was read key by key".to_owned());
-            (recover(yaml), body)
+            recover(yaml)
         }
-    }
+    };
+    warnings.extend(make_sortable(&mut fields, yaml));
+    (fields, body)
 }
 
 fn parse(yaml: &str) -> Option<Map<String, Value>> {

@@ -1,11 +1,12 @@
-//! Workbooks: one table for each sheet, without its hidden rows and columns.
+//! Workbooks: one table for each sheet, without the rows and columns that someone has hidden.
 
 mod number_format;
 pub mod ods;
 pub mod xls;
 pub mod xlsx;
+mod xlsx_outline;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ops::RangeInclusive;
 
 use anyhow::{Context, Result, ensure};
@@ -13,7 +14,7 @@ use office_oxide::xlsx::CellRef;
 
 use super::{Extracted, Losses};
 use crate::tables::grid::MAX_COLUMNS;
-use crate::tables::{self, Cell, Row};
+use crate::tables::{self, Cell, Clues, Row, SumFormula, Unknown, UnknownCell, figures};
 pub use number_format::NumberFormat;
 
 /// Rows are known by their lines, from 1, and columns by their places, from 0.
@@ -27,9 +28,13 @@ struct Sheet {
     merges: Vec<(RangeInclusive<usize>, RangeInclusive<usize>)>,
     hidden_lines: HashSet<usize>,
     hidden_columns: Vec<RangeInclusive<usize>>,
-    summing_lines: HashSet<usize>,
-    has_errors: bool,
-    has_open_formulas: bool,
+    /// How many rows are out of sight only because a filter is on.
+    filtered_rows: usize,
+    /// The line and column of each formula.
+    formulas: HashSet<(usize, usize)>,
+    /// By line, the lines that it adds up.
+    sums: HashMap<usize, RangeInclusive<usize>>,
+    unknown_cells: Vec<UnknownCell>,
 }
 
 fn tables(sheets: Vec<Sheet>, losses: &mut Losses) -> Result<Extracted> {
@@ -42,7 +47,7 @@ fn tables(sheets: Vec<Sheet>, losses: &mut Losses) -> Result<Extracted> {
         }
         let shown = sheet.shown(losses).and_then(tables::Sheet::into_table);
         let table = shown.with_context(|| format!("sheet {name:?}"))?;
-        for note in table.iter().flat_map(|table| &table.heading.notes) {
+        for note in table.iter().flat_map(|table| table.heading.all_notes()) {
             losses.warn(format!("sheet {name:?}: {note}"));
         }
         extracted.tables.extend(table);
@@ -75,8 +80,26 @@ impl Sheet {
         Ok(())
     }
 
+    /// A filter is on for these lines. That is a way to look at data, and no way to hide it.
+    fn lift_filter(&mut self, lines: RangeInclusive<usize>) {
+        self.filtered_rows += self.hidden_lines.extract_if(|line| lines.contains(line)).count();
+    }
+
+    fn set_unknown(&mut self, line: usize, column: usize, cause: Unknown) {
+        self.unknown_cells.push(UnknownCell { line, column, cause });
+    }
+
+    /// Sets what a format shows of a value, which may be nothing.
+    fn set_shown(&mut self, line: usize, column: usize, shown: Cell) -> Result<()> {
+        if !shown.is_filled() {
+            self.set_unknown(line, column, Unknown::Hidden);
+        }
+        self.set(line, column, shown)
+    }
+
     /// Notes a line that adds up cells of the same column, as `SUM(B2:B9)` or `of:=[.B4]+[.B8]` do in B.
     fn note_formula(&mut self, line: usize, column: usize, formula: &str) {
+        self.formulas.insert((line, column));
         let formula = formula.trim_start_matches("of:").replace('$', "");
         let words = formula.split(['=', '(', ')', '[', ']', '.', ':', ',', ';', '+', ' ']);
         let is_own =
@@ -86,11 +109,36 @@ impl Sheet {
         let only_adds = |word: &&str| {
             ["", "SUM", "SUBTOTAL"].contains(word) || is_subtotal && ["9", "109"].contains(word)
         };
-        self.summing_lines
-            .extend((cells.len() > 1 && others.iter().all(only_adds)).then_some(line));
+        let lines = cells.iter().filter_map(|word| Some(CellRef::parse(word)?.row as usize + 1));
+        if let Some((first, last)) = lines.clone().min().zip(lines.max())
+            && cells.len() > 1
+            && others.iter().all(only_adds)
+        {
+            self.sums.insert(line, first..=last);
+        }
+    }
+
+    fn sum_formulas(&self) -> HashMap<usize, SumFormula> {
+        let formula = |row: &Row| {
+            let is_typed_amount = |(column, cell): (usize, &Cell)| {
+                matches!(cell, Cell::Number(..))
+                    && !self.formulas.contains(&(row.line, column))
+                    && (column > 0 || !figures::is_year(cell))
+            };
+            let lines = self.sums.get(&row.line)?.clone();
+            let is_beside_typed_amount = row.cells.iter().enumerate().any(is_typed_amount);
+            Some((row.line, SumFormula { lines, is_beside_typed_amount }))
+        };
+        self.rows.iter().filter_map(formula).collect()
     }
 
     fn shown(mut self, losses: &mut Losses) -> Result<tables::Sheet> {
+        let mut notes = Vec::new();
+        let sums = self.sum_formulas();
+        let filtered = self.filtered_rows;
+        if filtered > 0 {
+            notes.push(format!("rows that a filter hides in the file are included: {filtered}"));
+        }
         let width = self.rows.iter().map(Row::width).max().unwrap_or(0);
         self.rows.iter_mut().for_each(|row| row.cells.resize(width, Cell::Empty));
         if losses.includes_hidden() {
@@ -106,30 +154,30 @@ impl Sheet {
             self.merge(lines, *merged.start(), &shown);
         }
 
-        let mut notes = Vec::new();
-        let lost_rows = self.rows.extract_if(.., |row| self.hidden_lines.contains(&row.line));
-        let lost_rows = lost_rows.filter(|row| row.filled() > 0).count();
+        let hidden_rows = self.rows.extract_if(.., |row| self.hidden_lines.contains(&row.line));
+        let mut hidden_rows: Vec<_> = hidden_rows.filter(|row| row.filled() > 0).collect();
         let lost_columns =
             hidden.iter().filter(|at| self.rows.iter().any(|row| row.at(**at).is_filled())).count();
-        for (count, kind) in [(lost_rows, "rows"), (lost_columns, "columns")] {
+        for (count, kind) in [(hidden_rows.len(), "rows"), (lost_columns, "columns")] {
             if count > 0 && losses.hides(kind) {
                 notes.push(format!("hidden {kind} were left out: {count}"));
             }
         }
-        for row in self.rows.iter_mut().filter(|_| !hidden.is_empty()) {
+        for row in self.rows.iter_mut().chain(&mut hidden_rows).filter(|_| !hidden.is_empty()) {
             row.cells = columns.iter().map(|column| row.at(*column).clone()).collect();
         }
-        if self.has_errors {
-            notes.push("cells with errors such as #DIV/0! are null".into());
-        }
-        if self.has_open_formulas {
-            let advice = "open and save the file to calculate them";
-            notes.push(format!("formulas without a saved result are null; {advice}"));
+        let mut unknown_cells = self.unknown_cells;
+        unknown_cells.retain(|cell| {
+            !self.hidden_lines.contains(&cell.line)
+                && !self.hidden_columns.iter().any(|range| range.contains(&cell.column))
+        });
+        for cell in &mut unknown_cells {
+            cell.column -= hidden.partition_point(|column| *column < cell.column);
         }
         Ok(tables::Sheet {
             name: Some(self.name),
             rows: self.rows,
-            clues: tables::Clues { summing_lines: self.summing_lines, lacks_rows: lost_rows > 0 },
+            clues: Clues { sums, hidden_rows, unknown_cells },
             decimal_mark: None,
             notes,
         })

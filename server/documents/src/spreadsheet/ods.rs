@@ -6,7 +6,7 @@ use roxmltree::Node;
 use super::{Sheet, number_format, struck};
 use crate::marks::Line;
 use crate::odf_styles::Styles;
-use crate::tables::{Cell, Unit};
+use crate::tables::{Cell, Unit, Unknown};
 use crate::xml::{self, attribute, name};
 use crate::{Extracted, Losses, Package, losses};
 
@@ -61,8 +61,10 @@ fn sheet(table: Node<'_, '_>, styles: &Styles, losses: &mut Losses) -> Result<Sh
                 let needed = size.saturating_mul(lines.len());
                 ensure!(needed <= room, "it has more than {MAX_CELLS} cells");
                 room -= needed;
+                let is_filtered = attribute(node, "visibility") == Some("filter");
                 for line in lines.clone().take_while(|_| size > 0) {
-                    sheet.hidden_lines.extend(is_hidden().then_some(line));
+                    sheet.hidden_lines.extend((is_hidden() && !is_filtered).then_some(line));
+                    sheet.filtered_rows += usize::from(is_filtered);
                     for (places, cell) in &cells {
                         for column in places.clone() {
                             sheet.set(line, column, cell.clone())?;
@@ -97,11 +99,19 @@ fn row(
         if let Some(formula) = attribute(node, "formula") {
             sheet.note_formula(line, column, formula);
         }
-        column = places.end;
+        let first = std::mem::replace(&mut column, places.end);
+        let value_type = attribute(node, "value-type");
         if node.attributes().any(|own| own.name() == "value-type" && own.value() == "error") {
-            sheet.has_errors = true;
+            sheet.set_unknown(line, first, Unknown::Error);
         } else if name(node) == "table-cell" {
-            cells.push((places, cell(node, styles, losses)));
+            let shown = cell(node, styles, losses);
+            let has_result = value_type.is_some() || xml::child(node, "p").is_some();
+            if attribute(node, "formula").is_some() && !has_result {
+                sheet.set_unknown(line, first, Unknown::Uncalculated);
+            } else if !shown.is_filled() && attribute(node, "value").is_some() {
+                sheet.set_unknown(line, first, Unknown::Hidden);
+            }
+            cells.push((places, shown));
         }
     }
     cells.retain(|(_, cell)| cell.is_filled());

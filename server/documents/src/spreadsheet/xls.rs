@@ -3,11 +3,13 @@
 
 use std::collections::HashMap;
 use std::io::{Cursor, Read};
+use std::ops::RangeInclusive;
 
 use anyhow::{Context, Result, ensure};
 use office_oxide::xls::{CellValue, XlsDocument};
 
 use super::{NumberFormat, Sheet, struck};
+use crate::tables::Unknown;
 use crate::{Extracted, Losses, losses};
 
 const BEGIN: u16 = 0x0809;
@@ -22,6 +24,8 @@ const ROW: u16 = 0x0208;
 const COLUMNS: u16 = 0x007D;
 const DRAWING: u16 = 0x00EC;
 const LINK: u16 = 0x01B8;
+const NAME: u16 = 0x0018;
+const FILTER_CONDITION: u16 = 0x009E;
 
 pub fn read(bytes: Vec<u8>, losses: &mut Losses) -> Result<Extracted> {
     let mut file = cfb::CompoundFile::open(Cursor::new(&bytes)).context("it is broken")?;
@@ -39,12 +43,19 @@ pub fn read(bytes: Vec<u8>, losses: &mut Losses) -> Result<Extracted> {
     let starts = records(&stream).filter(|(kind, _)| *kind == SHEET);
     let name = |data| text(data, 7, usize::from(word(data, 6) as u8));
     let start = |data| usize::from(word(data, 0)) | usize::from(word(data, 2)) << 16;
-    let starts: HashMap<_, _> = starts.map(|(_, data)| (name(data), start(data))).collect();
+    let starts: HashMap<_, _> =
+        (1..).zip(starts).map(|(number, (_, data))| (name(data), (number, start(data)))).collect();
     let mut sheets = Vec::new();
     let plain = Default::default();
     for source in workbook.sheets {
-        let own = starts.get(&source.name).and_then(|start| stream.get(*start..));
-        let mut sheet = hidden_parts(own.context("it is a broken workbook")?, losses);
+        let (number, start) = starts.get(&source.name).context("it is a broken workbook")?;
+        let own = stream.get(*start..).context("it is a broken workbook")?;
+        let mut sheet = hidden_parts(own, losses);
+        if records(own).any(|(kind, _)| kind == FILTER_CONDITION)
+            && let Some(lines) = filter_lines(&stream, *number)
+        {
+            sheet.lift_filter(lines);
+        }
         sheet.name = source.name;
         sheet.is_hidden = source.hidden;
         let merge = |&(top, bottom, left, right): &(u16, u16, u16, u16)| {
@@ -56,14 +67,18 @@ pub fn read(bytes: Vec<u8>, losses: &mut Losses) -> Result<Extracted> {
                 let style = source.xf.get(row).and_then(|styles| styles.get(column));
                 let look = style.and_then(|style| looks.get(usize::from(*style)));
                 let (format, is_struck) = look.unwrap_or(&plain);
-                sheet.has_errors |= matches!(value, CellValue::Error(_));
                 let cell = match value {
-                    CellValue::Empty | CellValue::Error(_) => continue,
+                    CellValue::Empty => continue,
+                    CellValue::String(text) if text.trim().is_empty() => continue,
+                    CellValue::Error(_) => {
+                        sheet.set_unknown(row + 1, column, Unknown::Error);
+                        continue;
+                    }
                     CellValue::Number(number) => format.number(*number, losses),
                     CellValue::String(text) => format.text(text, losses),
                     CellValue::Bool(value) => format.text(&value.to_string(), losses),
                 };
-                sheet.set(row + 1, column, if *is_struck { struck(cell) } else { cell })?;
+                sheet.set_shown(row + 1, column, if *is_struck { struck(cell) } else { cell })?;
             }
         }
         sheets.push(sheet);
@@ -121,6 +136,18 @@ fn looks(stream: &[u8], losses: &mut Losses) -> Vec<(NumberFormat, bool)> {
         (format, font.is_some_and(|font| is_struck(font)))
     };
     all(STYLE).map(look).collect()
+}
+
+/// The lines of the AutoFilter on the sheet of this number. A built-in name of the workbook has them.
+fn filter_lines(stream: &[u8], sheet: u16) -> Option<RangeInclusive<usize>> {
+    let mut names = records(stream).filter(|(kind, _)| *kind == NAME);
+    names.find_map(|(_, data)| {
+        let is_built_in = word(data, 0) & 0x20 != 0;
+        let is_filter = is_built_in && text(data, 14, 1) == "\u{d}" && word(data, 8) == sheet;
+        // Its formula ends the record: a token, a sheet, two rows and two columns.
+        let area = data.get(16 + usize::from(data.get(14)? & 1)..)?;
+        is_filter.then(|| usize::from(word(area, 3)) + 1..=usize::from(word(area, 5)) + 1)
+    })
 }
 
 fn hidden_parts(stream: &[u8], losses: &mut Losses) -> Sheet {

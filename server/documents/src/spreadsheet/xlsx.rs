@@ -5,11 +5,11 @@ use std::io::Cursor;
 
 use anyhow::{Context, Result, bail};
 use office_oxide::xlsx::{CellRef, CellValue, SheetState, Worksheet, XlsxDocument};
-use quick_xml::events::{BytesStart, Event};
 
+use super::xlsx_outline::Outline;
 use super::{NumberFormat, Sheet, struck};
 use crate::marks::{Line, Position};
-use crate::tables::Cell;
+use crate::tables::{Cell, Unknown};
 use crate::xml::{self, attribute, child, is_on, name};
 use crate::{Extracted, Losses, Package, losses};
 
@@ -18,12 +18,17 @@ pub fn read(mut package: Package, losses: &mut Losses) -> Result<Extracted> {
     let list = package.part(&main)?;
     let relations = package.relations(&main)?;
     let mut sheets = HashMap::new();
-    for node in xml::parse(&list)?.descendants().filter(|node| name(*node) == "sheet") {
+    let list = xml::parse(&list)?;
+    let asks_for_calculation = xml::descendant(list.root(), "calcPr")
+        .is_some_and(|settings| xml::is_true(attribute(settings, "fullCalcOnLoad")));
+    for node in list.descendants().filter(|node| name(*node) == "sheet") {
         let name = attribute(node, "name").unwrap_or_default().to_owned();
         let part = relations.iter().find(|relation| Some(&*relation.id) == xml::relation(node));
-        let bytes = part.and_then(|part| package.bytes(&part.path)).unwrap_or_default();
-        let sheet = hidden_parts(bytes).with_context(|| format!("sheet {name:?} is broken"))?;
-        sheets.insert(name, sheet);
+        let outline = part.map(|part| Outline::read(&package, &part.path)).transpose();
+        let mut outline =
+            outline.with_context(|| format!("sheet {name:?} is broken"))?.unwrap_or_default();
+        outline.asks_for_calculation |= asks_for_calculation;
+        sheets.insert(name, outline);
     }
     for part in &relations {
         let has_cells = ["worksheet", "sharedStrings"].contains(&&*part.kind);
@@ -52,43 +57,10 @@ pub fn read(mut package: Package, losses: &mut Losses) -> Result<Extracted> {
     workbook.ensure_styles();
     let mut filled = Vec::new();
     for source in std::mem::take(&mut workbook.worksheets) {
-        let mut sheet = sheets.remove(&source.name).context("it is a broken workbook")?;
-        fill(&mut sheet, source, &workbook, losses)?;
-        filled.push(sheet);
+        let outline = sheets.remove(&source.name).context("it is a broken workbook")?;
+        filled.push(fill(outline, source, &workbook, losses)?);
     }
     super::tables(filled, losses)
-}
-
-/// A sheet with only its hidden rows and columns. It may be far too large for a tree of its XML.
-fn hidden_parts(bytes: &[u8]) -> Result<Sheet> {
-    let mut reader = quick_xml::Reader::from_reader(bytes);
-    let mut sheet = Sheet::default();
-    let mut line = 0;
-    loop {
-        let tag = match reader.read_event()? {
-            Event::Start(tag) | Event::Empty(tag) => tag,
-            Event::Eof => return Ok(sheet),
-            _ => continue,
-        };
-        let value = |tag: &BytesStart<'_>, name: &str| {
-            Some(tag.try_get_attribute(name).ok()??.value.into_owned())
-        };
-        let number = |name| value(&tag, name)?.parse::<f64>().ok();
-        let is_hidden =
-            |size| xml::is_true(value(&tag, "hidden").as_deref()) || number(size) == Some(0.0);
-        match tag.local_name().as_ref() {
-            "row" => {
-                line = number("r").map_or(line + 1, |line| line as usize);
-                sheet.hidden_lines.extend(is_hidden("ht").then_some(line));
-            }
-            "col" if is_hidden("width") => {
-                let [first, last] = ["min", "max"]
-                    .map(|end| (number(end).unwrap_or(1.0) as usize).saturating_sub(1));
-                sheet.hidden_columns.push(first..=last);
-            }
-            _ => {}
-        }
-    }
 }
 
 /// Struck and raised parts of a cell's text.
@@ -108,11 +80,12 @@ fn mark_runs(node: roxmltree::Node<'_, '_>, edits: &mut xml::Edits) {
 }
 
 fn fill(
-    sheet: &mut Sheet,
+    mut outline: Outline,
     source: Worksheet,
     workbook: &XlsxDocument,
     losses: &mut Losses,
-) -> Result<()> {
+) -> Result<Sheet> {
+    let mut sheet = std::mem::take(&mut outline.sheet);
     sheet.name = source.name;
     sheet.is_hidden = source.state != SheetState::Visible;
     if let Some(damage) = source.damage {
@@ -144,25 +117,33 @@ fn fill(
     for cell in source.rows.into_iter().flat_map(|row| row.cells) {
         let style = cell.style_index.unwrap_or(0);
         let (format, is_struck) = looks.entry(style).or_insert_with(|| look(style));
-        sheet.has_errors |= matches!(cell.value, CellValue::Error(_));
-        sheet.has_open_formulas |=
-            matches!(cell.value, CellValue::Empty) && cell.formula().is_some();
-        let value = match &cell.value {
-            CellValue::Empty | CellValue::Error(_) => continue,
-            CellValue::Number(number) => format.number(*number, losses),
-            CellValue::String(text) => format.text(text, losses),
-            CellValue::SharedString(at) => format
-                .text(workbook.shared_strings.get(*at).context("it is a broken workbook")?, losses),
-            CellValue::Boolean(value) => format.text(&value.to_string(), losses),
-            CellValue::Date(date) => Cell::from_text(&date.to_iso_string().replace('T', " ")),
-        };
-        let value = if *is_struck && !value.text().contains("~~") { struck(value) } else { value };
         let line = cell.reference.row as usize + 1;
         let column = cell.reference.col as usize;
         if let Some(formula) = cell.formula() {
             sheet.note_formula(line, column, formula);
+            if outline.is_uncalculated(&cell.reference, &cell.value) {
+                sheet.set_unknown(line, column, Unknown::Uncalculated);
+                continue;
+            }
         }
-        sheet.set(line, column, value)?;
+        let mut text = |text: &str| (!text.trim().is_empty()).then(|| format.text(text, losses));
+        let value = match &cell.value {
+            CellValue::Empty => None,
+            CellValue::Error(_) => {
+                sheet.set_unknown(line, column, Unknown::Error);
+                None
+            }
+            CellValue::Number(number) => Some(format.number(*number, losses)),
+            CellValue::String(own) => text(own),
+            CellValue::SharedString(at) => {
+                text(workbook.shared_strings.get(*at).context("it is a broken workbook")?)
+            }
+            CellValue::Boolean(value) => text(&value.to_string()),
+            CellValue::Date(date) => Some(Cell::from_text(&date.to_iso_string().replace('T', " "))),
+        };
+        let Some(value) = value else { continue };
+        let value = if *is_struck && !value.text().contains("~~") { struck(value) } else { value };
+        sheet.set_shown(line, column, value)?;
     }
-    Ok(())
+    Ok(sheet)
 }

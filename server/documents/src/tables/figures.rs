@@ -9,6 +9,9 @@ const BLANKS: &[&str] = &[
     "#div/0!", "#value!", "#wert!", "#ref!", "#bezug!", "-", "–", "—", "n/a", "na", "#n/a", "#nv",
     "k.a.", "null", "nan",
 ];
+/// Under these names, 7.1 and 7.10 are not the same.
+const OUTLINES: [&str; 7] =
+    ["version", "release", "revision", "kapitel", "chapter", "abschnitt", "section"];
 /// A year of two digits lies in the hundred from this one on.
 pub const FIRST_SHORT_YEAR: i16 = 1950;
 
@@ -17,6 +20,25 @@ pub fn is_blank(cell: &Cell) -> bool {
         Cell::Text(text) => BLANKS.iter().any(|blank| blank.eq_ignore_ascii_case(text)),
         _ => !cell.is_filled(),
     }
+}
+
+pub fn names_versions(name: &str) -> bool {
+    OUTLINES.iter().any(|word| name.to_lowercase().contains(word))
+}
+
+/// A text such as `strittig` or `ca. 500`, which is no figure, and no misspelt one either.
+pub fn is_word(cell: &Cell) -> bool {
+    let Cell::Text(text) = cell else { return false };
+    let is_of_a_figure = |c: char| c.is_ascii_digit() || ".,-+/: ".contains(c);
+    !text.chars().all(is_of_a_figure) && !is_blank(cell) && !is_figure(cell)
+}
+
+pub fn is_whole(number: f64) -> bool {
+    number.fract() == 0.0 && number.abs() < 1e15
+}
+
+pub fn json(number: f64) -> serde_json::Value {
+    if is_whole(number) { (number as i64).into() } else { number.into() }
 }
 
 /// A known unit, or anything in square brackets.
@@ -102,7 +124,7 @@ pub fn has_short_year(text: &str) -> bool {
     text.split([' ', 'T']).next().unwrap_or(text).split(['.', '/', '-']).all(|part| part.len() < 4)
 }
 
-/// With dots the day always comes first.
+/// A date, perhaps with a time, in its ISO spelling. With dots the day always comes first.
 pub fn date(text: &str, day_first: bool) -> Option<String> {
     let (date, time) = text.split_once([' ', 'T']).unwrap_or((text, ""));
     let separator = date.chars().find(|c| !c.is_ascii_digit()).filter(|c| "./-".contains(*c))?;

@@ -13,8 +13,15 @@ pub struct Heading {
     pub columns: Vec<Column>,
     /// How many there are.
     pub rows: usize,
-    /// What was left out, or left as text for being ambiguous.
+    /// The doubts about its rows: those that were left out, and those that may not belong.
     pub notes: Vec<String>,
+}
+
+impl Heading {
+    /// Its own, and those of each column.
+    pub fn all_notes(&self) -> impl Iterator<Item = &String> {
+        self.notes.iter().chain(self.columns.iter().flat_map(|column| &column.notes))
+    }
 }
 
 /// A table's column.
@@ -28,6 +35,9 @@ pub struct Column {
     pub unit: Option<String>,
     /// The start of its first value.
     pub example: serde_json::Value,
+    /// The doubts about its values. Each names the column.
+    #[serde(default)]
+    pub notes: Vec<String>,
 }
 
 /// What a column's values are.

@@ -6,13 +6,15 @@ use std::path::Path;
 use anyhow::Result;
 use rusqlite::{Connection, TransactionBehavior};
 
+use super::datasets;
 use crate::crypto::random_key;
-use crate::stores::check_format;
+use crate::stores::{NAMES_TABLES, check_format};
 
-const STEPS: [&str; 3] = [
+const STEPS: [&str; 4] = [
     include_str!("migrations/1.sql"),
     include_str!("migrations/2.sql"),
     include_str!("migrations/3.sql"),
+    include_str!("migrations/4.sql"),
 ];
 
 const NOTES_OF_FORMAT_1: &str = "SELECT collection, 'former:' || source AS key,
@@ -28,6 +30,10 @@ pub fn version(connection: &Connection) -> Result<usize> {
 /// The table of notes, or what stands in for it until a writer has migrated the store.
 pub fn notes(connection: &Connection) -> Result<String> {
     Ok(if version(connection)? == 1 { format!("({NOTES_OF_FORMAT_1})") } else { "notes".into() })
+}
+
+pub fn has_names(connection: &Connection) -> Result<bool> {
+    Ok(version(connection)? >= NAMES_TABLES)
 }
 
 /// Makes a database under another name first, so that one of this name is never half made.
@@ -58,6 +64,9 @@ pub fn run(connection: &mut Connection) -> Result<()> {
     let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
     for step in &STEPS[version(&transaction)?..] {
         transaction.execute_batch(&step.replace("{NOTES_OF_FORMAT_1}", NOTES_OF_FORMAT_1))?;
+    }
+    if !has_names(&transaction)? {
+        datasets::name_all(&transaction)?;
     }
     transaction
         .execute("INSERT OR IGNORE INTO settings VALUES ('link_key', ?1)", [random_key()?])?;

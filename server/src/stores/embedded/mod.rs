@@ -5,6 +5,7 @@
 //! last. A view hides what its SQLite snapshot lacks. So after a crash at any point, and during any
 //! ingest, every document is whole.
 
+mod datasets;
 mod erasure;
 mod folder;
 mod index;
@@ -58,7 +59,8 @@ impl Store for Embedded {
     fn document(&self, collection: &str, source: &str) -> Result<Option<Document>> {
         let connection = self.lease()?;
         connection.execute_batch("BEGIN")?;
-        rows::document(&connection, collection_id(&connection, collection)?, source)
+        let has_names = migrations::has_names(&connection)?;
+        rows::document(&connection, collection_id(&connection, collection)?, source, has_names)
     }
 
     fn notes(&self, collection: &str) -> Result<Notes> {

@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 
 use crate::access::Readers;
 use crate::model::{Chunk, Content, Document, Entry, Grant};
-use crate::tables::{Table, image};
+use crate::tables::{Name, Table, image};
 
 pub fn all<T>(
     connection: &Connection,
@@ -66,6 +66,7 @@ pub fn document(
     connection: &Connection,
     collection: i64,
     source: &str,
+    has_names: bool,
 ) -> Result<Option<Document>> {
     let sql = format!(
         "SELECT {ENTRY}, id, bytes FROM documents LEFT JOIN originals ON document = id WHERE collection = ?1 AND source = ?2"
@@ -74,11 +75,16 @@ pub fn document(
         Ok((entry(row)?, id(row, 5)?, row.get(6)?))
     })?;
     let Some((entry, id, original)) = found.pop() else { return Ok(None) };
-    let sql = "SELECT position, heading FROM tables WHERE document = ?1 ORDER BY position";
-    let tables = all(connection, sql, [id as i64], |row| {
+    let name = if has_names { "name, rank" } else { "NULL, NULL" };
+    let sql = format!(
+        "SELECT position, heading, {name} FROM tables WHERE document = ?1 ORDER BY position"
+    );
+    let tables = all(connection, &sql, [id as i64], |row| {
         let mut image = Vec::new();
         copy_table(connection, (id as i64, row.get(0)?), &mut image)?;
-        Ok(Table { heading: json(row, 1)?, image })
+        let name =
+            row.get::<_, Option<_>>(2)?.zip(row.get(3)?).map(|(text, rank)| Name { text, rank });
+        Ok(Table { heading: json(row, 1)?, image, name })
     })?;
     let chunks = chunks(connection, id)?;
     Ok(Some(Document { entry, content: Content { chunks, tables, original } }))

@@ -11,22 +11,18 @@ use tantivy::query::{Bm25StatisticsProvider, BooleanQuery, EnableScoring, Query,
 use tantivy::schema::IndexRecordOption;
 use tantivy::{DocAddress, DocSet, Searcher, Term};
 
+use super::datasets::{Datasets, READABLE};
 use super::open_index::OpenIndex;
 use super::rows::{self, Ghosts, collection_id};
 use super::statistics::Statistics;
-use super::{Embedded, index, segments};
+use super::{Embedded, index, migrations, segments};
 use crate::access::Identity;
 use crate::keywords::{self};
 use crate::model::{ChunkId, Hit};
 use crate::stores::pool::Lease;
 use crate::stores::ranking::Best;
 use crate::stores::{KeywordHit, View};
-use crate::tables::Dataset;
-
-/// The documents that the user may read, as `d`. It binds the collection and the principals.
-const READABLE: &str = "d.collection = ?1 AND EXISTS (
-    SELECT 1 FROM json_each(d.principals) WHERE value IN (SELECT value FROM json_each(?2)))";
-const IS_TEXT: &str = "NOT EXISTS (SELECT 1 FROM tables WHERE document = d.id)";
+use crate::tables::{self, Dataset, Selection};
 
 pub struct Snapshot<'a> {
     connection: Lease<'a, rusqlite::Connection>,
@@ -112,7 +108,7 @@ impl<'a> Snapshot<'a> {
         read: impl FnMut(&rusqlite::Row<'_>) -> Result<T>,
     ) -> Result<Vec<T>> {
         let params = (self.collection, json!(self.principals).to_string(), argument);
-        let select = select.replace("{READABLE}", READABLE).replace("{IS_TEXT}", IS_TEXT);
+        let select = select.replace("{READABLE}", READABLE);
         rows::all(&self.connection, &select, params, read)
     }
 
@@ -188,7 +184,7 @@ impl View for Snapshot<'_> {
                 positions.entry(document).or_default().push(position);
             }
         }
-        let by_source = "SELECT d.id FROM json_each(?3) AS found CROSS JOIN documents d ON d.id = found.value WHERE {READABLE} AND {IS_TEXT} ORDER BY d.source";
+        let by_source = "SELECT d.id FROM json_each(?3) AS found CROSS JOIN documents d ON d.id = found.value WHERE {READABLE} ORDER BY d.source";
         let found = json!(Vec::from_iter(positions.keys())).to_string();
         let documents = self.select(by_source, found, |row| rows::id(row, 0))?;
         let chunks = documents.into_iter().flat_map(|document| {
@@ -224,21 +220,30 @@ impl View for Snapshot<'_> {
     }
 
     fn scan_metadata(&self, limit: usize, visit: &mut dyn FnMut(Value)) -> Result<usize> {
-        let select = "SELECT c.metadata FROM documents d CROSS JOIN chunks c ON c.document = d.id WHERE {READABLE} AND {IS_TEXT} ORDER BY d.source, c.position LIMIT ?3";
-        Ok(self.select(select, limit as i64, |row| rows::json(row, 0).map(&mut *visit))?.len())
+        let select = "SELECT c.metadata FROM documents d CROSS JOIN chunks c ON c.document = d.id WHERE {READABLE} ORDER BY d.source, c.position LIMIT ?3";
+        let read = |row: &rusqlite::Row<'_>| {
+            rows::json(row, 0).map(tables::without_pointer).map(&mut *visit)
+        };
+        Ok(self.select(select, limit as i64, read)?.len())
     }
 
-    fn datasets(&self) -> Result<Vec<Dataset>> {
-        let select = "SELECT d.source, t.position, t.heading FROM tables t CROSS JOIN documents d ON d.id = t.document
-            WHERE {READABLE} ORDER BY d.source, t.position LIMIT ?3";
-        self.select(select, -1, |row| {
-            Ok(Dataset { source: row.get(0)?, position: row.get(1)?, heading: rows::json(row, 2)? })
-        })
+    fn has_text(&self) -> Result<bool> {
+        let select = "SELECT 1 FROM documents d WHERE d.id NOT IN (SELECT document FROM tables) AND {READABLE} LIMIT ?3";
+        Ok(!self.select(select, 1, |_| Ok(()))?.is_empty())
     }
 
-    fn has_tables(&self, source: &str) -> Result<bool> {
-        let select = "SELECT 1 FROM documents d JOIN tables t ON t.document = d.id WHERE d.source = ?3 AND {READABLE}";
-        Ok(!self.select(select, source, |_| Ok(()))?.is_empty())
+    fn has_tables(&self) -> Result<bool> {
+        let select = "SELECT 1 FROM tables t CROSS JOIN documents d ON d.id = t.document WHERE {READABLE} LIMIT ?3";
+        Ok(!self.select(select, 1, |_| Ok(()))?.is_empty())
+    }
+
+    fn datasets(&self, selection: Selection<'_>) -> Result<Vec<Dataset>> {
+        let readable = Datasets::readable(&self.connection, self.collection, &self.principals);
+        if migrations::has_names(&self.connection)? {
+            readable.find(selection)
+        } else {
+            Ok(selection.among(readable.named_anew()?))
+        }
     }
 
     fn copy_table(&self, dataset: &Dataset, output: &mut dyn Write) -> Result<()> {

@@ -8,13 +8,14 @@ use rusqlite::{Connection, Params};
 use serde_json::json;
 use tantivy::IndexWriter;
 
+use super::datasets::Datasets;
 use super::index::{self, Fields};
 use super::rows::{self, collection_id};
 use super::{Embedded, erasure, migrations};
 use crate::keywords::{self, Analyzer};
 use crate::model::{Chunk, ChunkId, Collection, Content, Document, Entry};
 use crate::stores::{Commit, Writer};
-use crate::tables::image;
+use crate::tables::{Name, image, names};
 
 /// The folders in which `reindex` works.
 const BUILDING: &str = "index-building";
@@ -204,15 +205,16 @@ fn move_content(database: &Connection, old_id: u64, id: i64) -> Result<()> {
     Ok(())
 }
 
-fn insert_content(database: &Connection, id: i64, content: &Content) -> Result<()> {
+fn insert_content(database: &Connection, id: i64, content: &Content, names: &[Name]) -> Result<()> {
     for (position, chunk) in (0..).zip(&content.chunks) {
         let vector = chunk.vector.as_deref().map(rows::to_bytes);
         let sql = "INSERT INTO chunks VALUES (?1, ?2, ?3, ?4, ?5)";
         execute(database, sql, (id, position, chunk.metadata.to_string(), &chunk.text, vector))?;
     }
-    for (position, table) in (0..).zip(&content.tables) {
+    for ((position, table), name) in (0..).zip(&content.tables).zip(names) {
         let heading = serde_json::to_string(&table.heading)?;
-        execute(database, "INSERT INTO tables VALUES (?1, ?2, ?3, '')", (id, position, heading))?;
+        let sql = "INSERT INTO tables VALUES (?1, ?2, ?3, '', ?4, ?5)";
+        execute(database, sql, (id, position, heading, &name.text, name.rank))?;
         for (piece, bytes) in (0..).zip(table.image.chunks(image::PIECE_BYTES)) {
             let sql = "INSERT INTO table_pieces VALUES (?1, ?2, ?3, ?4)";
             execute(database, sql, (id, position, piece, bytes))?;
@@ -275,9 +277,11 @@ impl Writer for Exclusive<'_> {
         let transaction = self.connection.transaction()?;
         if let Some(first_id) = first_id {
             transaction.execute("DELETE FROM retired WHERE collection = ?1", [collection])?;
-            for (id, document) in (first_id as i64..).zip(documents) {
+            let stored = Datasets::all(&transaction, collection);
+            let names = names::give(documents, &|selection| stored.find(selection))?;
+            for ((id, document), names) in (first_id as i64..).zip(documents).zip(&names) {
                 put_entry(&transaction, collection, id, &document.entry)?;
-                insert_content(&transaction, id, &document.content)?;
+                insert_content(&transaction, id, &document.content, names)?;
             }
             transaction.execute_batch("PRAGMA defer_foreign_keys = on")?;
             for (id, (old_id, entry)) in (first_id as i64 + documents.len() as i64..).zip(kept) {

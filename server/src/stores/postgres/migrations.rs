@@ -2,14 +2,16 @@
 
 use anyhow::{Context, Result, ensure};
 
+use super::datasets;
 use super::sql::Connection;
 use crate::crypto::random_key;
-use crate::stores::check_format;
+use crate::stores::{NAMES_TABLES, check_format};
 
-const STEPS: [&str; 3] = [
+const STEPS: [&str; 4] = [
     include_str!("migrations/1.sql"),
     include_str!("migrations/2.sql"),
     include_str!("migrations/3.sql"),
+    include_str!("migrations/4.sql"),
 ];
 const NOTES_OF_FORMAT_1: &str = "SELECT collection, 'former:' || source AS key,
     json_build_object('principals', principals, 'is_own', own_readers)::text AS value
@@ -39,6 +41,10 @@ pub fn notes(connection: &Connection) -> Result<String> {
     })
 }
 
+pub fn has_names(connection: &Connection) -> Result<bool> {
+    Ok(version(connection)? >= NAMES_TABLES)
+}
+
 /// Takes the missing steps in one transaction.
 pub fn run(connection: &Connection) -> Result<()> {
     if version(connection)? == STEPS.len() {
@@ -53,6 +59,9 @@ pub fn run(connection: &Connection) -> Result<()> {
         for (number, step) in (1..).zip(STEPS).skip(found) {
             connection.script(&step.replace("{NOTES_OF_FORMAT_1}", NOTES_OF_FORMAT_1))?;
             connection.run("INSERT INTO filterc.migrations VALUES ($1)", &[&number])?;
+        }
+        if found < NAMES_TABLES {
+            datasets::name_all(connection)?;
         }
         let key = "INSERT INTO filterc.settings VALUES ('link_key', $1) ON CONFLICT DO NOTHING";
         connection.run(key, &[&Some(&random_key()?[..])])

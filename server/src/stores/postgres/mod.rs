@@ -3,6 +3,7 @@
 //! All state is in the database. A view is a read-only snapshot, so it works on a replica, and a
 //! commit is one transaction, so every document is whole.
 
+mod datasets;
 mod full_text;
 mod lexemes;
 mod migrations;
@@ -164,7 +165,8 @@ impl Store for Postgres {
 
     fn document(&self, collection: &str, source: &str) -> Result<Option<Document>> {
         let connection = self.read()?;
-        rows::document(&connection, &Tables::of(&connection, collection)?, source)
+        let has_names = migrations::has_names(&connection)?;
+        rows::document(&connection, &Tables::of(&connection, collection)?, source, has_names)
     }
 
     fn notes(&self, collection: &str) -> Result<Notes> {

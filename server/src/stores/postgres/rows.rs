@@ -11,7 +11,7 @@ use super::sql::{Connection, Param};
 use crate::access::Readers;
 use crate::embedding::Model;
 use crate::model::{Chunk, ChunkId, Content, Document, Entry, Grant};
-use crate::tables::{Table, image};
+use crate::tables::{Name, Table, image};
 
 pub const ENTRY: &str = "source, principals, own_readers, origin, fingerprint";
 
@@ -80,6 +80,7 @@ pub fn document(
     connection: &Connection,
     tables: &Tables,
     source: &str,
+    has_names: bool,
 ) -> Result<Option<Document>> {
     let sql = format!(
         "SELECT {ENTRY}, id, original FROM filterc.documents WHERE collection = $1 AND source = $2"
@@ -97,12 +98,19 @@ pub fn document(
         let metadata = Canonical::new(json(row, 1)?)?;
         Ok(Chunk { text: row.try_get(0)?, metadata, vector: row.try_get(2)? })
     })?;
-    let sql = "SELECT position, heading FROM filterc.tables WHERE document = $1 ORDER BY position";
+    let name = if has_names { "name, rank" } else { "NULL::text, NULL::integer" };
+    let sql = format!(
+        "SELECT position, heading, {name} FROM filterc.tables WHERE document = $1 ORDER BY position"
+    );
     let mut tables = Vec::new();
-    for row in connection.all(sql, &[&id], |row| Ok(row.clone()))? {
+    for row in connection.all(&sql, &[&id], |row| Ok(row.clone()))? {
         let mut image = Vec::new();
         copy_table(connection, (id, row.try_get(0)?), &mut image)?;
-        tables.push(Table { heading: json(&row, 1)?, image });
+        let name = row
+            .try_get::<_, Option<_>>(2)?
+            .zip(row.try_get(3)?)
+            .map(|(text, rank)| Name { text, rank });
+        tables.push(Table { heading: json(&row, 1)?, image, name });
     }
     Ok(Some(Document { entry, content: Content { chunks, tables, original } }))
 }

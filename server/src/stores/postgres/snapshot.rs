@@ -5,14 +5,14 @@ use filterc::Filter;
 use tokio_postgres::Row;
 
 use super::rows::Tables;
-use super::sql::{Connection, Param};
+use super::sql::{Connection, Param, is_storable};
 use crate::access::Identity;
 use crate::stores::pool::Lease;
 
 pub struct Snapshot<'a> {
     pub connection: Lease<'a, Connection>,
     pub tables: Tables,
-    principals: Vec<String>,
+    pub principals: Vec<String>,
 }
 
 impl<'a> Snapshot<'a> {
@@ -88,9 +88,4 @@ impl<'a> Snapshot<'a> {
 /// Whether the user, whose principals are this parameter, may read the document `d`.
 fn readable(parameter: usize) -> String {
     format!("d.principals && ${parameter}")
-}
-
-/// PostgreSQL refuses U+0000 even to compare, and ingest refuses it in sources and readers.
-pub fn is_storable(text: &str) -> bool {
-    !text.contains('\0')
 }

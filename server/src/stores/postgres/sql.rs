@@ -184,3 +184,8 @@ fn failure(error: tokio_postgres::Error) -> Error {
     let passes = ["08", "40", "53300", "57P"].iter().any(|class| code.starts_with(class));
     if passes { error.context(Unavailable) } else { error }
 }
+
+/// PostgreSQL refuses U+0000 even to compare, and ingest refuses it in sources and readers.
+pub fn is_storable(text: &str) -> bool {
+    !text.contains('\0')
+}

@@ -6,14 +6,13 @@ use anyhow::{Context, Result};
 use filterc::Filter;
 use serde_json::Value;
 
-use super::rows::{self};
-use super::snapshot::{Snapshot, is_storable};
-use super::{full_text, similarity};
+use super::datasets::Datasets;
+use super::snapshot::Snapshot;
+use super::sql::is_storable;
+use super::{full_text, migrations, rows, similarity};
 use crate::model::{ChunkId, Hit};
 use crate::stores::{KeywordHit, View};
-use crate::tables::Dataset;
-
-const IS_TEXT: &str = "NOT EXISTS (SELECT FROM filterc.tables t WHERE t.document = c.document)";
+use crate::tables::{self, Dataset, Selection};
 
 fn bigint(count: usize) -> i64 {
     i64::try_from(count).unwrap_or(i64::MAX)
@@ -29,10 +28,8 @@ impl View for Snapshot<'_> {
     }
 
     fn by_metadata(&self, filter: &Filter, offset: usize, limit: usize) -> Result<Vec<ChunkId>> {
-        let select = format!(
-            "SELECT document, position FROM {{PERMITTED}} AND {IS_TEXT} ORDER BY source, position OFFSET $1 LIMIT $2"
-        );
-        self.chunks(&select, &[&bigint(offset), &bigint(limit)], filter, rows::chunk_id)
+        let select = "SELECT document, position FROM {PERMITTED} ORDER BY source, position OFFSET $1 LIMIT $2";
+        self.chunks(select, &[&bigint(offset), &bigint(limit)], filter, rows::chunk_id)
     }
 
     fn hits(&self, chunks: &[ChunkId]) -> Result<Vec<Hit>> {
@@ -69,29 +66,33 @@ impl View for Snapshot<'_> {
     }
 
     fn scan_metadata(&self, limit: usize, visit: &mut dyn FnMut(Value)) -> Result<usize> {
-        let select = format!(
-            "SELECT metadata_text FROM {{PERMITTED}} AND {IS_TEXT} ORDER BY source, position LIMIT $1"
-        );
+        let select = "SELECT metadata_text FROM {PERMITTED} ORDER BY source, position LIMIT $1";
         let mut count = 0;
-        self.each_chunk(&select, &[&bigint(limit)], &Filter::default(), |row| {
+        self.each_chunk(select, &[&bigint(limit)], &Filter::default(), |row| {
             count += 1;
-            rows::json(row, 0).map(&mut *visit)
+            rows::json(row, 0).map(tables::without_pointer).map(&mut *visit)
         })?;
         Ok(count)
     }
 
-    fn datasets(&self) -> Result<Vec<Dataset>> {
-        let select = "SELECT source, position, heading FROM filterc.tables JOIN filterc.documents d ON id = document
-            WHERE {READABLE} ORDER BY source, position";
-        self.documents(select, &[], |row| {
-            let position = row.try_get::<_, i32>(1)?.try_into()?;
-            Ok(Dataset { source: row.try_get(0)?, position, heading: rows::json(row, 2)? })
-        })
+    fn has_text(&self) -> Result<bool> {
+        let select = "SELECT FROM filterc.documents d WHERE {READABLE}
+            AND NOT EXISTS (SELECT FROM filterc.tables WHERE document = d.id) LIMIT 1";
+        Ok(!self.documents(select, &[], |_| Ok(()))?.is_empty())
     }
 
-    fn has_tables(&self, source: &str) -> Result<bool> {
-        let select = "SELECT FROM filterc.tables JOIN filterc.documents d ON id = document WHERE {READABLE} AND source = $3";
-        Ok(is_storable(source) && !self.documents(select, &[&source], |_| Ok(()))?.is_empty())
+    fn has_tables(&self) -> Result<bool> {
+        let select = "SELECT FROM filterc.tables JOIN filterc.documents d ON id = document WHERE {READABLE} LIMIT 1";
+        Ok(!self.documents(select, &[], |_| Ok(()))?.is_empty())
+    }
+
+    fn datasets(&self, selection: Selection<'_>) -> Result<Vec<Dataset>> {
+        let readable = Datasets::readable(&self.connection, self.tables.id, &self.principals);
+        if migrations::has_names(&self.connection)? {
+            readable.find(selection)
+        } else {
+            Ok(selection.among(readable.named_anew()?))
+        }
     }
 
     fn copy_table(&self, dataset: &Dataset, output: &mut dyn Write) -> Result<()> {

@@ -6,6 +6,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, ensure};
 use serde_json::json;
 
+use super::datasets::Datasets;
 use super::lexemes::{self, Counts};
 use super::rows::Tables;
 use super::session::Session;
@@ -14,7 +15,7 @@ use crate::keywords::{self, Analyzer};
 use crate::model::{Chunk, Collection, Document, Entry};
 use crate::stores::pool::Lease;
 use crate::stores::{Commit, NoteChanges, Writer};
-use crate::tables::image;
+use crate::tables::{Name, image, names};
 
 /// An advisory lock: "filterc" in ASCII, then a number.
 const WRITING: i64 = 0x6669_6c74_6572_6302;
@@ -95,10 +96,16 @@ impl<'a> Exclusive<'a> {
         self.connection.run(documents, &[&tables.id, &sources])
     }
 
-    fn insert(&self, tables: &Tables, documents: &[Document], counts: &mut Counts) -> Result<()> {
+    fn insert(
+        &self,
+        tables: &Tables,
+        documents: &[Document],
+        names: &[Vec<Name>],
+        counts: &mut Counts,
+    ) -> Result<()> {
         let mut chunks = Vec::new();
-        for document in documents {
-            let id = self.insert_document(tables, document)?;
+        for (document, names) in documents.iter().zip(names) {
+            let id = self.insert_document(tables, document, names)?;
             for (position, chunk) in (0..).zip(&document.content.chunks) {
                 chunks.push((id, position, (&document.entry.source, chunk)));
             }
@@ -139,7 +146,7 @@ impl<'a> Exclusive<'a> {
     }
 
     /// All but its chunks. Returns its id.
-    fn insert_document(&self, tables: &Tables, document: &Document) -> Result<i64> {
+    fn insert_document(&self, tables: &Tables, document: &Document, names: &[Name]) -> Result<i64> {
         let Document { entry: Entry { source, grant, origin, fingerprint }, content } = document;
         let principals = grant.readers.principals();
         let original = content.original.as_deref();
@@ -149,9 +156,10 @@ impl<'a> Exclusive<'a> {
             &[&tables.id, source, &principals, &grant.is_own, origin, fingerprint, &original],
         )?;
         let id: i64 = id.context("the document got no id")?;
-        for (position, table) in (0..).zip(&content.tables) {
-            let sql = "INSERT INTO filterc.tables VALUES ($1, $2, $3, '')";
-            self.connection.run(sql, &[&id, &position, &serde_json::to_string(&table.heading)?])?;
+        for ((position, table), name) in (0..).zip(&content.tables).zip(names) {
+            let sql = "INSERT INTO filterc.tables VALUES ($1, $2, $3, '', $4, $5)";
+            let heading = serde_json::to_string(&table.heading)?;
+            self.connection.run(sql, &[&id, &position, &heading, &name.text, &name.rank])?;
             for (piece, bytes) in (0..).zip(table.image.chunks(image::PIECE_BYTES)) {
                 let sql = "INSERT INTO filterc.table_pieces VALUES ($1, $2, $3, $4)";
                 self.connection.run(sql, &[&id, &position, &piece, &Some(bytes)])?;
@@ -202,9 +210,11 @@ let model = json!(model).to_string();
                     WHERE collection = $1 AND source = $2";
                 connection.run(update, &[&tables.id, source, &grant.readers.principals(), &grant.is_own, origin, fingerprint])?;
             }
+            let stored = Datasets::all(connection, tables.id);
+            let names = names::give(&commit.documents, &|selection| stored.find(selection))?;
             let mut counts = Counts::default();
             self.delete(&tables, leaving, &mut counts)?;
-            self.insert(&tables, &commit.documents, &mut counts)?;
+            self.insert(&tables, &commit.documents, &names, &mut counts)?;
             counts.save(connection, &tables)?;
             self.save_notes(&tables, &commit.notes)
         })

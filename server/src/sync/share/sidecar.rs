@@ -34,6 +34,7 @@ pub struct Found {
     pub metadata: Map<String, Value>,
     /// Of what they say, if there are any.
     pub digest: Option<String>,
+    pub warnings: Vec<String>,
     /// Why they cannot be read.
     pub error: Option<String>,
     /// Misnamed or orphaned sidecars that may be meant to restrict this place.
@@ -205,7 +206,7 @@ impl Sidecars {
         }
         for path in paths {
             match read(&path) {
-                Ok((sidecar, digest)) => found.add(sidecar, &digest),
+                Ok((sidecar, text)) => found.add(sidecar, &text),
                 Err(cause) if is_folder => {
                     let path = path.display();
                     found.error = Some(format!("the sidecar {path} cannot be read: {cause:#}"));
@@ -239,15 +240,16 @@ impl Sidecars {
 }
 
 impl Found {
-    fn add(&mut self, Sidecar { readers, widen, metadata, .. }: Sidecar, digest: &str) {
+    fn add(&mut self, Sidecar { readers, widen, mut metadata, .. }: Sidecar, text: &str) {
         if let Some(readers) = readers {
             let grant =
                 self.grant.get_or_insert(Grant { readers: readers.clone(), widen: widen.clone() });
             grant.readers = grant.readers.and(&readers);
             grant.widen.take_if(|own| Some(&*own) != widen.as_ref());
         }
+        self.warnings.extend(filterc_documents::make_sortable(&mut metadata, text));
         self.metadata.extend(metadata);
-        self.digest.get_or_insert_default().push_str(digest);
+        self.digest.get_or_insert_default().push_str(&digest(text.as_bytes()));
     }
 }
 
@@ -257,5 +259,5 @@ fn read(path: &Path) -> Result<(Sidecar, String)> {
     let sidecar: Sidecar = serde_json::from_str(&text)?;
     ensure!(sidecar.version.is_none_or(|version| version == 1), "its version is not 1");
     check_metadata(sidecar.metadata.keys())?;
-    Ok((sidecar, digest(text.as_bytes())))
+    Ok((sidecar, text))
 }

@@ -164,6 +164,9 @@ impl Surveyor<'_> {
     }
 
     fn find_sidecars(&mut self, place: &Path) {
-        self.survey.sidecars.entry(place.to_owned()).or_insert_with(|| self.sidecars.find(place));
+        let found = self.survey.sidecars.entry(place.to_owned());
+        for warning in found.or_insert_with(|| self.sidecars.find(place)).warnings.drain(..) {
+            self.report.warn(&place.to_string_lossy(), format!("in its sidecar, {warning}"));
+        }
     }
 }

@@ -98,32 +98,22 @@ pub fn xlsx(rows: &[Vec<String>], merges: &[String]) -> Vec<u8> {
     }
     let merges: String =
         merges.iter().map(|range| format!(r#"<mergeCell ref="{range}"/>"#)).collect();
+    let sheet = format!("{sheet}</sheetData><mergeCells>{merges}</mergeCells>");
+    let styles = format!("<numFmts>{codes}</numFmts><cellXfs>{styles}</cellXfs>");
+    xlsx_of(&sheet, "", &styles, Vec::new())
+}
+
+/// From the XML inside its sheet, that after the workbook's list of sheets, and that of its styles.
+pub fn xlsx_of(sheet: &str, settings: &str, styles: &str, mut parts: Parts) -> Vec<u8> {
     let space = r#"xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main""#;
-    let parts = vec![
-        part(
-            "xl/worksheets/sheet1.xml",
-            "worksheet",
-            space,
-            &format!("{sheet}</sheetData><mergeCells>{merges}</mergeCells>"),
-        ),
-        part(
-            "xl/workbook.xml",
-            "workbook",
-            space,
-            r#"<sheets><sheet name="S" sheetId="1" r:id="r0"/></sheets>"#,
-        ),
-        part(
-            "xl/styles.xml",
-            "styleSheet",
-            space,
-            &format!("<numFmts>{codes}</numFmts><cellXfs>{styles}</cellXfs>"),
-        ),
-        relations(
-            "xl/",
-            "workbook.xml",
-            &[("worksheet", "worksheets/sheet1.xml"), ("styles", "styles.xml")],
-        ),
-    ];
+    let list = format!(r#"<sheets><sheet name="S" sheetId="1" r:id="r0"/></sheets>{settings}"#);
+    let targets = [("worksheet", "worksheets/sheet1.xml"), ("styles", "styles.xml")];
+    parts.extend([
+        part("xl/worksheets/sheet1.xml", "worksheet", space, sheet),
+        part("xl/workbook.xml", "workbook", space, &list),
+        part("xl/styles.xml", "styleSheet", space, styles),
+        relations("xl/", "workbook.xml", &targets),
+    ]);
     package("xl/workbook.xml", parts)
 }
 

@@ -1,6 +1,6 @@
 //! Documents come back as a person sees them, or the report says what was lost.
 
-mod build;
+pub mod build;
 mod converters;
 mod files;
 pub mod names;
@@ -8,6 +8,7 @@ mod pdf;
 mod random_tables;
 mod sheets;
 mod text;
+mod totals;
 mod unseen;
 
 use serde_json::json;
@@ -41,7 +42,7 @@ fn shows(server: &Server, source: &str, parts: &[&str], unseen: &[&str]) {
 }
 
 /// The names and the rows, with a space between them.
-fn rows(server: &Server, sql: &str) -> String {
+pub fn rows(server: &Server, sql: &str) -> String {
     let answer = server.call("execute_sql", json!({"sql": sql})).has(0, "").text;
-    answer.rsplit_once('\n').unwrap().0.replace('\n', " ")
+    answer.lines().take_while(|line| line.starts_with('[')).collect::<Vec<_>>().join(" ")
 }

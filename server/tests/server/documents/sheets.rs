@@ -47,65 +47,12 @@ fn a_budget_reads_alike_in_each_format_of_a_spreadsheet() {
     }
 }
 
-#[test]
-fn a_total_is_known_by_its_arithmetic_and_a_coincidence_is_not() {
-    let cases = [
-        ("a;100\nb;250\nErgebnis;350", 350, "line 4 (Ergebnis 350) is a total"),
-        ("a;100\nb;250\nSumme 2026;350", 350, "is a total"),
-        ("a;100\nb;250\nc;1.000,50\nKonzern;1.350,50", 1350, "is a total"),
-        ("a;100\nb;250\n;350", 350, "is a total"),
-        ("Insgesamt;350\na;100\nb;250", 350, "line 2 (Insgesamt 350) is a total"),
-        ("a;1\nb;2\nNord gesamt;3\nc;4\nd;5\nSüd gesamt;9\nGesamt;12", 12, "line 7 (Süd gesamt 9)"),
-        ("a;100\nSumme;70\nb;250", 420, "may be a subtotal, but was kept"),
-        ("a;100\nb;250\nSumme Nord;900\nc;5", 1255, "(Summe Nord 900) may be a subtotal"),
-        ("a;100\nb;200\nNettobetrag;300\nUSt;57\nRechnungsbetrag;357", 357, "is a total"),
-        ("a;10\nb;25\nÜbertrag;35\nÜbertrag;35\nc;7", 42, "is a total"),
-        ("a;100\nDatenübertragung;100", 200, ""),
-        ("a;100\nb;200\nc;300", 600, ""),
-        ("a;1\nb;2\nc;3\nd;6", 12, ""),
-        ("Umsatz;500\nKosten;300\nErgebnis;200", 1000, ""),
-        ("Schweiz gesamt;64\nNorwegen;75", 139, ""),
-    ];
-    let names: Vec<_> = (0..cases.len()).map(|n| format!("t{n}x.csv")).collect();
-    let files: Vec<_> = names
-        .iter()
-        .zip(cases)
-        .map(|(name, (rows, ..))| (&**name, format!("Name;Wert\n{rows}").into()))
-        .collect();
-    let (_, server, _site) = served(&files, &[]);
-    for (n, (csv, sum, note)) in cases.into_iter().enumerate() {
-        assert_eq!(
-            rows(&server, &format!("SELECT CAST(sum(Wert) AS INTEGER) AS s FROM t{n}x")),
-            format!("[\"s\"] [{sum}]"),
-            "{csv}"
-        );
-        let schema = server.call("get_schema", json!({"dataset": format!("t{n}x")})).has(0, note);
-        assert_eq!(schema.text.contains("Note:"), !note.is_empty(), "{}", schema.text);
-    }
-}
-
-fn column(cells: &[(&str, &str)]) -> Vec<u8> {
+pub fn column(cells: &[(&str, &str)]) -> Vec<u8> {
     let rows = [&[("Name", "Wert")], cells].concat();
     xlsx(
         &Vec::from_iter(rows.iter().map(|(name, value)| vec![name.to_string(), value.to_string()])),
         &[],
     )
-}
-
-#[test]
-fn a_formula_tells_a_subtotal_that_the_visible_rows_do_not_add_up_to() {
-    let cells = [
-        ("a", "10"),
-        ("b", "20"),
-        ("Nord gesamt", "999=SUM(B2:B3)"),
-        ("Süd", "7=SUBTOTAL(9,$B$6:$B$7)"),
-        ("c", "3"),
-        ("d", "4"),
-        ("Gesamtmiete", "50=B2*5"),
-    ];
-    let (report, server, _site) = served(&[("a.xlsx", column(&cells))], &[]);
-    assert_eq!(rows(&server, "SELECT sum(Wert) AS s FROM a"), r#"["s"] [94]"#);
-    report.has(0, "(Nord gesamt 999) is a total").has(0, "(Süd 7) may be a subtotal");
 }
 
 #[test]

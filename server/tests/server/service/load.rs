@@ -49,7 +49,7 @@ fn a_flood_of_sql_leaves_room_for_others_and_ends_with_its_client() {
     assert!(count("dropped") >= 20, "{}", server.log());
 
     // One function call, in which SQLite never looks at the clock.
-    let slow = "SELECT printf('%.900000c','a') LIKE '%' || printf('%.40000c','a') || 'b'";
+    let slow = "SELECT printf('%.900000c','a') LIKE '%' || printf('%.40000c','a') || 'b%'";
     server.call_as("calm", "", "execute_sql", json!({"sql": slow})).has(1, "more than 5 seconds");
 }
 

@@ -99,7 +99,7 @@ fn the_audit_log_has_every_source_that_was_given_or_none_is() {
         "anna search_content [a.txt]",
         "anna download [a.txt]",
         "anna find_content_by_source [a.txt]",
-        "anna find_content_by_metadata [a.txt]",
+        "anna find_content_by_metadata [a.txt,t.csv]",
         "anna execute_sql [t.csv]",
     ];
     assert_eq!(log.lines().map(gist).collect::<Vec<_>>(), expected);

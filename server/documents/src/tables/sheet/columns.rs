@@ -1,45 +1,45 @@
-//! Reads a column as numbers or dates if all of it can be, and in only one way. Otherwise it stays
-//! text, with a note.
+//! Reads a column as numbers or dates if all but a few words can be, and in only one way. Otherwise
+//! it stays text, with a note.
 
 use serde_json::Value;
 
-use crate::tables::figures::{self, FIRST_SHORT_YEAR, is_blank};
+use super::notes;
+use crate::tables::figures::{self, FIRST_SHORT_YEAR, is_blank, is_whole, is_word};
 use crate::tables::{Cell, Column, ColumnType, Row, Unit};
-
-/// Under these names, 7.1 and 7.10 are not the same.
-const OUTLINES: [&str; 7] =
-    ["version", "release", "revision", "kapitel", "chapter", "abschnitt", "section"];
 
 #[derive(Clone, Copy)]
 pub enum Reading {
     Text,
-    Numbers { decimal_mark: char },
-    Dates { day_first: bool },
+    /// Only the words among numbers or dates.
+    Words,
+    Numbers {
+        decimal_mark: char,
+    },
+    Dates {
+        day_first: bool,
+    },
 }
 
 impl Reading {
     pub fn value(self, cell: &Cell) -> Value {
         match (self, cell) {
             (Self::Text, Cell::Text(_) | Cell::Number(..)) => cell.text().into_string().into(),
-            (Self::Numbers { decimal_mark }, _) => match figures::number(cell, decimal_mark) {
-                Some((number, _)) if is_whole(number) => (number as i64).into(),
-                Some((number, _)) => number.into(),
-                None => Value::Null,
-            },
+            (Self::Words, _) if is_word(cell) => cell.text().into_string().into(),
+            (Self::Numbers { decimal_mark }, _) => {
+                figures::number(cell, decimal_mark).map(|(number, _)| figures::json(number)).into()
+            }
             (Self::Dates { day_first }, Cell::Text(text)) => figures::date(text, day_first).into(),
             _ => Value::Null,
         }
     }
 }
 
-fn is_whole(number: f64) -> bool {
-    number.fract() == 0.0 && number.abs() < 1e15
-}
-
 /// A column's cells, and what they are with a comma and with a point as the decimal mark.
 pub struct Cells<'a> {
     rows: &'a [Row],
     at: usize,
+    /// It has a few words, which have no say in its type.
+    has_words: bool,
     with_comma: Option<Numbers>,
     with_point: Option<Numbers>,
 }
@@ -53,13 +53,56 @@ struct Numbers {
 
 impl<'a> Cells<'a> {
     pub fn new(rows: &'a [Row], at: usize) -> Self {
-        let cells = Self { rows, at, with_comma: None, with_point: None };
-        Self { with_comma: cells.numbers(','), with_point: cells.numbers('.'), ..cells }
+        let mut cells = Self { rows, at, has_words: false, with_comma: None, with_point: None };
+        cells.try_numbers();
+        if cells.with_comma.or(cells.with_point).is_none() && cells.has_few_words() {
+            cells.has_words = true;
+            cells.try_numbers();
+        }
+        cells
+    }
+
+    fn try_numbers(&mut self) {
+        self.with_comma = self.numbers(',');
+        self.with_point = self.numbers('.');
+    }
+
+    fn all(&self) -> impl Iterator<Item = &'a Cell> + use<'a> {
+        let at = self.at;
+        self.rows.iter().map(move |row| row.at(at))
     }
 
     fn filled(&self) -> impl Iterator<Item = &'a Cell> {
-        let at = self.at;
-        self.rows.iter().map(move |row| row.at(at)).filter(|cell| !is_blank(cell))
+        self.all().filter(|cell| !(is_blank(cell) || self.has_words && is_word(cell)))
+    }
+
+    fn words(&self) -> impl Iterator<Item = &'a Cell> {
+        self.all().filter(|cell| is_word(cell))
+    }
+
+    fn has_few_words(&self) -> bool {
+        let most = self.filled().count().saturating_sub(1) / 2;
+        // `12a` among 11 and 13 shows that all of them are codes.
+        let is_code = |cell: &Cell| {
+            let text = cell.text();
+            text.contains(|c: char| c.is_ascii_digit())
+                && text.chars().all(|c| c.is_ascii_alphanumeric() || "-_/".contains(c))
+        };
+        let are_codes = || {
+            self.words().any(is_code) && self.filled().all(|cell| is_word(cell) || is_digits(cell))
+        };
+        (1..=most).contains(&self.words().take(most + 1).count()) && !are_codes()
+    }
+
+    /// The column for the words among its figures, if it has any. `figures` is their column.
+    pub fn words_column(&self, figures: &mut Column, name: String) -> Option<Column> {
+        let is_typed = self.has_words && figures.kind != ColumnType::Text;
+        let first = is_typed.then(|| self.words().next()).flatten()?.text();
+        let example = format!("{:.60}", first.as_str());
+        let cause = format!("words such as {example:?}, which are in the column {name:?}");
+        figures.notes.push(notes::unknown(&figures.name, self.words().count(), &cause));
+        let kind = ColumnType::Text;
+        Some(Column { name, kind, unit: None, example: example.into(), notes: Vec::new() })
     }
 
     fn texts(&self) -> impl Iterator<Item = &'a str> {
@@ -95,7 +138,7 @@ impl<'a> Cells<'a> {
         let is_padded = |text: &&'a str| {
             matches!(fraction(text).as_bytes(), [b'1'..=b'9', b'0']) && self.with_comma.is_none()
         };
-        let is_named = OUTLINES.iter().any(|word| name.to_lowercase().contains(word));
+        let is_named = figures::names_versions(name);
         // Amounts keep one number of decimals, or drop their last zeros.
         self.texts()
             .find(is_padded)
@@ -103,12 +146,8 @@ impl<'a> Cells<'a> {
     }
 
     /// `suggested` is the decimal mark that the file's other columns show.
-    pub fn read(
-        &self,
-        name: String,
-        suggested: Option<char>,
-        notes: &mut Vec<String>,
-    ) -> (Column, Reading) {
+    pub fn read(&self, name: String, suggested: Option<char>) -> (Column, Reading) {
+        let mut notes = Vec::new();
         let mut note = |note: String| notes.push(format!("the column {name:?} {note}"));
         let decided = match self.filled().next() {
             None => Ok(Reading::Text),
@@ -118,7 +157,7 @@ impl<'a> Cells<'a> {
             Some(_) => self.as_dates(&mut note),
         };
         let reading = decided.unwrap_or_else(|problem| {
-            note(format!("stays text, since {problem}"));
+            note(format!("stays text, so its sums and ranges are wrong: {problem}"));
             Reading::Text
         });
 
@@ -138,7 +177,16 @@ impl<'a> Cells<'a> {
             other => other,
         });
         let unit = numbers.and_then(|numbers| numbers.unit).map(|unit| unit.sign().to_owned());
-        (Column { name, kind, unit, example: example.unwrap_or_default() }, reading)
+        // A dash says that there is nothing, and `n/a` or `#DIV/0!` that it is not known.
+        let is_unknown = |cell: &&Cell| is_blank(cell) && cell.text().contains(char::is_alphabetic);
+        let mut unknown = self.all().filter(is_unknown);
+        if kind != ColumnType::Text
+            && let Some(first) = unknown.next()
+        {
+            let cause = format!("marks such as {}", first.text());
+            notes.push(notes::unknown(&name, 1 + unknown.count(), &cause));
+        }
+        (Column { name, kind, unit, example: example.unwrap_or_default(), notes }, reading)
     }
 
     fn as_numbers(
@@ -192,11 +240,13 @@ impl<'a> Cells<'a> {
         Ok(Reading::Dates { day_first })
     }
 
-    /// What keeps a column that is mostly figures from being read as such.
+    /// What keeps a column from being read as figures, if someone may take it for such.
     fn spoiler(&self) -> Option<String> {
-        let is_code = |cell: &Cell| cell.text().bytes().all(|byte| byte.is_ascii_digit());
-        let figures = self.filled().filter(|cell| figures::is_figure(cell)).count();
-        if figures * 2 <= self.filled().count() || self.filled().all(is_code) {
+        let figures = || self.filled().filter(|cell| figures::is_figure(cell));
+        // SQL takes only the digits before a comma for the number.
+        let is_misleading = figures().any(|cell| cell.text().contains(','))
+            || figures().count() * 2 > self.filled().count();
+        if !is_misleading || self.filled().all(is_digits) {
             return None;
         }
         Some(match self.filled().find(|cell| !figures::is_figure(cell)) {
@@ -204,4 +254,8 @@ impl<'a> Cells<'a> {
             None => "it mixes formats or units".to_owned(),
         })
     }
+}
+
+fn is_digits(cell: &Cell) -> bool {
+    cell.text().bytes().all(|byte| byte.is_ascii_digit())
 }

@@ -2,6 +2,7 @@
 
 use anyhow::{Result, bail};
 
+use super::notes::first_few;
 use crate::tables::figures::{self, is_figure};
 use crate::tables::{Cell, Row, grid};
 
@@ -13,23 +14,25 @@ pub struct Layout {
     /// Empty if the sheet starts with data.
     pub header: Vec<Row>,
     pub rows: Vec<Row>,
+    /// The lines that repeated the header.
+    pub repeats: Vec<usize>,
 }
 
 /// `None` if there is nothing in the rows.
 pub fn find(mut rows: Vec<Row>, notes: &mut Vec<String>) -> Result<Option<Layout>> {
     rows.retain(|row| row.filled() > 0);
-    let Some(fullest) = rows.iter().take(TOP_ROWS).map(Row::filled).max() else { return Ok(None) };
+    let Some(fullest) = fullest(&rows) else { return Ok(None) };
 
     let mut titles: Vec<_> = rows.drain(..header_start(&rows, fullest)).collect();
     if let Some(groups) = titles.pop_if(|above| spread_over_repeats(above, &rows[0])) {
         rows.insert(0, groups);
     }
     let left_out = |row: &Row| format!("{} stands above the header and was left out", row.shown());
-    notes.extend(titles.iter().map(left_out));
+    notes.extend(first_few(titles.iter().map(left_out), "lines above the header were left out"));
 
     let depth = if grid::starts_with_data(&rows) { 0 } else { grid::header_depth(&rows) };
     let mut header: Vec<_> = rows.drain(..depth).collect();
-    drop_repeats(&header, &mut rows, notes);
+    let repeats = drop_repeats(&header, &mut rows);
     drop_units(&mut rows, notes);
     drop_remarks(&mut rows, fullest, notes);
     match header.last() {
@@ -38,7 +41,55 @@ pub fn find(mut rows: Vec<Row>, notes: &mut Vec<String>) -> Result<Option<Layout
     }
     grid::repeat_merged(&mut header);
     unmerge(&mut rows, notes);
-    Ok(Some(Layout { titles, header, rows }))
+    Ok(Some(Layout { titles, header, rows, repeats }))
+}
+
+/// How many cells the table's fullest row fills. A wider table below it does not count, or the
+/// first would pass for that one's title.
+fn fullest(rows: &[Row]) -> Option<usize> {
+    let top = &rows[..rows.len().min(TOP_ROWS)];
+    let most = top.iter().map(Row::filled).max()?;
+    let is_table = |block: &&[Row]| {
+        let is_named = !block[0].cells.iter().any(|cell| cell.text().ends_with(':'));
+        block.len() > 2
+            && is_named
+            && block[0].cells.len() >= most
+            && block[1..].iter().all(|row| is_header_of(&block[0], row))
+    };
+    let mut blocks = top.chunk_by(|above, row| above.line + 1 == row.line);
+    let first = blocks.find(|block| block.iter().any(|row| row.filled() > 1)).filter(is_table);
+    first.unwrap_or(top).iter().map(Row::filled).max()
+}
+
+/// Whether a row is all names, and the other has an amount below one of them.
+fn is_header_of(names: &Row, row: &Row) -> bool {
+    let is_above_amount = |(name, below): (&Cell, &Cell)| name.is_filled() && is_amount(below);
+    names.filled() > 1
+        && !names.cells.iter().any(|cell| is_figure(cell) && !figures::is_year(cell))
+        && names.cells.iter().zip(&row.cells).any(is_above_amount)
+}
+
+fn is_amount(cell: &Cell) -> bool {
+    is_figure(cell) && !figures::is_date(cell)
+}
+
+/// Notes where another table may start. Its rows stay, since they may as well go on with this one.
+pub fn further_tables(rows: &[Row], repeats: &[usize]) -> Vec<String> {
+    let is_start = |at: &usize| {
+        // Its header may have a title above it.
+        let mut below = rows[*at..].iter().take(4).skip_while(|row| row.filled() == 1);
+        rows[*at].line > rows[at - 1].line + 1
+            && below.next().zip(below.next()).is_some_and(|(names, row)| is_header_of(names, row))
+    };
+    let by_header = (1..rows.len()).filter(is_start).map(|at| (at, rows[at].shown()));
+    let by_repeat = repeats.iter().map(|line| {
+        let at = rows.partition_point(|row| row.line < *line);
+        (at, format!("line {line}, which repeats the header and was left out,"))
+    });
+    let notes = by_header.chain(by_repeat).map(|(at, row)| {
+        format!("{row} may start another table; the rows above it are those with rowid <= {at}")
+    });
+    first_few(notes, "tables may follow")
 }
 
 fn header_start(rows: &[Row], fullest: usize) -> usize {
@@ -72,12 +123,11 @@ fn spread_over_repeats(above: &mut Row, header: &Row) -> bool {
     true
 }
 
-fn drop_repeats(header: &[Row], rows: &mut Vec<Row>, notes: &mut Vec<String>) {
+fn drop_repeats(header: &[Row], rows: &mut Vec<Row>) -> Vec<usize> {
     let is_repeat = |row: &mut Row| {
         header.iter().any(|line| line.cells[..line.width()] == row.cells[..row.width()])
     };
-    let note = |row: Row| format!("line {} repeats the header and was left out", row.line);
-    notes.extend(rows.extract_if(.., is_repeat).map(note));
+    rows.extract_if(.., is_repeat).map(|row| row.line).collect()
 }
 
 fn drop_units(rows: &mut Vec<Row>, notes: &mut Vec<String>) {
@@ -93,12 +143,16 @@ fn drop_units(rows: &mut Vec<Row>, notes: &mut Vec<String>) {
 
 /// Closing remarks stand apart from the table, or lack its separators.
 fn drop_remarks(rows: &mut Vec<Row>, fullest: usize, notes: &mut Vec<String>) {
-    let is_short = |row: &&Row| row.filled() == 1 && fullest > 1 && !row.cells.contains(&Cell::Up);
+    let is_short = |row: &&Row| {
+        let is_text = !row.cells.iter().any(|cell| *cell == Cell::Up || is_amount(cell));
+        row.filled() == 1 && fullest > 1 && is_text
+    };
     let remarks = rows.iter().rev().take_while(is_short).count();
     let start = (rows.len() - remarks..rows.len())
         .find(|&at| at > 0 && (rows[at].line > rows[at - 1].line + 1 || rows[at].cells.len() == 1));
     let note = |row: Row| format!("{} stands below the table and was left out", row.shown());
-    notes.extend(rows.drain(start.unwrap_or(rows.len())..).map(note));
+    let remarks = rows.drain(start.unwrap_or(rows.len())..).map(note);
+    notes.extend(first_few(remarks, "lines below the table were left out"));
 }
 
 fn check_fields(header: &Row, rows: &[Row], notes: &mut Vec<String>) -> Result<()> {
@@ -124,7 +178,6 @@ fn unmerge(rows: &mut [Row], notes: &mut Vec<String>) {
         return;
     }
     let width = rows.iter().map(|row| row.cells.len()).max().unwrap_or(0);
-    let is_amount = |cell: &Cell| is_figure(cell) && !figures::is_period(cell);
     let has_figures: Vec<_> =
         (0..width).map(|column| rows.iter().any(|row| is_figure(row.at(column)))).collect();
     let mut first_amount = None;
@@ -137,7 +190,7 @@ fn unmerge(rows: &mut [Row], notes: &mut Vec<String>) {
                 _ => continue,
             };
             // In the first column, a number names its rows, as a cost centre does.
-            let is_once = is_amount(origin) && column > 0;
+            let is_once = is_amount(origin) && !figures::is_year(origin) && column > 0;
             if is_once {
                 first_amount.get_or_insert(rows[at].line);
             }

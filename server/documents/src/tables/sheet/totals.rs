@@ -1,204 +1,187 @@
-//! Rows of totals, which would double every sum. 100, 200 and 300 add up by chance, so arithmetic
-//! decides only together with a name, a missing label, or enough rows.
+//! Rows of totals, which would double every sum. Round amounts add up by chance, so a row is left
+//! out only if its formula says so, or its label does and the arithmetic agrees. A doubt is a note.
 
-use std::collections::HashSet;
+use super::clues::Clues;
+use super::labels::Label;
+use super::notes::first_few;
+use super::sums::{Agreement, Amounts, Marks, Sums, are_equal};
+use crate::tables::Row;
 
-use crate::tables::{Cell, Row, figures};
-
-/// A last row of such a name is a total whatever it holds.
-const TOTALS: [&str; 9] = [
-    "summe",
-    "gesamt",
-    "insgesamt",
-    "gesamtsumme",
-    "gesamtergebnis",
-    "gesamtbetrag",
-    "total",
-    "grand total",
-    "sum",
-];
-/// First words that seldom start a record's name.
-const SUBTOTALS: [&str; 9] = [
-    "summe",
-    "zwischensumme",
-    "subtotal",
-    "übertrag",
-    "nettobetrag",
-    "bruttobetrag",
-    "rechnungsbetrag",
-    "endbetrag",
-    "gesamtbetrag",
-];
-/// Parts of names that may also be a record's.
-const HINTS: [&str; 5] = ["sum", "gesamt", "total", "ergebnis", "zusammen"];
-/// Small whole numbers add up too easily.
-const LEAST_TELLING: f64 = 100.0;
-const MAX_NOTES: usize = 5;
-
-/// What a workbook tells beyond its values.
-#[derive(Default)]
-pub struct Clues {
-    /// Those with a formula that adds up other rows.
-    pub summing_lines: HashSet<usize>,
-    /// Hidden rows were left out, which its totals may count.
-    pub lacks_rows: bool,
+#[derive(Clone, Copy, PartialEq)]
+enum Verdict {
+    Record,
+    Doubtful,
+    Total,
+    /// The tax between a net and a gross total.
+    Tax,
 }
 
-/// The sums of some rows, by column.
-#[derive(Clone, Default)]
-struct Sums {
-    columns: Vec<(f64, usize)>,
-    has_unlabelled: bool,
+impl Verdict {
+    fn is_kept(self) -> bool {
+        matches!(self, Self::Record | Self::Doubtful)
+    }
 }
 
-struct Figures {
-    amounts: Vec<Option<f64>>,
-    label: Option<String>,
+/// Gives the lines that it left out. `usual_mark` is the decimal mark of columns that show none.
+pub fn leave_out(
+    rows: &mut Vec<Row>,
+    clues: &Clues,
+    usual_mark: char,
+    notes: &mut Vec<String>,
+) -> Vec<usize> {
+    let labels = rows.iter().map(Label::of).collect();
+    let table = Judge { rows, labels, clues, marks: Marks::of(rows, usual_mark) };
+    let mut verdicts = table.by_rows_above();
+    table.judge_first_row(&mut verdicts);
+    table.judge_taxes(&mut verdicts);
+
+    let judged = || rows.iter().zip(verdicts.iter().copied());
+    let left_out = || judged().filter(|(_, verdict)| !verdict.is_kept());
+    let told = left_out().map(|(row, verdict)| {
+        let kind = if verdict == Verdict::Tax { "the tax on a total" } else { "a total" };
+        format!("{} is {kind} and was left out", row.shown())
+    });
+    notes.extend(first_few(told, "totals were left out"));
+    let kept = (1..).zip(judged().filter(|(_, verdict)| verdict.is_kept()));
+    let doubts = kept.filter(|(_, (_, verdict))| *verdict == Verdict::Doubtful);
+    let told = doubts.map(|(rowid, (row, _))| {
+        format!("{} may be a total or part of one, but was kept as rowid {rowid}", row.shown())
+    });
+    notes.extend(first_few(told, "rows may be totals, but were kept"));
+
+    let lines = left_out().map(|(row, _)| row.line).collect();
+    let mut verdicts = verdicts.into_iter();
+    rows.retain(|_| verdicts.next().is_some_and(Verdict::is_kept));
+    lines
 }
 
-impl Figures {
-    fn of(row: &Row, marks: &[char]) -> Self {
-        let amount = |(cell, mark): (&Cell, &char)| Some(figures::number(cell, *mark)?.0);
-        let amounts: Vec<_> = row.cells.iter().zip(marks).map(amount).collect();
-        let mut label = None::<String>;
-        for (cell, amount) in row.cells.iter().zip(&amounts) {
-            if let (Cell::Text(text), None) = (cell, amount) {
-                label.get_or_insert_default().extend([&text.to_lowercase(), " "]);
+struct Judge<'a> {
+    rows: &'a [Row],
+    labels: Vec<Label>,
+    clues: &'a Clues,
+    marks: Marks,
+}
+
+impl Judge<'_> {
+    fn by_rows_above(&self) -> Vec<Verdict> {
+        let mut verdicts = Vec::new();
+        let mut sums = Sums::new(&self.marks);
+        let mut hidden = self.clues.hidden_rows.iter().peekable();
+        let mut last_line = 0;
+        let mut has_totals = false;
+        for (at, row) in self.rows.iter().enumerate() {
+            while let Some(above) = hidden.next_if(|above| above.line < row.line) {
+                sums.add_hidden(&self.marks.amounts(above));
+                last_line = above.line;
             }
+            if row.line > last_line + 1 && at > 0 {
+                sums.start_run();
+            }
+            last_line = row.line;
+
+            let amounts = self.marks.amounts(row);
+            let is_heading = amounts.iter().all(Option::is_none);
+            let is_total = self.is_total_by_formula(at)
+                || self.is_total_by_label(at, &verdicts)
+                    && self.agrees(at, &amounts, &sums, has_totals);
+            let is_named = self.labels[at].names_a_total() && !is_heading;
+            let verdict = if is_total {
+                Verdict::Total
+            } else if is_named || self.adds_shown_rows(at) || happens_to_add_up(&amounts, &sums) {
+                Verdict::Doubtful
+            } else {
+                Verdict::Record
+            };
+            has_totals |= is_total;
+            if verdict.is_kept() {
+                sums.add(&amounts);
+            }
+            if verdict != Verdict::Record || is_heading {
+                sums.start_run();
+            }
+            verdicts.push(verdict);
         }
-        Self { amounts, label }
+        verdicts
     }
 
-    fn has_hint(&self) -> bool {
-        self.label.as_ref().is_some_and(|label| HINTS.iter().any(|hint| label.contains(hint)))
-            || self.starts_like_a_subtotal()
+    /// The sum of a collapsed group is all that is left of it, and so counts as a record.
+    fn adds_shown_rows(&self, at: usize) -> bool {
+        let line = self.rows[at].line;
+        let Some(formula) = self.clues.sums.get(&line) else { return false };
+        let first = self.rows.partition_point(|row| row.line < *formula.lines.start());
+        let mut added =
+            self.rows[first..].iter().take_while(|row| formula.lines.contains(&row.line));
+        added.any(|row| row.line != line)
     }
 
-    fn starts_like_a_subtotal(&self) -> bool {
-        let first = self.label.as_ref().and_then(|label| label.split([' ', ':']).next());
-        first.is_some_and(|word| SUBTOTALS.contains(&word))
+    fn is_total_by_formula(&self, at: usize) -> bool {
+        let Some(formula) = self.clues.sums.get(&self.rows[at].line) else { return false };
+        self.adds_shown_rows(at)
+            && (!formula.is_beside_typed_amount || self.labels[at].names_a_total())
     }
-}
 
-/// The first text of a row, without a year or a colon after it.
-fn name(row: &Row) -> String {
-    let first = row.cells.iter().find(|cell| cell.is_filled()).map(Cell::text).unwrap_or_default();
-    first.trim_end_matches(|c: char| !c.is_alphabetic()).to_lowercase()
-}
+    /// A label says nothing if the record above has one like it, as in a list of regions' totals.
+    fn is_total_by_label(&self, at: usize, above: &[Verdict]) -> bool {
+        let is_below_its_like =
+            above.last().is_some_and(|own| own.is_kept()) && self.labels[at - 1] == self.labels[at];
+        self.labels[at].names_a_total() && !is_below_its_like
+    }
 
-impl Sums {
-    fn add(&mut self, row: &Figures) {
-        self.columns.resize(self.columns.len().max(row.amounts.len()), (0.0, 0));
-        for ((sum, count), amount) in self.columns.iter_mut().zip(&row.amounts) {
-            *sum += amount.unwrap_or(0.0);
-            *count += usize::from(amount.is_some_and(|amount| amount != 0.0));
+    /// A label with other words may be a name, and so needs more than one equal amount.
+    fn agrees(&self, at: usize, amounts: &Amounts, sums: &Sums, has_totals: bool) -> bool {
+        let least_terms = if has_totals { 1 } else { 2 };
+        sums.compare(amounts).any(|run| match self.labels[at] {
+            Label::Total => run.terms >= 2 || run.terms == 1 && run.is_in_most_columns(),
+            _ => run.terms >= least_terms && run.is_in_most_columns(),
+        })
+    }
+
+    /// A total may also stand above all of its rows.
+    fn judge_first_row(&self, verdicts: &mut [Verdict]) {
+        let Some((first, others)) = verdicts.split_first_mut() else { return };
+        let mut sums = Sums::new(&self.marks);
+        for (row, _) in self.rows[1..].iter().zip(others).filter(|(_, own)| own.is_kept()) {
+            sums.add(&self.marks.amounts(row));
         }
-        self.has_unlabelled |= row.label.is_none();
-    }
-
-    fn pairs(&self, row: &Figures) -> impl Iterator<Item = (f64, f64, usize)> {
-        let pairs = row.amounts.iter().zip(&self.columns);
-        pairs.filter_map(|(amount, (sum, count))| Some(((*amount)?, *sum, *count)))
-    }
-
-    fn are(&self, row: &Figures, is_at_edge: bool) -> bool {
-        let fits = |(amount, sum, _): &(f64, f64, usize)| (amount - sum).abs() < 0.011;
-        let fitting = |rows| self.pairs(row).filter(fits).filter(move |pair| pair.2 >= rows);
-        if fitting(1).next().is_none() {
-            return false;
-        }
-        let all_fit = self.pairs(row).all(|pair| fits(&pair));
-        let telling =
-            fitting(3).filter(|(sum, ..)| sum.abs() >= LEAST_TELLING || sum.fract() != 0.0);
-        match (row.has_hint(), row.label.is_none() && !self.has_unlabelled) {
-            (true, _) => all_fit || fitting(2).next().is_some(),
-            (_, true) => all_fit && fitting(2).next().is_some(),
-            _ => all_fit && telling.count() >= if is_at_edge { 1 } else { 2 },
+        let amounts = self.marks.amounts(&self.rows[0]);
+        if first.is_kept() && happens_to_add_up(&amounts, &sums) {
+            *first =
+                if self.labels[0].names_a_total() { Verdict::Total } else { Verdict::Doubtful };
         }
     }
-}
 
-/// `usual_mark` is the decimal mark of columns that do not show their own.
-pub fn leave_out(rows: &mut Vec<Row>, clues: &Clues, usual_mark: char, notes: &mut Vec<String>) {
-    let width = rows.iter().map(|row| row.cells.len()).max().unwrap_or(0);
-    let mark = |column| {
-        let shown = |row: &Row| {
-            let read = |mark| figures::number(row.at(column), mark).map(|_| mark);
-            read(',').xor(read('.'))
+    fn judge_taxes(&self, verdicts: &mut [Verdict]) {
+        let mut at = 0;
+        while at < verdicts.len() {
+            let is_tax = |own: &usize| self.labels[*own] == Label::Tax && verdicts[*own].is_kept();
+            let taxes = at..at + (at..verdicts.len()).take_while(is_tax).count();
+            at = taxes.end + 1;
+            let is_total = |own: &usize| verdicts.get(*own) == Some(&Verdict::Total);
+            let Some(net) = taxes.start.checked_sub(1).filter(is_total) else { continue };
+            let is_in_gross = is_total(&taxes.end) && self.is_sum_from(net, taxes.end);
+            verdicts[taxes].fill(if is_in_gross { Verdict::Tax } else { Verdict::Doubtful });
+        }
+    }
+
+    /// Whether the row `total` adds up all rows from `first` to the one above it.
+    fn is_sum_from(&self, first: usize, total: usize) -> bool {
+        let terms: Vec<_> =
+            self.rows[first..total].iter().map(|row| self.marks.amounts(row)).collect();
+        let fits = |(column, amount): (usize, Option<f64>)| {
+            let sum = terms.iter().map(|row| row[column]).sum::<Option<f64>>();
+            amount.zip(sum).is_some_and(|(amount, sum)| are_equal(amount, sum))
         };
-        rows.iter().take(1_000).find_map(shown).unwrap_or(usual_mark)
-    };
-    let marks: Vec<_> = (0..width).map(mark).collect();
-
-    let mut totals = Vec::new();
-    let mut doubts = Vec::new();
-    let mut all = Sums::default();
-    let mut group = Sums::default();
-    let mut below_first = Sums::default();
-    for (at, row) in rows.iter().enumerate() {
-        let own = Figures::of(row, &marks);
-        let is_last = at + 1 == rows.len() && at > 0;
-        let is_named = own.has_hint() && TOTALS.contains(&name(row).as_str());
-        // Hidden rows count in a spreadsheet's total, and not here.
-        let exceeds = || all.pairs(&own).all(|(amount, sum, count)| amount > sum && count > 1);
-        let is_result = || name(row) == "ergebnis" && all.pairs(&own).next().is_some() && exceeds();
-        let has_own_label = at == 0
-            || own.has_hint()
-            || row.cells.first() != rows[at - 1].cells.first()
-            || !row.at(0).is_filled();
-        let is_formula = clues.summing_lines.contains(&row.line);
-        let is_only_unlabelled = own.label.is_none() && !all.has_unlabelled && at > 0;
-        let is_by_formula = is_formula && (own.has_hint() || is_only_unlabelled);
-        let adds_up = has_own_label && (group.are(&own, is_last) || all.are(&own, is_last));
-        if is_by_formula || adds_up || is_last && (is_named || is_result()) {
-            totals.push(at);
-            group = Sums::default();
-            continue;
-        }
-        let may_count_hidden_rows = clues.lacks_rows && own.has_hint();
-        if is_named || is_formula || own.starts_like_a_subtotal() || may_count_hidden_rows {
-            doubts.push(at);
-        }
-        all.add(&own);
-        group.add(&own);
-        if at > 0 {
-            below_first.add(&own);
-        }
+        let formula = self.clues.sums.get(&self.rows[total].line);
+        formula.is_some_and(|formula| formula.lines.contains(&self.rows[first].line))
+            || self.marks.amounts(&self.rows[total]).into_iter().enumerate().any(fits)
     }
-    if totals.first() != Some(&0)
-        && rows.first().is_some_and(|first| below_first.are(&Figures::of(first, &marks), true))
-    {
-        totals.insert(0, 0);
-        doubts.retain(|at| *at > 0);
-    }
-
-    for (found, one, many) in [
-        (&totals, "is a total and was left out", "totals were left out"),
-        (&doubts, "may be a subtotal, but was kept", "rows may be subtotals"),
-    ] {
-        notes.extend(found.iter().take(MAX_NOTES).map(|at| format!("{} {one}", rows[*at].shown())));
-        if found.len() > MAX_NOTES {
-            notes.push(format!("{} more {many}", found.len() - MAX_NOTES));
-        }
-    }
-    let mut positions = 0..;
-    rows.retain(|_| positions.next().is_some_and(|at| totals.binary_search(&at).is_err()));
 }
 
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_subtotal_that_may_count_hidden_rows_is_noted() {
-        let row = |(line, cells): (usize, [&str; 2])| Row {
-            line,
-            cells: cells.map(Cell::from_text).into(),
-        };
-        let rows = [["a", "10"], ["Nord gesamt", "930"], ["b", "3"]];
-        let mut rows = Vec::from_iter((2..).zip(rows).map(row));
-        let mut notes = Vec::new();
-        leave_out(&mut rows, &Clues { lacks_rows: true, ..Clues::default() }, '.', &mut notes);
-        assert_eq!(notes, ["line 3 (Nord gesamt 930) may be a subtotal, but was kept"]);
-    }
+/// Whether the amounts add up all rows so far, or the latest run.
+fn happens_to_add_up(amounts: &Amounts, sums: &Sums) -> bool {
+    // Every numbered list starts with 1 + 2 = 3.
+    let may_count_rows = amounts.iter().flatten().eq(&[3.0]);
+    let mut runs = sums.compare(amounts);
+    let adds_up = |run: Agreement| run.terms >= 2 && run.is_in_most_columns();
+    !may_count_rows && (runs.next().is_some_and(adds_up) || runs.next_back().is_some_and(adds_up))
 }

@@ -1,0 +1,89 @@
+//! What the words of a row say about it. Only whole words count: a Gesamtschule is no total.
+
+use crate::tables::{Cell, Row, figures};
+
+const TOTALS: [&str; 26] = [
+    "summe",
+    "summen",
+    "zwischensumme",
+    "gesamtsumme",
+    "endsumme",
+    "jahressumme",
+    "nettosumme",
+    "bruttosumme",
+    "rechnungssumme",
+    "gesamt",
+    "insgesamt",
+    "zusammen",
+    "ergebnis",
+    "teilergebnis",
+    "gesamtergebnis",
+    "übertrag",
+    "uebertrag",
+    "gesamtbetrag",
+    "nettobetrag",
+    "bruttobetrag",
+    "rechnungsbetrag",
+    "endbetrag",
+    "sum",
+    "total",
+    "totals",
+    "subtotal",
+];
+/// These name a total only without other words: Netto is also a shop.
+const TOTALS_IF_ALONE: [&str; 5] = ["netto", "brutto", "net", "gross", "grand"];
+const TAXES: [&str; 6] = ["ust", "mwst", "umsatzsteuer", "mehrwertsteuer", "vat", "tax"];
+/// A longer text is a remark.
+const MAX_LABEL_BYTES: usize = 60;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Label {
+    /// It has no words but those for a total, as in `Summe 2026`.
+    Total,
+    /// It has others too, as in `Nord gesamt`.
+    TotalOfSomething,
+    Tax,
+    Other,
+}
+
+impl Label {
+    pub fn of(row: &Row) -> Self {
+        let mut has_total = false;
+        let mut has_total_if_alone = false;
+        let mut has_tax = false;
+        let mut has_other = false;
+        for cell in &row.cells {
+            let Cell::Text(text) = cell else { continue };
+            if text.len() > MAX_LABEL_BYTES {
+                has_other = true;
+                continue;
+            } else if !text.contains(char::is_alphabetic) || figures::is_figure(cell) {
+                continue;
+            }
+            let text = text.to_lowercase();
+            for word in text.split(|c: char| !c.is_alphabetic()).filter(|word| !word.is_empty()) {
+                if TOTALS.contains(&word) {
+                    has_total = true;
+                } else if TOTALS_IF_ALONE.contains(&word) {
+                    has_total_if_alone = true;
+                } else {
+                    has_tax |= TAXES.contains(&word);
+                    has_other = true;
+                }
+            }
+        }
+        if (has_total || has_total_if_alone) && !has_other {
+            Self::Total
+        } else if has_total {
+            Self::TotalOfSomething
+        } else if has_tax {
+            Self::Tax
+        } else {
+            Self::Other
+        }
+    }
+
+    pub fn names_a_total(self) -> bool {
+        matches!(self, Self::Total | Self::TotalOfSomething)
+    }
+}
