@@ -75,6 +75,7 @@ fn values_are_read_rightly_or_kept_as_text_with_a_note() {
             r#"["a","b"] ["7.9",7.1] ["7.10",7.25]"#,
             "7.10 may be a version",
         ),
+        ("a;b\nx;3. Mai 2024\n", r#"["a","b"] ["x","3. Mai 2024"]"#, "name their months"),
         ("a;b\nx;31.12.30\n", r#"["a","b"] ["x","2030-12-31"]"#, "gives no century"),
         (
             ";Umsatz;;Kosten;\nOrt;Plan;Ist;Plan;Ist\nx;1;2;3;4\n",

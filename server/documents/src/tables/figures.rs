@@ -51,6 +51,18 @@ pub fn is_date(cell: &Cell) -> bool {
     matches!(cell, Cell::Text(text) if date(text, true).or_else(|| date(text, false)).is_some())
 }
 
+/// Such as `31. Januar 2024` or `Jan 31, 2024`, in any language.
+pub fn is_spelt_out_date(cell: &Cell) -> bool {
+    let text = cell.text();
+    let parts = text.split([' ', '.', ',', '-']).filter(|part| !part.is_empty());
+    let [first, second, year] = parts.take(4).collect::<Vec<_>>()[..] else { return false };
+    let are_day_and_month = |day: &str, month: &str| {
+        day.parse::<u8>().is_ok_and(|day| day <= 31) && month.chars().all(char::is_alphabetic)
+    };
+    is_year(&Cell::from_text(year))
+        && (are_day_and_month(first, second) || are_day_and_month(second, first))
+}
+
 pub fn is_year(cell: &Cell) -> bool {
     cell.text().parse::<u16>().is_ok_and(|year| (1900..=2100).contains(&year))
 }
