@@ -320,6 +320,14 @@ test("every tab fits the screen and passes axe's checks, in light and dark", asy
   }
 });
 
+test("a page whose module is missing says so", async (t) => {
+  const page = await open(t);
+  await page.context().route("**/*.wasm", (route) => route.fulfill({ status: 404 }));
+  await page.reload();
+  assert.match(await page.getByRole("alert").innerText(), /cannot load .*wasm: the server answered 404/);
+  page.complaints.length = 0;
+});
+
 test("the theme follows the system, and its button turns it", async (t) => {
   const page = await open(t, {}, { ...DESKTOP, colorScheme: "dark" });
   const isDark = () => page.evaluate(() => Number(/\d+/.exec(getComputedStyle(document.body).backgroundColor)) < 128);

@@ -67,7 +67,7 @@ export function App(): JSX.Element {
         </div>
         <section class="card results" aria-label="Results">
           <Tabs current={state.tab} onChoose={(tab) => change({ tab })} />
-          <DocumentsBar documents={documents} answer={answer} onShowFault={() => change({ tab: "documents" })} />
+          <DocumentsBar documents={documents} answer={answer} onShowFault={state.tab === "documents" ? null : () => change({ tab: "documents" })} />
           <div id="panel" role="tabpanel" aria-labelledby={`tab-${state.tab}`}>
             {state.tab === "matches" && forTab && <MatchesTab answer={forTab} onMore={showMore} />}
             {state.tab === "targets" && forTab && (

@@ -10,7 +10,8 @@ import type { Documents } from "./use-documents";
 interface Props {
   documents: Documents;
   answer: Answer | undefined;
-  onShowFault: () => void;
+  /** Null where the documents are in sight already. */
+  onShowFault: (() => void) | null;
 }
 
 export function DocumentsBar({ documents, answer, onShowFault }: Props): JSX.Element {
@@ -25,9 +26,11 @@ export function DocumentsBar({ documents, answer, onShowFault }: Props): JSX.Ele
       </div>
       {fault && (
         <Alert text={`Line ${number(fault.line)} of the documents: ${fault.message}.`}>
-          <button type="button" class="link" onClick={onShowFault}>
-            Show it
-          </button>
+          {onShowFault && (
+            <button type="button" class="link" onClick={onShowFault}>
+              Show it
+            </button>
+          )}
         </Alert>
       )}
       {likelyKey && (

@@ -1,7 +1,7 @@
 /** Where documents are pasted, edited or opened. */
 
 import type { Diagnostic } from "@codemirror/lint";
-import type { EditorView } from "@codemirror/view";
+import { EditorView } from "@codemirror/view";
 import type { JSX } from "preact";
 import { useEffect, useMemo, useRef } from "preact/hooks";
 
@@ -27,7 +27,8 @@ export function DocumentsTab({ text, fault, onChange, onFile }: Props): JSX.Elem
 
   useEffect(() => {
     // Someone who types there keeps their place.
-    if (fault && !view.current?.hasFocus) view.current?.dispatch({ selection: { anchor: fault.offset }, scrollIntoView: true });
+    if (!fault || !view.current || view.current.hasFocus) return;
+    view.current.dispatch({ selection: { anchor: fault.offset }, effects: EditorView.scrollIntoView(fault.offset, { yMargin: 60 }) });
   }, [fault?.offset]);
 
   function pick({ currentTarget: input }: { currentTarget: HTMLInputElement }): void {
