@@ -1,3 +1,5 @@
+import { readFileSync } from "node:fs";
+
 import { defineConfig } from "vite";
 
 // The page may load its own files and nothing else.
@@ -26,6 +28,14 @@ export default defineConfig({
       // The development server injects styles, which the policy forbids.
       apply: "build",
       transformIndexHtml: (html) => html.replace("<title>", `<meta http-equiv="Content-Security-Policy" content="${POLICY}">\n    <title>`),
+    },
+    {
+      // Vite's list of licences leaves out what only the worker imports.
+      name: "worker-license",
+      generateBundle() {
+        const source = readFileSync(new URL("node_modules/jsonc-parser/LICENSE.md", import.meta.url));
+        this.emitFile({ type: "asset", fileName: "license-jsonc-parser.md", source });
+      },
     },
   ],
 });
