@@ -38,7 +38,8 @@ pub fn read(bytes: &[u8], losses: &mut Losses) -> Result<Extracted> {
         }
         match &part.body {
             PartType::Html(page) => {
-                blocks.extend(html::read(page, losses).pages.pop().map(|page| page.text))
+                let mut read = html::read(page, html::Viewer::Mail, losses);
+                blocks.extend(read.pages.pop().map(|page| page.text))
             }
             PartType::Text(text) => blocks.push(text.replace("\r\n", "\n")),
             _ => losses.unread(losses::PICTURES),

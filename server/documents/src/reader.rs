@@ -55,7 +55,7 @@ fn read(format: &Format, bytes: Vec<u8>, losses: &mut Losses) -> Result<Extracte
         Format::Xls if is_zip => read(&Format::Xlsx, bytes, losses),
         Format::Doc | Format::Xls if is_markup() => read(&Format::Html, bytes, losses),
         Format::Doc => anyhow::bail!("it is broken, or not what its name says"),
-        Format::Html => Ok(html::read(&text(bytes, losses)?, losses)),
+        Format::Html => Ok(html::read(&text(bytes, losses)?, html::Viewer::Browser, losses)),
         Format::Csv | Format::Tsv | Format::Xls => {
             delimited::read(text(bytes, losses)?, *format == Format::Tsv, losses)
         }

@@ -14,6 +14,7 @@ use super::marks::{self, Line, Position};
 use super::symbols::{self, Font};
 use super::{Extracted, Losses, losses};
 use crate::tables::{Cell, Row, grid};
+pub use paints::Viewer;
 use paints::{Doubts, Paints};
 use styles::Styles;
 use tables::{cells, is, span};
@@ -25,12 +26,12 @@ const INLINE: [&str; 33] = [
     "sub", "sup", "time", "tt", "u", "var", "wbr",
 ];
 
-pub fn read(html: &str, losses: &mut Losses) -> Extracted {
+pub fn read(html: &str, viewer: Viewer, losses: &mut Losses) -> Extracted {
     let page = Html::parse_document(html);
     let root = page.root_element();
     let styles = Styles::of(&page);
     let mut writer = Writer {
-        doubts: Doubts::of(root, &styles),
+        doubts: Doubts::of(root, &styles, viewer),
         styles,
         footnotes: footnotes(root),
         losses,

@@ -35,6 +35,14 @@ impl Paints {
     }
 }
 
+/// The kind of program that shows a page.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Viewer {
+    Browser,
+    /// It runs no script and fetches no style sheet, so a sender cannot hide behind one.
+    Mail,
+}
+
 /// What only a browser could tell about a page's colours.
 pub struct Doubts {
     /// The page has style sheets that we cannot see, or a script that may bring some.
@@ -46,14 +54,14 @@ pub struct Doubts {
 }
 
 impl Doubts {
-    pub fn of(root: ElementRef<'_>, styles: &Styles) -> Self {
+    pub fn of(root: ElementRef<'_>, styles: &Styles, viewer: Viewer) -> Self {
         let mut has_other_styles = false;
         let mut has_ground = false;
         let mut moved = HashSet::new();
         let mut layered = HashSet::new();
         for element in root.descendent_elements() {
             let style = styles.of_element(element);
-            has_other_styles |= brings_styles(element);
+            has_other_styles |= viewer == Viewer::Browser && brings_styles(element);
             let is_ground = is(&element, &PICTURES)
                 || !background(element, &style, Paint::Unknown).vanishes_on(Paint::WHITE);
             let has_backdrop = style.get(css::BACKDROP).is_some()

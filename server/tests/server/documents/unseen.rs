@@ -87,7 +87,8 @@ fn a_web_page_hides_text_in_the_colour_of_its_background() {
 
     let mail = "From: a@example.com\nContent-Type: text/html\n\n<p>Offen1<span style='color:white'>Geheim1</span>
         <span style='color:#000;background:#000'>Geheim2</span><div style='background:#036;color:#fff'>Offen2";
-    check("eml", &plain(&[mail]));
+    let with_script = mail.replace("<p>", "<script src=a.js></script><link rel=stylesheet><p>");
+    check("eml", &plain(&[mail, &with_script]));
 }
 
 #[test]
