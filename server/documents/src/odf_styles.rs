@@ -88,15 +88,19 @@ impl Styles {
             "p" | "h" => "paragraph",
             other => other,
         };
+        self.of_style(family, attribute(element, "style-name")?, property)
+    }
+
+    pub fn of_style(&self, family: &str, style: &str, property: &str) -> Option<&str> {
         let styles = self.by_family.get(family)?;
         let at = PROPERTIES.iter().position(|own| *own == property)?;
-        let first = styles.get(attribute(element, "style-name")?);
+        let first = styles.get(style);
         let chain = std::iter::successors(first, |style| styles.get(style.parent.as_ref()?));
         chain.take(MAX_INHERITANCE).find_map(|style| style.values[at].as_deref())
     }
 
     /// From the nearest style around it that has one. A note or a frame starts afresh.
-    fn inherited(&self, node: Node<'_, '_>, property: &str) -> Option<&str> {
+    pub fn inherited(&self, node: Node<'_, '_>, property: &str) -> Option<&str> {
         let around = node
             .ancestors()
             .take_while(|outer| !["note", "text-box", "table-row"].contains(&name(*outer)));

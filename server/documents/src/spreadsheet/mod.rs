@@ -2,9 +2,12 @@
 
 mod number_format;
 pub mod ods;
+mod paints;
 pub mod xls;
 pub mod xlsx;
 mod xlsx_outline;
+mod xlsx_runs;
+mod xlsx_styles;
 
 use std::collections::{HashMap, HashSet};
 use std::ops::RangeInclusive;

@@ -3,7 +3,9 @@
 use office_oxide::xlsx::date::{self, DateTimeValue};
 use office_oxide::xlsx::numfmt;
 
+use super::paints::Palette;
 use crate::Losses;
+use crate::sight::Paint;
 use crate::tables::{Cell, Unit};
 
 #[derive(Default)]
@@ -11,6 +13,8 @@ pub struct NumberFormat {
     category: Category,
     /// What it shows in place of any number above zero, below zero, of zero, and of a text.
     masks: [Option<String>; 4],
+    /// The colours that it gives the same four.
+    inks: [Option<Paint>; 4],
     /// It writes a minus before numbers above zero.
     negates: bool,
 }
@@ -38,6 +42,7 @@ struct Section {
     start: String,
     shows_value: bool,
     has_condition: bool,
+    ink: Option<Paint>,
 }
 
 fn sections(code: &str) -> Vec<Section> {
@@ -55,6 +60,7 @@ fn sections(code: &str) -> Vec<Section> {
             '[' => {
                 let inside = up_to(']').to_ascii_lowercase();
                 own.has_condition |= inside.starts_with(['<', '>', '=']);
+                own.ink = own.ink.or_else(|| ink(&inside));
                 own.shows_value |= inside.bytes().all(|byte| b"hms".contains(&byte));
                 continue;
             }
@@ -71,6 +77,25 @@ fn sections(code: &str) -> Vec<Section> {
     all.into_iter().chain([own]).collect()
 }
 
+fn section_of(number: f64) -> usize {
+    if number == 0.0 { 2 } else { usize::from(number < 0.0) }
+}
+
+/// From what stands in square brackets, in lower case.
+fn ink(name: &str) -> Option<Paint> {
+    match name {
+        "black" | "white" | "red" | "blue" | "yellow" | "cyan" | "magenta" => {
+            Some(Paint::named(name))
+        }
+        "green" => Some(Paint::named("lime")),
+        _ => name
+            .strip_prefix("color")?
+            .parse::<u8>()
+            .ok()
+            .map(|number| Palette::new(0, std::iter::empty()).colour(usize::from(number) + 7)),
+    }
+}
+
 impl NumberFormat {
     /// `code` is the workbook's own for this id, if it has one.
     pub fn new(id: u32, code: Option<&str>, starts_in_1904: bool) -> Self {
@@ -85,11 +110,21 @@ impl NumberFormat {
             masks[..3].fill(None);
         }
         let negates = !has_conditions && sections[0].start.trim().starts_with(['-', '−']);
-        Self { category: Category::new(id, code, starts_in_1904), masks, negates }
+        let [above, below, zero] = [0, 1, 2].map(|at| sections.get(at).unwrap_or(&sections[0]).ink);
+        let mut inks = [above, below, zero, sections.get(3).and_then(|section| section.ink)];
+        if has_conditions && inks.iter().any(Option::is_some) {
+            inks[..3].fill(Some(Paint::Opaque));
+        }
+        Self { category: Category::new(id, code, starts_in_1904), masks, inks, negates }
+    }
+
+    /// The colour that it gives a number, or with `None` a text, in place of the font's.
+    pub fn ink(&self, number: Option<f64>) -> Option<Paint> {
+        self.inks[number.map_or(3, section_of)]
     }
 
     pub fn number(&self, number: f64, losses: &mut Losses) -> Cell {
-        match &self.masks[if number == 0.0 { 2 } else { usize::from(number < 0.0) }] {
+        match &self.masks[section_of(number)] {
             Some(mask) if losses.hides("cells") => Cell::from_text(mask),
             _ => self.unmasked(number),
         }

@@ -3,15 +3,48 @@
 use anyhow::{Result, ensure};
 use roxmltree::Node;
 
+use super::paints::CellPaints;
 use super::{Sheet, number_format, struck};
 use crate::marks::Line;
 use crate::odf_styles::Styles;
+use crate::sight::Paint;
+use crate::tables::grid::MAX_COLUMNS;
 use crate::tables::{Cell, Unit, Unknown};
 use crate::xml::{self, attribute, name};
 use crate::{Extracted, Losses, Package, losses};
 
 /// A few bytes can ask for a cell to be repeated billions of times.
 const MAX_CELLS: usize = 20_000_000;
+
+/// What decides the colours of a sheet's cells.
+struct Paints<'a> {
+    styles: &'a Styles,
+    /// For each run of columns, where it ends, and the style of its cells that name none.
+    columns: Vec<(usize, Option<&'a str>)>,
+    has_conditional_formats: bool,
+}
+
+impl Paints<'_> {
+    fn of(&self, cell: Node<'_, '_>, column: usize) -> CellPaints {
+        let of_row = || attribute(cell.parent()?, "default-cell-style-name");
+        let of_column =
+            || self.columns.get(self.columns.partition_point(|(end, _)| *end <= column))?.1;
+        let style = attribute(cell, "style-name").or_else(of_row).or_else(of_column);
+        let paint =
+            |property| self.styles.of_style("table-cell", style?, property).map(Paint::named);
+        // The automatic colour is whichever can be read.
+        CellPaints {
+            ink: paint("color").unwrap_or(Paint::Opaque),
+            fill: paint("background-color").unwrap_or(Paint::CLEAR),
+        }
+    }
+
+    /// `part` is the cell or a text in it.
+    fn hides(&self, cell: CellPaints, part: Node<'_, '_>, losses: &mut Losses) -> bool {
+        let ink = self.styles.inherited(part, "color").map(Paint::named);
+        cell.written_in(ink).hides(|| self.has_conditional_formats, losses)
+    }
+}
 
 pub fn read(package: &Package, losses: &mut Losses) -> Result<Extracted> {
     let content = package.part("content.xml")?;
@@ -43,6 +76,8 @@ fn sheet(table: Node<'_, '_>, styles: &Styles, losses: &mut Losses) -> Result<Sh
         is_hidden: styles.own(table, "display") == Some("false"),
         ..Sheet::default()
     };
+    let has_conditional_formats = xml::child(table, "conditional-formats").is_some();
+    let mut paints = Paints { styles, columns: Vec::new(), has_conditional_formats };
     let mut columns = 0;
     let mut line = 1;
     let mut room = MAX_CELLS;
@@ -52,11 +87,12 @@ fn sheet(table: Node<'_, '_>, styles: &Styles, losses: &mut Losses) -> Result<Sh
             "table-column" => {
                 let next = columns + count(node, "number-columns-repeated");
                 sheet.hidden_columns.extend(is_hidden().then(|| columns..=next - 1));
+                paints.columns.push((next, attribute(node, "default-cell-style-name")));
                 columns = next;
             }
             "table-row" => {
                 let lines = line..line + count(node, "number-rows-repeated");
-                let cells = row(node, line, &mut sheet, styles, losses);
+                let cells = row(node, line, &mut sheet, &paints, losses);
                 let size: usize = cells.iter().map(|(places, _)| places.len()).sum();
                 let needed = size.saturating_mul(lines.len());
                 ensure!(needed <= room, "it has more than {MAX_CELLS} cells");
@@ -84,7 +120,7 @@ fn row(
     row: Node<'_, '_>,
     line: usize,
     sheet: &mut Sheet,
-    styles: &Styles,
+    paints: &Paints<'_>,
     losses: &mut Losses,
 ) -> Vec<(std::ops::Range<usize>, Cell)> {
     let mut cells = Vec::new();
@@ -99,30 +135,51 @@ fn row(
         if let Some(formula) = attribute(node, "formula") {
             sheet.note_formula(line, column, formula);
         }
-        let first = std::mem::replace(&mut column, places.end);
-        let value_type = attribute(node, "value-type");
+        column = places.end;
+        let mut unknown = None;
         if node.attributes().any(|own| own.name() == "value-type" && own.value() == "error") {
-            sheet.set_unknown(line, first, Unknown::Error);
+            unknown = Some(Unknown::Error);
         } else if name(node) == "table-cell" {
-            let shown = cell(node, styles, losses);
-            let has_result = value_type.is_some() || xml::child(node, "p").is_some();
-            if attribute(node, "formula").is_some() && !has_result {
-                sheet.set_unknown(line, first, Unknown::Uncalculated);
-            } else if !shown.is_filled() && attribute(node, "value").is_some() {
-                sheet.set_unknown(line, first, Unknown::Hidden);
+            let shown = cell(node, places.start, paints, losses);
+            let value_type = attribute(node, "value-type");
+            let paragraph = xml::child(node, "p");
+            let has_text = paragraph.is_some_and(|own| own.descendants().any(is_text));
+            if attribute(node, "formula").is_some() && value_type.is_none() && paragraph.is_none() {
+                unknown = Some(Unknown::Uncalculated);
+            } else if !shown.is_filled() && (has_text || has_value(node)) {
+                unknown = Some(Unknown::Hidden);
             }
-            cells.push((places, shown));
+            cells.push((places.clone(), shown));
+        }
+        if let Some(cause) = unknown {
+            let in_table = places.take_while(|column| *column < MAX_COLUMNS);
+            in_table.for_each(|column| sheet.set_unknown(line, column, cause));
         }
     }
     cells.retain(|(_, cell)| cell.is_filled());
     cells
 }
 
-fn cell(node: Node<'_, '_>, styles: &Styles, losses: &mut Losses) -> Cell {
+fn is_text(node: Node<'_, '_>) -> bool {
+    node.is_text() && node.text().is_some_and(|text| !text.trim().is_empty())
+}
+
+/// A number, a date or the like, of which its text is only a spelling.
+fn has_value(cell: Node<'_, '_>) -> bool {
+    attribute(cell, "value-type").is_some_and(|kind| !["string", "void"].contains(&kind))
+}
+
+fn cell(node: Node<'_, '_>, column: usize, paints: &Paints<'_>, losses: &mut Losses) -> Cell {
+    let styles = paints.styles;
+    let own_paints = paints.of(node, column);
+    if has_value(node) && paints.hides(own_paints, node, losses) {
+        return Cell::Empty;
+    }
     let mut line = Line::default();
     let paragraphs = node.children().filter(|part| name(*part) == "p");
     for part in paragraphs.flat_map(|paragraph| paragraph.descendants()) {
         match name(part) {
+            "" if is_text(part) && paints.hides(own_paints, part, losses) => {}
             "" if part.is_text() => line.push(&styles.shown(part, losses), styles.is_struck(part)),
             "p" | "line-break" => line.push("\n", false),
             "s" | "tab" => line.push(" ", false),

@@ -8,8 +8,10 @@ use std::ops::RangeInclusive;
 use anyhow::{Context, Result, ensure};
 use office_oxide::xls::{CellValue, XlsDocument};
 
+use super::paints::{CellPaints, Palette};
 use super::{NumberFormat, Sheet, struck};
-use crate::tables::Unknown;
+use crate::sight::Paint;
+use crate::tables::{Cell, Unknown};
 use crate::{Extracted, Losses, losses};
 
 const BEGIN: u16 = 0x0809;
@@ -26,6 +28,19 @@ const DRAWING: u16 = 0x00EC;
 const LINK: u16 = 0x01B8;
 const NAME: u16 = 0x0018;
 const FILTER_CONDITION: u16 = 0x009E;
+const PALETTE: u16 = 0x0092;
+/// With one of these, a sheet's cells may not show in their own colours.
+const REPAINTING: [u16; 3] = [CONDITIONAL_FORMAT, BACKGROUND_PICTURE, PIVOT_TABLE];
+const CONDITIONAL_FORMAT: u16 = 0x01B0;
+const BACKGROUND_PICTURE: u16 = 0x00E9;
+const PIVOT_TABLE: u16 = 0x00B0;
+
+#[derive(Default)]
+struct Look {
+    format: NumberFormat,
+    is_struck: bool,
+    paints: CellPaints,
+}
 
 pub fn read(bytes: Vec<u8>, losses: &mut Losses) -> Result<Extracted> {
     let mut file = cfb::CompoundFile::open(Cursor::new(&bytes)).context("it is broken")?;
@@ -56,6 +71,7 @@ pub fn read(bytes: Vec<u8>, losses: &mut Losses) -> Result<Extracted> {
         {
             sheet.lift_filter(lines);
         }
+        let is_repainted = records(own).any(|(kind, _)| REPAINTING.contains(&kind));
         sheet.name = source.name;
         sheet.is_hidden = source.hidden;
         let merge = |&(top, bottom, left, right): &(u16, u16, u16, u16)| {
@@ -66,7 +82,9 @@ pub fn read(bytes: Vec<u8>, losses: &mut Losses) -> Result<Extracted> {
             for (column, value) in values.iter().enumerate() {
                 let style = source.xf.get(row).and_then(|styles| styles.get(column));
                 let look = style.and_then(|style| looks.get(usize::from(*style)));
-                let (format, is_struck) = look.unwrap_or(&plain);
+                let Look { format, is_struck, paints } = look.unwrap_or(&plain);
+                let mut is_unseen =
+                    |number| paints.written_in(format.ink(number)).hides(|| is_repainted, losses);
                 let cell = match value {
                     CellValue::Empty => continue,
                     CellValue::String(text) if text.trim().is_empty() => continue,
@@ -74,6 +92,8 @@ pub fn read(bytes: Vec<u8>, losses: &mut Losses) -> Result<Extracted> {
                         sheet.set_unknown(row + 1, column, Unknown::Error);
                         continue;
                     }
+                    CellValue::Number(number) if is_unseen(Some(*number)) => Cell::Empty,
+                    CellValue::String(_) | CellValue::Bool(_) if is_unseen(None) => Cell::Empty,
                     CellValue::Number(number) => format.number(*number, losses),
                     CellValue::String(text) => format.text(text, losses),
                     CellValue::Bool(value) => format.text(&value.to_string(), losses),
@@ -115,8 +135,8 @@ fn records(mut stream: &[u8]) -> impl Iterator<Item = (u16, &[u8])> {
     })
 }
 
-/// Each style's number format, and whether its font is struck.
-fn looks(stream: &[u8], losses: &mut Losses) -> Vec<(NumberFormat, bool)> {
+/// That of each style.
+fn looks(stream: &[u8], losses: &mut Losses) -> Vec<Look> {
     let all =
         |wanted| records(stream).filter(move |(kind, _)| *kind == wanted).map(|(_, data)| data);
     let codes: HashMap<_, _> =
@@ -128,12 +148,22 @@ fn looks(stream: &[u8], losses: &mut Losses) -> Vec<(NumberFormat, bool)> {
     if fonts.values().any(|font| is_struck(font) || word(font, 8) != 0) {
         losses.unread("struck or raised parts of a cell's text");
     }
+    let own = all(PALETTE).flat_map(|data| data.get(2..).unwrap_or_default().as_chunks::<4>().0);
+    let palette = Palette::new(8, own.map(|colour| Paint::hex(&hex::encode(&colour[..3]))));
     let look = |style| {
         let id = word(style, 2);
         let font = fonts.get(&word(style, 0));
         let format =
             NumberFormat::new(id.into(), codes.get(&id).map(String::as_str), starts_in_1904);
-        (format, font.is_some_and(|font| is_struck(font)))
+        let ink = font.map_or(Paint::BLACK, |font| palette.colour(word(font, 4).into()));
+        let pattern = word(style, 16) >> 10;
+        let fill = match pattern {
+            0 => Paint::CLEAR,
+            1 => palette.colour((word(style, 18) & 0x7F).into()),
+            _ => Paint::Opaque,
+        };
+        let is_struck = font.is_some_and(|font| is_struck(font));
+        Look { format, is_struck, paints: CellPaints { ink, fill } }
     };
     all(STYLE).map(look).collect()
 }

@@ -1,4 +1,4 @@
-//! XLSX, through `office_oxide`, which knows nothing of hidden rows and columns.
+//! XLSX, through `office_oxide`.
 
 use std::collections::HashMap;
 use std::io::Cursor;
@@ -7,16 +7,25 @@ use anyhow::{Context, Result, bail};
 use office_oxide::xlsx::{CellRef, CellValue, SheetState, Worksheet, XlsxDocument};
 
 use super::xlsx_outline::Outline;
+use super::xlsx_runs::{self, Place, Run, Texts};
+use super::xlsx_styles::Styles;
 use super::{NumberFormat, Sheet, struck};
-use crate::marks::{Line, Position};
 use crate::tables::{Cell, Unknown};
-use crate::xml::{self, attribute, child, is_on, name};
+use crate::xml::{self, attribute, name};
 use crate::{Extracted, Losses, Package, losses};
+
+/// What all sheets draw on.
+struct Workbook {
+    document: XlsxDocument,
+    styles: Styles,
+    shared_texts: Texts,
+}
 
 pub fn read(mut package: Package, losses: &mut Losses) -> Result<Extracted> {
     let main = package.main_part("xl/workbook.xml")?;
     let list = package.part(&main)?;
     let relations = package.relations(&main)?;
+    let styles = Styles::of(&package, &main)?;
     let mut sheets = HashMap::new();
     let list = xml::parse(&list)?;
     let asks_for_calculation = xml::descendant(list.root(), "calcPr")
@@ -24,17 +33,15 @@ pub fn read(mut package: Package, losses: &mut Losses) -> Result<Extracted> {
     for node in list.descendants().filter(|node| name(*node) == "sheet") {
         let name = attribute(node, "name").unwrap_or_default().to_owned();
         let part = relations.iter().find(|relation| Some(&*relation.id) == xml::relation(node));
-        let outline = part.map(|part| Outline::read(&package, &part.path)).transpose();
+        let path = part.map_or("", |part| &part.path);
         let mut outline =
-            outline.with_context(|| format!("sheet {name:?} is broken"))?.unwrap_or_default();
+            Outline::read(&package, path).with_context(|| format!("sheet {name:?} is broken"))?;
         outline.asks_for_calculation |= asks_for_calculation;
-        sheets.insert(name, outline);
+        sheets.insert(name, (outline, xlsx_runs::mark(&mut package, path, &styles)?));
     }
-    for part in &relations {
-        let has_cells = ["worksheet", "sharedStrings"].contains(&&*part.kind);
-        if has_cells && package.contains(&part.path, "rPr>") {
-            package.mend(&part.path, mark_runs)?;
-        }
+    let mut shared_texts = Texts::new();
+    if let Some(part) = relations.iter().find(|part| part.kind == "sharedStrings") {
+        shared_texts = xlsx_runs::mark(&mut package, &part.path, &styles)?;
     }
     for (folder, kind) in [
         ("/charts/", losses::CHARTS),
@@ -55,34 +62,21 @@ pub fn read(mut package: Package, losses: &mut Losses) -> Result<Extracted> {
         losses.warn(format!("it is damaged, and a part may be missing: {part}: {cause:.200}"));
     }
     workbook.ensure_styles();
+    let sources = std::mem::take(&mut workbook.worksheets);
+    let workbook = Workbook { document: workbook, styles, shared_texts };
     let mut filled = Vec::new();
-    for source in std::mem::take(&mut workbook.worksheets) {
-        let outline = sheets.remove(&source.name).context("it is a broken workbook")?;
-        filled.push(fill(outline, source, &workbook, losses)?);
+    for source in sources {
+        let (outline, texts) = sheets.remove(&source.name).context("it is a broken workbook")?;
+        filled.push(fill(outline, &texts, source, &workbook, losses)?);
     }
     super::tables(filled, losses)
 }
 
-/// Struck and raised parts of a cell's text.
-fn mark_runs(node: roxmltree::Node<'_, '_>, edits: &mut xml::Edits) {
-    if !["si", "is"].contains(&name(node)) || child(node, "r").is_none() {
-        return;
-    }
-    let mut line = Line::default();
-    for run in node.children().filter(|run| name(*run) == "r") {
-        let look = |wanted| child(child(run, "rPr")?, wanted);
-        let position =
-            look("vertAlign").and_then(|shift| attribute(shift, "val")).map(Position::named);
-        let text = child(run, "t").and_then(|text| text.text()).unwrap_or_default();
-        line.push(&position.unwrap_or_default().write(text), look("strike").is_some_and(is_on));
-    }
-    edits.replace(node, xml::nested(node, &[name(node), "t"], &line.finish()));
-}
-
 fn fill(
     mut outline: Outline,
+    texts: &Texts,
     source: Worksheet,
-    workbook: &XlsxDocument,
+    Workbook { document: workbook, styles, shared_texts }: &Workbook,
     losses: &mut Losses,
 ) -> Result<Sheet> {
     let mut sheet = std::mem::take(&mut outline.sheet);
@@ -126,22 +120,47 @@ fn fill(
                 continue;
             }
         }
-        let mut text = |text: &str| (!text.trim().is_empty()).then(|| format.text(text, losses));
-        let value = match &cell.value {
-            CellValue::Empty => None,
+        let (text, runs) = match &cell.value {
+            CellValue::Empty => continue,
             CellValue::Error(_) => {
                 sheet.set_unknown(line, column, Unknown::Error);
-                None
+                continue;
             }
-            CellValue::Number(number) => Some(format.number(*number, losses)),
-            CellValue::String(own) => text(own),
+            CellValue::Number(_) | CellValue::Date(_) => (None, None),
+            CellValue::Boolean(value) => (Some(if *value { "true" } else { "false" }), None),
+            CellValue::String(text) => {
+                let place = Place::Cell { row: cell.reference.row, column: cell.reference.col };
+                (Some(&**text), texts.get(&place))
+            }
             CellValue::SharedString(at) => {
-                text(workbook.shared_strings.get(*at).context("it is a broken workbook")?)
+                let text = workbook.shared_strings.get(*at).context("it is a broken workbook")?;
+                (Some(text), shared_texts.get(&Place::Shared(*at)))
             }
-            CellValue::Boolean(value) => text(&value.to_string()),
-            CellValue::Date(date) => Some(Cell::from_text(&date.to_iso_string().replace('T', " "))),
         };
-        let Some(value) = value else { continue };
+        if text.is_some_and(|text| text.trim().is_empty()) {
+            continue;
+        }
+        let paints = styles.cell(style);
+        let may_differ = || outline.may_repaint(line, column, paints.fill);
+        let value = match (&cell.value, runs) {
+            (CellValue::Number(number), _) => {
+                let is_unseen =
+                    paints.written_in(format.ink(Some(*number))).hides(may_differ, losses);
+                if is_unseen { Cell::Empty } else { format.number(*number, losses) }
+            }
+            (_, Some(runs)) => {
+                let is_seen = |run: &&Run| {
+                    run.text.trim().is_empty()
+                        || !paints.written_in(run.ink).hides(may_differ, losses)
+                };
+                let seen: Vec<_> = runs.iter().filter(is_seen).collect();
+                let rest = (seen.len() < runs.len()).then(|| xlsx_runs::joined(seen.into_iter()));
+                format.text(rest.as_deref().or(text).unwrap_or_default(), losses)
+            }
+            _ if paints.written_in(format.ink(None)).hides(may_differ, losses) => Cell::Empty,
+            (CellValue::Date(date), _) => Cell::from_text(&date.to_iso_string().replace('T', " ")),
+            _ => format.text(text.unwrap_or_default(), losses),
+        };
         let value = if *is_struck && !value.text().contains("~~") { struck(value) } else { value };
         sheet.set_shown(line, column, value)?;
     }

@@ -1,5 +1,5 @@
-//! What `office_oxide` does not tell of a sheet: its hidden rows and columns, its filters, and which
-//! of its formulas have a result.
+//! What `office_oxide` does not tell of a sheet: its hidden rows and columns, its filters, which
+//! of its formulas have a result, and where its cells may not have their own colours.
 
 use std::collections::HashSet;
 use std::ops::RangeInclusive;
@@ -9,6 +9,7 @@ use office_oxide::xlsx::{CellRef, CellValue};
 use quick_xml::events::{BytesStart, Event};
 
 use super::Sheet;
+use crate::sight::Paint;
 use crate::{Package, xml};
 
 #[derive(Default)]
@@ -19,16 +20,59 @@ pub struct Outline {
     pub asks_for_calculation: bool,
     /// The rows and columns of the formulas whose result is a text, which may well be empty.
     text_formulas: HashSet<(u32, u32)>,
+    /// Those with conditional formatting.
+    conditional: Vec<Area>,
+    /// Where a table's style or a picture may lie behind cells without a fill.
+    backdrops: Vec<Area>,
+}
+
+#[derive(Clone)]
+struct Area {
+    lines: RangeInclusive<usize>,
+    columns: RangeInclusive<usize>,
+}
+
+impl Area {
+    const ALL: Self = Self { lines: 1..=usize::MAX, columns: 0..=usize::MAX };
+
+    /// Such as `B2`, `A1:C9` or `A:C`.
+    fn named(range: &str) -> Self {
+        let (first, last) = range.split_once(':').unwrap_or((range, range));
+        let line = |cell: &str| cell.trim_start_matches(|c: char| !c.is_ascii_digit()).parse().ok();
+        let column = |cell: &str| {
+            let letters = cell.trim_matches(|c: char| !c.is_ascii_alphabetic());
+            CellRef::parse_col(letters).map(|column| column as usize)
+        };
+        Self {
+            lines: line(first).unwrap_or(1)..=line(last).unwrap_or(usize::MAX),
+            columns: column(first).unwrap_or(0)..=column(last).unwrap_or(usize::MAX),
+        }
+    }
+
+    fn only_line(&self, line: usize) -> Self {
+        Self { lines: line..=line, columns: self.columns.clone() }
+    }
 }
 
 impl Outline {
     pub fn read(package: &Package, path: &str) -> Result<Self> {
         let mut outline = Self::default();
         outline.scan(package.bytes(path).unwrap_or_default())?;
-        for table in package.relations(path)?.iter().filter(|part| part.kind == "table") {
+        let relations = package.relations(path)?;
+        for table in relations.iter().filter(|part| ["table", "pivotTable"].contains(&&*part.kind))
+        {
             outline.scan(package.bytes(&table.path).unwrap_or_default())?;
         }
         Ok(outline)
+    }
+
+    fn add_table(&mut self, table: &Area, has_totals: bool) {
+        let last = *table.lines.end();
+        self.backdrops.push(table.only_line(*table.lines.start()));
+        if has_totals {
+            self.backdrops.push(table.only_line(last));
+            self.sheet.sums.insert(last, table.lines.clone());
+        }
     }
 
     /// For a cell with a formula. Programs that cannot calculate write nothing, or 0.
@@ -43,12 +87,19 @@ impl Outline {
         }
     }
 
+    /// Whether a cell with this fill may show in other colours than its own.
+    pub fn may_repaint(&self, line: usize, column: usize, fill: Paint) -> bool {
+        let has_it = |area: &Area| area.lines.contains(&line) && area.columns.contains(&column);
+        self.conditional.iter().any(has_it) || fill.is_clear() && self.backdrops.iter().any(has_it)
+    }
+
     /// A sheet or one of its tables. It may be far too large for a tree of its XML.
     fn scan(&mut self, bytes: &[u8]) -> Result<()> {
         let mut reader = quick_xml::Reader::from_reader(bytes);
         let mut line = 0;
         let mut cell = None;
         let mut filter = None;
+        let mut table = None;
         loop {
             let tag = match reader.read_event()? {
                 // The filters of saved views are not on.
@@ -62,6 +113,7 @@ impl Outline {
             };
             let number = |name| value(&tag, name)?.parse::<f64>().ok();
             let is_on = |name| xml::is_true(value(&tag, name).as_deref());
+            let area = || value(&tag, "ref").map(|range| Area::named(&range));
             let is_hidden = |size| is_on("hidden") || number(size) == Some(0.0);
             match tag.local_name().as_ref() {
                 "row" => {
@@ -76,7 +128,7 @@ impl Outline {
                 "c" => cell = Some(tag.clone()),
                 "f" => self.text_formulas.extend(cell.as_ref().and_then(place_of_text)),
                 "sheetCalcPr" => self.asks_for_calculation |= is_on("fullCalcOnLoad"),
-                "autoFilter" => filter = lines(&tag),
+                "autoFilter" => filter = area().map(filtered_lines),
                 // Without a condition, a filter is only its buttons.
                 "filters" | "customFilters" | "dynamicFilter" | "top10" | "colorFilter"
                 | "iconFilter" => {
@@ -84,8 +136,28 @@ impl Outline {
                         self.sheet.lift_filter(lines);
                     }
                 }
-                "table" if number("totalsRowCount") == Some(1.0) => {
-                    self.sheet.sums.extend(lines(&tag).map(|lines| (*lines.end(), lines)));
+                "table" => {
+                    table = area();
+                    if let Some(table) = &table {
+                        self.add_table(table, number("totalsRowCount") == Some(1.0));
+                    }
+                }
+                "tableStyleInfo" => {
+                    let name = value(&tag, "name").unwrap_or_default();
+                    let is_light = ["TableStyleLight", "TableStyleMedium"]
+                        .iter()
+                        .any(|own| name.starts_with(own));
+                    let has_dark_rows =
+                        !is_light || is_on("showFirstColumn") || is_on("showLastColumn");
+                    self.backdrops
+                        .extend(table.take().filter(|_| has_dark_rows && !name.is_empty()));
+                }
+                // A pivot table's.
+                "location" => self.backdrops.extend(area()),
+                "picture" => self.backdrops.push(Area::ALL),
+                "conditionalFormatting" => {
+                    let ranges = value(&tag, "sqref").unwrap_or_default();
+                    self.conditional.extend(ranges.split_whitespace().map(Area::named));
                 }
                 _ => {}
             }
@@ -102,11 +174,7 @@ fn place_of_text(cell: &BytesStart<'_>) -> Option<(u32, u32)> {
     CellRef::parse(&value(cell, "r")?).map(|place| (place.row, place.col))
 }
 
-/// Those of a range such as `A1:C9`. One that names only the header, or only columns, has no end.
-fn lines(tag: &BytesStart<'_>) -> Option<RangeInclusive<usize>> {
-    let range = value(tag, "ref")?;
-    let line = |cell: &str| cell.trim_start_matches(|c: char| !c.is_ascii_digit()).parse().ok();
-    let (first, last) = range.split_once(':').unwrap_or((&range, &range));
-    let first = line(first).unwrap_or(1);
-    Some(first..=line(last).filter(|last| *last > first).unwrap_or(usize::MAX))
+/// A filter's range may name only the header.
+fn filtered_lines(Area { lines, .. }: Area) -> RangeInclusive<usize> {
+    if lines.start() == lines.end() { *lines.start()..=usize::MAX } else { lines }
 }

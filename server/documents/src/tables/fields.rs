@@ -1,5 +1,7 @@
 //! Dates and amounts in metadata, read as in a table, so that filters can compare them.
 
+use std::collections::HashMap;
+
 use serde_json::{Map, Value};
 
 use super::figures::{self, FIRST_SHORT_YEAR};
@@ -12,13 +14,17 @@ const TEXT_FIELDS: [&str; 4] = ["title", "description", "tags", "source"];
 /// fields were parsed from. Gives a warning for each value that can be read in two ways.
 pub fn make_sortable(fields: &mut Map<String, Value>, typed: &str) -> Vec<String> {
     let mut warnings = Vec::new();
+    let spellings = spellings_with_last_zero(typed);
     let mut units = Vec::new();
     for (name, value) in fields.iter_mut() {
         if TEXT_FIELDS.contains(&name.as_str()) || figures::names_versions(name) {
             continue;
         }
-        if let Some(spelling) = spelling_with_last_zero(name, value, typed) {
-            *value = spelling.into();
+        if let Some(spelling) = spellings.get(name.as_str())
+            && value.is_number()
+            && value.as_f64() == spelling.parse().ok()
+        {
+            *value = (*spelling).into();
         }
         let items = match value {
             Value::Array(items) => items.as_mut_slice(),
@@ -48,15 +54,15 @@ pub fn make_sortable(fields: &mut Map<String, Value>, typed: &str) -> Vec<String
     warnings
 }
 
-/// A parser makes 1.25 of `1.250`. A program would not have written that zero, so a person did.
-fn spelling_with_last_zero(name: &str, value: &Value, typed: &str) -> Option<String> {
-    let spelling = format!("{:.3}", value.as_f64()?);
-    let follows = |(at, _): (usize, &str)| {
-        let rest = typed[at + name.len()..].trim_start_matches(['"', '\'', ':', '=', ' ', '\t']);
-        rest.strip_prefix(&spelling).is_some_and(|rest| !rest.starts_with(char::is_alphanumeric))
-    };
-    let is_typed_so = spelling.ends_with('0') && typed.match_indices(name).any(follows);
-    (is_typed_so && is_ambiguous(&spelling)).then_some(spelling)
+/// By field, the numbers such as `1.250`, of which a parser makes 1.25. A program would not have
+/// written the last zero, so a person did.
+fn spellings_with_last_zero(typed: &str) -> HashMap<&str, &str> {
+    let entries =
+        typed.split(['\n', ',', '{', '}']).filter_map(|entry| entry.split_once([':', '=']));
+    let spellings = entries.filter_map(|(name, value)| {
+        Some((name.trim().trim_matches(['"', '\'']), value.split_whitespace().next()?))
+    });
+    spellings.filter(|(_, value)| value.ends_with('0') && is_ambiguous(value)).collect()
 }
 
 fn is_ambiguous(text: &str) -> bool {

@@ -107,7 +107,10 @@ pub fn xlsx(rows: &[Vec<String>], merges: &[String]) -> Vec<u8> {
 pub fn xlsx_of(sheet: &str, settings: &str, styles: &str, mut parts: Parts) -> Vec<u8> {
     let space = r#"xmlns="http://schemas.openxmlformats.org/spreadsheetml/2006/main""#;
     let list = format!(r#"<sheets><sheet name="S" sheetId="1" r:id="r0"/></sheets>{settings}"#);
-    let targets = [("worksheet", "worksheets/sheet1.xml"), ("styles", "styles.xml")];
+    let mut targets = vec![("worksheet", "worksheets/sheet1.xml"), ("styles", "styles.xml")];
+    let optional = [("theme", "theme/theme1.xml"), ("sharedStrings", "sharedStrings.xml")];
+    targets
+        .extend(optional.iter().filter(|(_, path)| parts.iter().any(|own| own.0.ends_with(path))));
     parts.extend([
         part("xl/worksheets/sheet1.xml", "worksheet", space, sheet),
         part("xl/workbook.xml", "workbook", space, &list),

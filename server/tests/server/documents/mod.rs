@@ -10,6 +10,7 @@ mod sheets;
 mod text;
 mod totals;
 mod unseen;
+mod unseen_cells;
 
 use serde_json::json;
 
