@@ -133,7 +133,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         clear: settings.clear.clone(),
         settings: sync::Settings {
             exclude: settings.exclude.iter().cloned().collect(),
-            metadata: settings.metadata.iter().cloned().flatten().collect(),
+            metadata: settings.metadata.iter().flat_map(Map::clone).collect(),
             max_file_mib: settings.max_file_mib,
             include_hidden: settings.include_hidden,
             converted: settings.converter.iter().map(|own| own.extension.clone()).collect(),

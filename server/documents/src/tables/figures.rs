@@ -17,6 +17,7 @@ pub const FIRST_SHORT_YEAR: i16 = 1950;
 
 pub fn is_blank(cell: &Cell) -> bool {
     match cell {
+        Cell::Text(text) if text.starts_with(|c: char| c.is_ascii_digit()) => false,
         Cell::Text(text) => BLANKS.iter().any(|blank| blank.eq_ignore_ascii_case(text)),
         _ => !cell.is_filled(),
     }

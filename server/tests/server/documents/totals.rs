@@ -35,6 +35,7 @@ fn a_row_is_left_out_only_if_its_label_and_the_arithmetic_agree() {
     let cases = [
         ("a;100\nb;250\nErgebnis;350", 350, "line 4 (Ergebnis 350) is a total"),
         ("a;100\nb;250\nSumme 2026;350", 350, "is a total"),
+        ("a;100 EUR\nb;250 EUR\nNetto;350 EUR", 350, "is a total"),
         ("a;100\nSumme:;100", 100, "is a total"),
         ("Insgesamt;350\na;100\nb;250", 350, "line 2 (Insgesamt 350) is a total"),
         ("a;1\nb;2\nNord gesamt;3\nc;4\nSüd gesamt;4\nGesamt;7", 7, "line 6 (Süd gesamt 4) is a"),

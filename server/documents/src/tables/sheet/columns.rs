@@ -242,13 +242,14 @@ impl<'a> Cells<'a> {
 
     /// What keeps a column from being read as figures, if someone may take it for such.
     fn spoiler(&self) -> Option<String> {
-        let figures = || self.filled().filter(|cell| figures::is_figure(cell));
+        let figures = self.filled().filter(|cell| figures::is_figure(cell));
         if self.filled().all(figures::is_spelt_out_date) {
             return Some("its dates name their months; save them as YYYY-MM-DD".to_owned());
         }
         // SQL takes only the digits before a comma for the number.
-        let is_misleading = figures().any(|cell| cell.text().contains(','))
-            || figures().count() * 2 > self.filled().count();
+        let is_misleading =
+            self.filled().any(|cell| cell.text().contains(',') && figures::is_figure(cell))
+                || figures.count() * 2 > self.filled().count();
         if !is_misleading || self.filled().all(is_digits) {
             return None;
         }

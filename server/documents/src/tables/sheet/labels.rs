@@ -1,6 +1,6 @@
 //! What the words of a row say about it. Only whole words count: a Gesamtschule is no total.
 
-use crate::tables::{Cell, Row, figures};
+use crate::tables::{Cell, Row};
 
 const TOTALS: [&str; 26] = [
     "summe",
@@ -33,6 +33,8 @@ const TOTALS: [&str; 26] = [
 /// These name a total only without other words: Netto is also a shop.
 const TOTALS_IF_ALONE: [&str; 5] = ["netto", "brutto", "net", "gross", "grand"];
 const TAXES: [&str; 6] = ["ust", "mwst", "umsatzsteuer", "mehrwertsteuer", "vat", "tax"];
+/// Beside an amount, these are no part of a label.
+const CURRENCIES: [&str; 4] = ["eur", "usd", "chf", "gbp"];
 /// A longer text is a remark.
 const MAX_LABEL_BYTES: usize = 60;
 
@@ -57,7 +59,7 @@ impl Label {
             if text.len() > MAX_LABEL_BYTES {
                 has_other = true;
                 continue;
-            } else if !text.contains(char::is_alphabetic) || figures::is_figure(cell) {
+            } else if !text.contains(char::is_alphabetic) {
                 continue;
             }
             let text = text.to_lowercase();
@@ -66,7 +68,7 @@ impl Label {
                     has_total = true;
                 } else if TOTALS_IF_ALONE.contains(&word) {
                     has_total_if_alone = true;
-                } else {
+                } else if !CURRENCIES.contains(&word) {
                     has_tax |= TAXES.contains(&word);
                     has_other = true;
                 }

@@ -31,8 +31,7 @@ pub fn leave_out(
 ) -> Vec<usize> {
     let labels = rows.iter().map(Label::of).collect();
     let table = Judge { rows, labels, clues, marks: Marks::of(rows, usual_mark) };
-    let mut verdicts = table.by_rows_above();
-    table.judge_first_row(&mut verdicts);
+    let mut verdicts = table.judge_totals();
     table.judge_taxes(&mut verdicts);
 
     let judged = || rows.iter().zip(verdicts.iter().copied());
@@ -63,9 +62,10 @@ struct Judge<'a> {
 }
 
 impl Judge<'_> {
-    fn by_rows_above(&self) -> Vec<Verdict> {
+    fn judge_totals(&self) -> Vec<Verdict> {
         let mut verdicts = Vec::new();
         let mut sums = Sums::new(&self.marks);
+        let mut below_first = Sums::new(&self.marks);
         let mut hidden = self.clues.hidden_rows.iter().peekable();
         let mut last_line = 0;
         let mut has_totals = false;
@@ -96,11 +96,15 @@ impl Judge<'_> {
             if verdict.is_kept() {
                 sums.add(&amounts);
             }
+            if verdict.is_kept() && at > 0 {
+                below_first.add(&amounts);
+            }
             if verdict != Verdict::Record || is_heading {
                 sums.start_run();
             }
             verdicts.push(verdict);
         }
+        self.judge_first_row(&mut verdicts, &below_first);
         verdicts
     }
 
@@ -137,14 +141,9 @@ impl Judge<'_> {
     }
 
     /// A total may also stand above all of its rows.
-    fn judge_first_row(&self, verdicts: &mut [Verdict]) {
-        let Some((first, others)) = verdicts.split_first_mut() else { return };
-        let mut sums = Sums::new(&self.marks);
-        for (row, _) in self.rows[1..].iter().zip(others).filter(|(_, own)| own.is_kept()) {
-            sums.add(&self.marks.amounts(row));
-        }
-        let amounts = self.marks.amounts(&self.rows[0]);
-        if first.is_kept() && happens_to_add_up(&amounts, &sums) {
+    fn judge_first_row(&self, verdicts: &mut [Verdict], below: &Sums) {
+        let Some(first) = verdicts.first_mut() else { return };
+        if first.is_kept() && happens_to_add_up(&self.marks.amounts(&self.rows[0]), below) {
             *first =
                 if self.labels[0].names_a_total() { Verdict::Total } else { Verdict::Doubtful };
         }
