@@ -5,7 +5,7 @@ import { Filter } from "./filter.js";
 import { call } from "./wasm/handles.js";
 import { filterJson, filterText } from "./write-json.js";
 
-export type Dialect = "langchain" | "llama-index" | "haystack" | "qdrant" | "mongodb";
+export type Dialect = "langchain" | "langchain-js" | "llama-index" | "haystack" | "qdrant" | "mongodb";
 
 export interface TranslateOptions {
   /** With `metadata`, the path `metadata.year` is the field `year`. */

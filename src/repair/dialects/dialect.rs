@@ -1,7 +1,7 @@
 //! The dialects that can be asked for by name.
 
 use super::reader::{Read, Reader};
-use super::{haystack, langchain, llama_index, mongodb, qdrant};
+use super::{haystack, langchain, langchain_js, llama_index, mongodb, qdrant};
 use crate::syntax::Node;
 
 /// The filter language of another system.
@@ -10,6 +10,8 @@ use crate::syntax::Node;
 pub enum Dialect {
     /// The `$` operators of LangChain's stores, with the dates that self-query writes.
     LangChain,
+    /// The operators of `PGVectorStore` in LangChain.js, which have no `$`.
+    LangChainJs,
     /// LlamaIndex's `MetadataFilters`.
     LlamaIndex,
     /// Haystack's conditions.
@@ -22,17 +24,26 @@ pub enum Dialect {
 
 impl Dialect {
     /// The name of each.
-    pub const NAMES: [&str; 5] = ["langchain", "llama-index", "haystack", "qdrant", "mongodb"];
+    pub const NAMES: [&str; 6] =
+        ["langchain", "langchain-js", "llama-index", "haystack", "qdrant", "mongodb"];
 
     /// The dialect with this name.
     pub fn from_name(name: &str) -> Option<Self> {
-        let all = [Self::LangChain, Self::LlamaIndex, Self::Haystack, Self::Qdrant, Self::MongoDb];
+        let all = [
+            Self::LangChain,
+            Self::LangChainJs,
+            Self::LlamaIndex,
+            Self::Haystack,
+            Self::Qdrant,
+            Self::MongoDb,
+        ];
         all.into_iter().zip(Self::NAMES).find_map(|(dialect, own)| (own == name).then_some(dialect))
     }
 
     pub(crate) fn label(self) -> String {
         let language = match self {
             Self::LangChain => "LangChain's filter",
+            Self::LangChainJs => "LangChain.js's filter",
             Self::LlamaIndex => "LlamaIndex's filters",
             Self::Haystack => "Haystack's conditions",
             Self::Qdrant => "Qdrant's filter",
@@ -44,6 +55,7 @@ impl Dialect {
     pub(crate) fn read(self, reader: &mut Reader<'_>, node: &Node<'_>) -> Read {
         match self {
             Self::LangChain => langchain::read(reader, node),
+            Self::LangChainJs => langchain_js::read(reader, node),
             Self::LlamaIndex => llama_index::read(reader, node),
             Self::Haystack => haystack::read(reader, node),
             Self::Qdrant => qdrant::read(reader, node),

@@ -10,6 +10,7 @@ mod dollar;
 mod elasticsearch;
 mod haystack;
 mod langchain;
+mod langchain_js;
 mod llama_index;
 mod mongodb;
 mod qdrant;

@@ -9,7 +9,7 @@ from . import _native
 from ._errors import FilterError, UntranslatableError, call
 from ._filter import Filter
 
-Dialect = Literal["langchain", "llama-index", "haystack", "qdrant", "mongodb"]
+Dialect = Literal["langchain", "langchain-js", "llama-index", "haystack", "qdrant", "mongodb"]
 
 
 @dataclass(frozen=True)
