@@ -1,7 +1,7 @@
 // Builds the package into dist. With FILTERC_PROFILE=dev it builds sooner, but is large and slow.
 
 import { execFileSync } from "node:child_process";
-import { copyFileSync, rmSync } from "node:fs";
+import { copyFileSync, readdirSync, renameSync, rmSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 
 import { TARGET, toolchain } from "./toolchain.mjs";
@@ -26,6 +26,12 @@ const module = buildModule();
 rmSync("dist", { recursive: true, force: true });
 run("typescript/bin/tsc", "--project", "tsconfig.json");
 run("typescript/bin/tsc", "--project", "tsconfig.web.json");
+// These import a library, which must be the same copy as the program's. So Node gets each in both module systems.
+for (const file of readdirSync("dist/web/libraries")) {
+  const stem = `dist/libraries/${file.replace(/\.js$/, "")}`;
+  renameSync(`dist/web/libraries/${file}`, `${stem}.mjs`);
+  copyFileSync(`${stem}.d.ts`, `${stem}.d.mts`);
+}
 // The copies of a generic function then lie side by side, where gzip finds what they share.
 run("binaryen/bin/wasm-opt", module, "--reorder-functions-by-name", "--strip-debug", "--output", "dist/filterc.wasm");
 copyFileSync("../../LICENSE", "LICENSE");

@@ -1,12 +1,22 @@
 // What each runtime runs: a little of every part of the package.
 
-import { Filter, FilterError, Postgres, Scope, translate } from "filterc";
+import { Filter, FilterError, Postgres, Scope, ScopeError, translate } from "filterc";
+import { wrap } from "filterc/langchain";
 
 function repair() {
   try {
     return new Filter({ status: { $nin: ["draft"] } });
   } catch (error) {
     return error instanceof FilterError && String(error.fixes[0].filter);
+  }
+}
+
+/** A scope's error from another entry of the package is of the same class. */
+function refusal() {
+  try {
+    return wrap({}, { always: undefined });
+  } catch (error) {
+    return error instanceof ScopeError && error.message;
   }
 }
 
@@ -21,5 +31,6 @@ export function answers() {
     translated: String(translate({ year: { $between: [1, 2] } }, "langchain").filter),
     deepest: deepest.matches({}),
     repair: repair(),
+    wrapper: String(refusal()),
   });
 }

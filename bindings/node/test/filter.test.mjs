@@ -8,7 +8,7 @@ import { Filter, FilterError } from "filterc";
 
 test("import and require give the same classes", () => {
   const required = createRequire(import.meta.url)("filterc");
-  const names = ["DocumentError", "DuckDB", "Filter", "FilterError", "Index", "OverBudgetError", "Postgres", "Qdrant", "QdrantNative", "Scope", "ScopeError", "Sqlite", "Target", "Tool", "UntranslatableError", "inferSchema", "targets", "translate"];
+  const names = ["DocumentError", "DuckDB", "Filter", "FilterError", "FilterWarning", "Index", "OverBudgetError", "Postgres", "Qdrant", "QdrantNative", "Scope", "ScopeError", "ScopeWarning", "Sqlite", "Target", "Tool", "UntranslatableError", "inferSchema", "targets", "translate"];
   assert.deepEqual(Object.keys(required).toSorted(), names);
   for (const name of names) assert.equal(imported[name], required[name]);
 });

@@ -80,3 +80,19 @@ export class OverBudgetError extends Error {
 export class ScopeError extends Error {
   override readonly name = "ScopeError";
 }
+
+/** The filter is valid, but probably does not mean what was intended. A wrapper issues it, and throws nothing. */
+export class FilterWarning extends Error {
+  override readonly name = "FilterWarning";
+  readonly diagnostic: Diagnostic;
+
+  constructor(diagnostic: Diagnostic) {
+    super(lines(diagnostic).join("\n"));
+    this.diagnostic = diagnostic;
+  }
+}
+
+/** A store returned a record that fails the scope or the filter. It was withheld. */
+export class ScopeWarning extends Error {
+  override readonly name = "ScopeWarning";
+}

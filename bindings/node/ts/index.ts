@@ -5,9 +5,11 @@ export {
   type Diagnostic,
   DocumentError,
   FilterError,
+  FilterWarning,
   type Fix,
   OverBudgetError,
   ScopeError,
+  ScopeWarning,
   UntranslatableError,
 } from "./errors.js";
 export type { CheckOptions, Clause, Counts, ExplainOptions, Explanation, FieldOptions, Trace } from "./explanation.js";

@@ -14,15 +14,21 @@ export interface ScopeOptions {
   schema?: object;
 }
 
+type Schema = { fields?: object };
+
 /** Carries a scope that the module made through the public constructor. */
 class Made {
-  constructor(readonly scope: Handle<"scope">) {}
+  constructor(
+    readonly scope: Handle<"scope">,
+    readonly schema?: Schema | undefined,
+  ) {}
 }
 
 /** The documents of one tenant. It touches no store: you run its filter and look up the records. */
 export class Scope {
   readonly #handle: Handle<"scope">;
   #filter: Filter | undefined;
+  readonly #schema: Schema | undefined;
 
   /**
    * Takes plain values, which may come from a request, or a `Filter` for operators.
@@ -37,6 +43,7 @@ export class Scope {
     if (unknownOption !== undefined) throw new TypeError(`a scope has no option \`${unknownOption}\``);
     const scope = always instanceof Made ? always.scope : scopeOf(always);
     this.#handle = schema === undefined ? scope : make("scope.withSchema", scope, make("scope.schema", optionsJson(schema)));
+    this.#schema = schema ?? (always instanceof Made ? always.schema : undefined);
   }
 
   /** No scope: it reads and changes every document. */
@@ -49,6 +56,11 @@ export class Scope {
     return (this.#filter ??= Filter.wrap(make("scope.filter", this.#handle)));
   }
 
+  /** @internal The fields of all its schemas. */
+  get schema(): Schema | undefined {
+    return this.#schema;
+  }
+
   /** The plain values, which `stamp` adds. */
   get values(): PlainValues {
     return readJson(call("scope.values", this.#handle));
@@ -57,7 +69,9 @@ export class Scope {
   /** The scope that allows only what both allow. */
   narrow(other: Scope | PlainValues | Filter): Scope {
     const inner = other instanceof Scope ? other.#handle : scopeOf(other);
-    return new Scope(new Made(make("scope.narrow", this.#handle, inner)));
+    const added = other instanceof Scope ? other.#schema : undefined;
+    const schema = this.#schema && added ? { ...added, fields: { ...this.#schema.fields, ...added.fields } } : (this.#schema ?? added);
+    return new Scope(new Made(make("scope.narrow", this.#handle, inner), schema));
   }
 
   /** The filter to give an engine for a search. Nothing in `requested` can widen the scope. */

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import cached_property
+from importlib.metadata import version
 from typing import Any
 
 import psycopg
@@ -26,6 +27,9 @@ class Harness:
         self.store: Any = None
         self.count = 0
         self.lists: set[str] = set()
+
+    def versions(self) -> str:
+        return ", ".join(f"{name} {version(name)}" for name in self.packages)
 
     def load(self, documents: list[Metadata]) -> None:
         """Replaces all documents with their canonical form. The text of each is its position."""

@@ -2,13 +2,14 @@
 
 import json
 from collections import Counter
+from contextlib import closing
 from dataclasses import dataclass
 from html import escape
-from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
 import haystack_stores
+import javascript_stores
 import langchain_engines
 import langchain_stores
 import llama_index_stores
@@ -24,7 +25,8 @@ Result = dict[str, Any]
 PAGE = """# Scoreboard
 
 The {total} required [cases](../targets/conformance.md) that have a valid filter, on each store's
-own filters and on the same store [wrapped](frameworks.md). `scripts/scoreboard` writes this page.
+own filters and on the same store wrapped, in [Python](frameworks.md) or
+[JavaScript](javascript.md). `scripts/scoreboard` writes this page.
 
 ![The table as bars](scoreboard.svg)
 
@@ -45,7 +47,8 @@ field is. It matters to whoever writes one filter for several stores, or lets a 
 
 Each filter is translated to the store's own syntax by someone who knows the data: with its
 operators for lists, as far as it has any, where a field holds lists; and where it has no "not",
-with the opposite operator or a missing field.
+with the opposite operator or a missing field. LangChain.js's memory store takes a function, which
+here uses JavaScript's own comparisons.
 [The translations](../../bindings/python/frameworks) are short.
 An error is any exception, also for a filter that the syntax cannot say. So is, for stock and
 wrapped alike, a filter on a field that the store cannot hold, such as one of several types.
@@ -91,9 +94,8 @@ def counts(results: list[Result]) -> Counter[str]:
 
 
 def row(each: Score) -> str:
-    versions = ", ".join(f"{name} {version(name)}" for name in each.store.packages)
     cells = [str(counts(run)[outcome]) for run in (each.stock, each.wrapped) for outcome in COLOURS]
-    return f"| {each.store.name} | {versions} | {' | '.join(cells)} |"
+    return f"| {each.store.name} | {each.store.versions()} | {' | '.join(cells)} |"
 
 
 def example(each: Score) -> str | None:
@@ -142,6 +144,9 @@ def main() -> None:
     with database() as url:
         kinds = [kind for kind in STORES if kind.own_language and "with a schema" not in kind.name]
         scores = [score(kind(url), valid) for kind in kinds]
+        for in_node in javascript_stores.STORES:
+            with closing(in_node(url)) as store:
+                scores.append(score(store, valid))
     rows, examples = map(row, scores), filter(None, map(example, scores))
     page = PAGE.format(total=len(valid), rows="\n".join(rows), examples="\n".join(examples))
     (DOCS / "scoreboard.md").write_text(page, encoding="utf-8")
