@@ -60,6 +60,7 @@ const FILES = `{"title": "Holiday calendar", "team": "hr", "level": 1}
 export const DIALECT_SAMPLES: Record<Source["dialect"], { name: string; sample: string }> = {
   filterc: { name: "filterc", sample: 'type = "Playbook" and status != "draft"' },
   langchain: { name: "LangChain", sample: '{"type": {"$nin": ["Invoice", "Metric"]}}' },
+  "langchain-js": { name: "LangChain.js", sample: '{"type": {"notIn": ["Invoice"]}}' },
   "llama-index": { name: "LlamaIndex", sample: '{"filters": [\n  {"key": "type", "operator": "==", "value": "Playbook"}\n]}' },
   haystack: {
     name: "Haystack",

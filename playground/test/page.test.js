@@ -108,6 +108,7 @@ test("every dialect is translated, or says why not", async (t) => {
   const page = await open(t);
   const expected = {
     LangChain: 'not (type in ["Invoice", "Metric"])',
+    "LangChain.js": 'not (type in ["Invoice"])',
     LlamaIndex: 'type = "Playbook"',
     Haystack: 'type = "Playbook" and status != "draft"',
     Qdrant: 'tags = "hr"',
