@@ -37,7 +37,7 @@ pub struct Answer {
     pub columns: Vec<String>,
     pub rows: Vec<Vec<Value>>,
     pub has_more: bool,
-    /// Those of the tables and columns that were read, each with the name of its table.
+    /// Those of the tables and columns that were read, each with what it is about.
     pub notes: Vec<(String, String)>,
 }
 
@@ -136,7 +136,8 @@ fn doubts(request: &Query, reads: &Reads) -> Result<Vec<(String, String)>> {
         notes.extend(own.map(|note| (name.clone(), note.clone())));
         columns.extend(read);
     }
-    dates::check(&tokens, &columns)?;
+    let on_dates = dates::check(&tokens, &columns)?;
+    notes.extend(on_dates.into_iter().map(|note| ("the query".to_owned(), note)));
     Ok(notes)
 }
 

@@ -59,11 +59,17 @@ fn german_dates_and_amounts_are_stored_so_that_they_sort() {
         site.write(&format!("docs/{name}.txt"), name);
         site.write(&format!("docs/{name}.txt.meta.json"), format!(r#"{{"metadata": {metadata}}}"#));
     }
+    let unread = "a: 28. Februar 2019\nb: 28.2.19\nc: 28.02.2019, 08:30 Uhr\nd: 03/2026";
+    site.write("docs/frei.md", format!("---\n{unread}\n---\nfrei"));
     let untouched = json!({"title": "15.03.2026", "version": "10.11.12", "nr": "4711", "ip": "192.168.100.200",
         "at": "2026-03-15T10:00", "share": 0.25, "price": 1.25});
     site.write("docs/so.md", format!("---\n{untouched}\n---\nso"));
     site.ingest(&["--metadata", "stand=31.12.2025"])
         .has(0, "vage.md: `amount`: 1.250 may have a decimal or a thousands separator")
+        .has(0, "frei.md: `a`: 28. Februar 2019 stays text, which does not sort as a date")
+        .has(0, "frei.md: `b`: 28.2.19 stays text")
+        .has(0, "frei.md: `c`: 28.02.2019, 08:30 Uhr stays text")
+        .has(0, "frei.md: `d`: 03/2026 stays text")
         .has(0, "vage.md: `date`: 01/02/2026 may have its day or its month first")
         .has(0, "vage.md: `lat`: 52.521 was read as a decimal number")
         .has(0, "vage.txt: in its sidecar, `amount`: 1.250 may have")

@@ -75,7 +75,7 @@ fn values_are_read_rightly_or_kept_as_text_with_a_note() {
             r#"["a","b"] ["7.9",7.1] ["7.10",7.25]"#,
             "7.10 may be a version",
         ),
-        ("a;b\nx;3. Mai 2024\n", r#"["a","b"] ["x","3. Mai 2024"]"#, "name their months"),
+        ("a;b\nx;3. Mai 2024\n", r#"["a","b"] ["x","3. Mai 2024"]"#, "was not read as a date"),
         ("a;b\nx;31.12.30\n", r#"["a","b"] ["x","2030-12-31"]"#, "gives no century"),
         (
             ";Umsatz;;Kosten;\nOrt;Plan;Ist;Plan;Ist\nx;1;2;3;4\n",
@@ -185,7 +185,8 @@ fn sql_knows_umlauts_and_refuses_a_date_in_another_spelling() {
         "docs/r.csv",
         "Kunde;Datum;Notiz\nÖkotec;01.06.2025;x\nMeier;31.05.2025;01.06.2025\n",
     );
-    site.ingest(&[]).has(0, "1 added");
+    site.write("docs/z.csv", "Wer;Zeit\na;01.06.2025\nb;30.06.2025 14:00\n");
+    site.ingest(&[]).has(0, "2 added");
     let server = site.serve(&[]);
     let select = |condition| {
         sql(&server, &format!("SELECT Kunde, Datum, 'Plan 2025' FROM r WHERE {condition}"))
@@ -201,9 +202,26 @@ fn sql_knows_umlauts_and_refuses_a_date_in_another_spelling() {
         "Datum LIKE '2025-06-%'",
         "Datum BETWEEN '2025-06-01' AND '2025-12-31'",
         "strftime('%Y-%m', Datum) = '2025-06'",
+        "strftime('%m.%Y', Datum) = '06.2025'",
+        "strftime('%Y%m', Datum) IN ('202506', '202507')",
+        "strftime('%d.%m.%Y', Datum) = '01.06.2025'",
         "Notiz <> '01.06.2025'",
+        "NOT instr(Notiz, '01.06.2025')",
+        "CAST(strftime('%m', Datum) AS INTEGER) = 6",
+        "7 - strftime('%m', Datum) = 1",
     ] {
-        select(condition).has(0, "Ökotec").has(0, "1 row.");
+        let answer = select(condition).has(0, "Ökotec").has(0, "1 row.").text;
+        assert!(!answer.contains("Note on the query"), "{condition}: {answer}");
+    }
+    sql(&server, "SELECT count(*) FROM z WHERE Zeit BETWEEN '2025-06-01' AND '2025-06-30'")
+        .has(0, "misses those that only start with '2025-06-30'");
+    for (condition, note) in [
+        ("Datum = '2025-06'", "use LIKE '2025-06%'"),
+        ("Datum <= 2025", "use LIKE '2025%'"),
+        ("Datum BETWEEN '2025-01' AND '2025-05'", "use LIKE '2025-05%'"),
+        ("strftime('%Y', r.Datum) = 2025", "Note on the query: strftime gives text"),
+    ] {
+        select(condition).has(0, "0 rows.").has(0, note);
     }
     for (condition, advice) in [
         ("Datum >= '01.06.2025'", "write '2025-06-01' for '01.06.2025'"),
@@ -216,6 +234,10 @@ fn sql_knows_umlauts_and_refuses_a_date_in_another_spelling() {
         ("Datum >= 2025-06-01", "write '2025-06-01' for 2025-06-01, with the quotes"),
         ("Datum >= 20250601", "write '2025-06-01' for"),
         ("Datum LIKE '%.06.2025'", "a month as '2025-06'"),
+        ("Datum LIKE '%.06.%'", "a month as '2025-06'"),
+        ("Datum >= '1.6.25'", "as '2025-06-01'"),
+        ("strftime('%Y-%m', Datum) = '06.2025'", "a month as '2025-06'"),
+        ("strftime('%d.%m.%Y', Datum) > '' AND Datum >= '01.06.2025'", "write '2025-06-01' for"),
         ("Datum >= '2025-6'", "a month as '2025-06'"),
         ("Datum >= '1. Juni 2025'", "as '2025-06-01'"),
     ] {

@@ -37,6 +37,7 @@ struct Sheet {
     formulas: HashSet<(usize, usize)>,
     /// By line, the lines that it adds up.
     sums: HashMap<usize, RangeInclusive<usize>>,
+    derived_lines: HashSet<usize>,
     unknown_cells: Vec<UnknownCell>,
 }
 
@@ -100,11 +101,16 @@ impl Sheet {
         self.set(line, column, shown)
     }
 
-    /// Notes a line that adds up cells of the same column, as `SUM(B2:B9)` or `of:=[.B4]+[.B8]` do in B.
+    /// Notes a line that is made from cells of the same column, and whether it only adds them up, as
+    /// `SUM(B2:B9)` or `of:=[.B4]+[.B8]` do in B.
     fn note_formula(&mut self, line: usize, column: usize, formula: &str) {
         self.formulas.insert((line, column));
         let formula = formula.trim_start_matches("of:").replace('$', "");
-        let words = formula.split(['=', '(', ')', '[', ']', '.', ':', ',', ';', '+', ' ']);
+        if formula.replace("[.", "").contains(['!', '[']) {
+            // It reads another sheet.
+            return;
+        }
+        let words = formula.split(|c: char| !c.is_alphanumeric());
         let is_own =
             |word: &&str| CellRef::parse(word).is_some_and(|cell| cell.col as usize == column);
         let (cells, others): (Vec<_>, Vec<_>) = words.partition(is_own);
@@ -113,11 +119,13 @@ impl Sheet {
             ["", "SUM", "SUBTOTAL"].contains(word) || is_subtotal && ["9", "109"].contains(word)
         };
         let lines = cells.iter().filter_map(|word| Some(CellRef::parse(word)?.row as usize + 1));
-        if let Some((first, last)) = lines.clone().min().zip(lines.max())
-            && cells.len() > 1
-            && others.iter().all(only_adds)
-        {
+        let Some((first, last)) = lines.clone().min().zip(lines.max()) else { return };
+        let is_sum = others.iter().all(only_adds)
+            && !formula.contains(['-', '*', '/', '^', '&', '%', '<', '>']);
+        if is_sum && (cells.len() > 1 || is_subtotal) {
             self.sums.insert(line, first..=last);
+        } else if first != last {
+            self.derived_lines.insert(line);
         }
     }
 
@@ -180,7 +188,7 @@ impl Sheet {
         Ok(tables::Sheet {
             name: Some(self.name),
             rows: self.rows,
-            clues: Clues { sums, hidden_rows, unknown_cells },
+            clues: Clues { sums, derived_lines: self.derived_lines, hidden_rows, unknown_cells },
             decimal_mark: None,
             notes,
         })

@@ -3,7 +3,7 @@
 use compact_str::CompactString;
 use unicode_normalization::UnicodeNormalization;
 
-pub const UNITS: [&str; 8] = ["€", "EUR", "$", "USD", "£", "CHF", "GBP", "%"];
+pub const UNITS: [&str; 9] = ["€", "EUR", "Euro", "$", "USD", "£", "CHF", "GBP", "%"];
 
 #[derive(Clone, Copy, PartialEq)]
 pub struct Unit(u8);

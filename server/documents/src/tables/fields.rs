@@ -36,6 +36,10 @@ pub fn make_sortable(fields: &mut Map<String, Value>, typed: &str) -> Vec<String
                 Value::String(text) => {
                     if let Some(date) = date(text, &mut warn) {
                         *text = date;
+                    } else if figures::is_unread_date(&Cell::from_text(text)) {
+                        warn(format!(
+                            "{text:.40} stays text, which does not sort as a date; write a date as YYYY-MM-DD"
+                        ));
                     } else if let Some((number, unit)) = amount(text, &mut warn) {
                         *item = figures::json(number);
                         units.extend(unit.map(|unit| (format!("{name}_unit"), unit.sign())));

@@ -52,9 +52,25 @@ pub fn is_date(cell: &Cell) -> bool {
     matches!(cell, Cell::Text(text) if date(text, true).or_else(|| date(text, false)).is_some())
 }
 
+/// It may be meant as a date, but is not read as one, and as text it does not sort.
+pub fn is_unread_date(cell: &Cell) -> bool {
+    let Cell::Text(text) = cell else { return false };
+    let first_word = text.split([' ', ',']).next().unwrap_or(text);
+    let is_up_to = |most, part: &str| part.parse().is_ok_and(|own: u8| (1..=most).contains(&own));
+    let is_long_year = |part: &str| is_year(&Cell::from_text(part));
+    let is_in_digits = match first_word.splitn(4, ['.', '/']).collect::<Vec<_>>()[..] {
+        [month, year] => month.len() == 2 && is_up_to(12, month) && is_long_year(year),
+        [day, month, year] => {
+            let is_short_year = year.len() == 2 && year.parse::<u8>().is_ok();
+            is_up_to(31, day) && is_up_to(12, month) && (is_short_year || is_long_year(year))
+        }
+        _ => false,
+    };
+    (is_in_digits || is_spelt_out_date(text)) && !is_date(cell)
+}
+
 /// Such as `31. Januar 2024` or `Jan 31, 2024`, in any language.
-pub fn is_spelt_out_date(cell: &Cell) -> bool {
-    let text = cell.text();
+fn is_spelt_out_date(text: &str) -> bool {
     let parts = text.split([' ', '.', ',', '-']).filter(|part| !part.is_empty());
     let [first, second, year] = parts.take(4).collect::<Vec<_>>()[..] else { return false };
     let are_day_and_month = |day: &str, month: &str| {
@@ -99,7 +115,7 @@ fn bare_number(text: &str, decimal_mark: char) -> Option<f64> {
     let round = text.strip_suffix(['-', '–']).and_then(|rest| rest.strip_suffix(decimal_mark));
     let text = round.unwrap_or(text);
     let negated = text
-        .strip_prefix(['-', '−'])
+        .strip_prefix(['-', '−', '–'])
         .or(text.strip_suffix('-'))
         .or_else(|| text.strip_prefix('(')?.strip_suffix(')'));
     let unsigned =

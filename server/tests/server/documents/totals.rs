@@ -66,6 +66,75 @@ fn a_row_is_left_out_only_if_its_label_and_the_arithmetic_agree() {
 }
 
 #[test]
+fn a_line_that_may_hold_a_record_is_kept() {
+    let kept = "may be a total or part of one, but was kept as rowid";
+    let cases = [
+        ("Datum;Laden;Wert\n2.1.2026;Aldi;20\n3.1.2026;Netto;20", 40, kept),
+        ("Datum;Zweck;Wert\n2.1.2026;a;20\n3.1.2026;b;5\n4.1.2026;Übertrag Sparbuch;25", 50, kept),
+        ("Nr;Tankstelle;Wert\n1;Aral;20\n2;Shell;10\n3;Total;77", 107, kept),
+        ("Name;Wert;;Ausgabe;Plan;Ist\na;10;;x;3;4\nb;25;;y;1;1\nc;70;;Summe;4;5", 105, kept),
+        ("Name;Wert;;Ausgabe;Plan\na;10;;x;3\nb;25;;y;1\nSumme;35;;Summe;4", 35, "is a total"),
+        ("Name;;Wert\na;;10\nb;;25\nSumme;;35", 35, "is a total"),
+    ];
+    check_sums("csv", &cases.map(|(text, sum, note)| (text.into(), sum, note)));
+}
+
+#[test]
+fn what_may_spoil_a_sum_is_told_with_its_rowids() {
+    let groups: String = (0..7).map(|n| format!("a;{}\nb;25\n;{}\n", 10 + n, 35 + n)).collect();
+    let text = "stays text, so its sums and ranges are wrong";
+    let cases = [
+        (&*groups, 532, "2 more rows may be totals, but were kept: rowid 18, 21"),
+        ("a;10\nb;30\nSumme;40\nDurchschnitt;20", 60, "that total are those with rowid <= 2"),
+        ("Personal;350\na;100\nb;250\nSachen;70\nc;70", 840, "(Sachen 70) may be a total"),
+        ("a;1.200\nb;offen\nc;strittig", 1, text),
+        ("a;100,50 S\nb;20,00 H", 120, text),
+        ("a;10.2025\nb;01.2026", 11, "10.2025 was not read as a date"),
+        ("a;500,50 Euro\nb;–200,50 Euro", 300, ""),
+    ];
+    check_sums(
+        "csv",
+        &cases.map(|(rows, sum, note)| (format!("Name;Wert\n{rows}").into(), sum, note)),
+    );
+    let below_two = |formula| column(&[("a", "10"), ("b", "30"), ("c", formula)]);
+    check_sums(
+        "xlsx",
+        &[
+            (below_two("20=AVERAGE(B2:B3)"), 60, "kept as rowid 3"),
+            (below_two("20=B3-B2"), 60, "kept as rowid 3"),
+            (below_two("30=SUM(B3)"), 70, ""),
+            (below_two("60=B3*2"), 100, ""),
+            (below_two("7=SUM(Vorjahr!B2:B3)"), 47, ""),
+            (below_two("30=SUBTOTAL(9,B3)"), 40, "is a total"),
+        ],
+    );
+}
+
+#[test]
+fn the_header_is_found_below_an_invoices_head_and_above_a_wider_table() {
+    let wider = "Zahlung;Betrag;Bank;Ort\nRate;;1;y\nRest;;2;y";
+    let cases = [
+        (
+            "Rechnung;17;;Datum;1.3.2026\n\nPos;Text;Menge;Preis;Wert\n1;a;2;5;10\n2;b;1;8;8"
+                .to_owned(),
+            18,
+            "line 1 (Rechnung 17",
+        ),
+        (
+            "Gesamt;;42\n\nKunde;Ort;Wert\na;x;10\nb;y;32".to_owned(),
+            42,
+            "line 1 (Gesamt 42) stands",
+        ),
+        (
+            format!("Budget;;;\nName;Wert;;\na;100;;\nb;;;\nc;40;;\nd;offen;;\n\n{wider}"),
+            140,
+            "another table",
+        ),
+    ];
+    check_sums("csv", &cases.map(|(text, sum, note)| (text.into(), sum, note)));
+}
+
+#[test]
 fn no_record_is_lost_in_ten_thousand_tables_of_round_amounts() {
     let names = [
         "Vertrieb",

@@ -1,6 +1,6 @@
 //! What a workbook tells beyond its values.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::RangeInclusive;
 
 use crate::tables::Row;
@@ -9,6 +9,8 @@ use crate::tables::Row;
 pub struct Clues {
     /// By line.
     pub sums: HashMap<usize, SumFormula>,
+    /// The lines with any formula on several other rows of its column, such as an average.
+    pub derived_lines: HashSet<usize>,
     /// They were left out, but a total may count them. In order.
     pub hidden_rows: Vec<Row>,
     pub unknown_cells: Vec<UnknownCell>,

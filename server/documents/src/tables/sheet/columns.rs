@@ -151,6 +151,10 @@ impl<'a> Cells<'a> {
         let mut note = |note: String| notes.push(format!("the column {name:?} {note}"));
         let decided = match self.filled().next() {
             None => Ok(Reading::Text),
+            Some(first) if self.filled().all(figures::is_unread_date) => Err(format!(
+                "{:.40} was not read as a date; save dates as YYYY-MM-DD",
+                first.text().as_str()
+            )),
             Some(_) if self.with_comma.or(self.with_point).is_some() => {
                 self.as_numbers(&name, suggested, &mut note)
             }
@@ -172,7 +176,10 @@ impl<'a> Cells<'a> {
             (Reading::Dates { .. }, _) => ColumnType::Date,
             _ => ColumnType::Text,
         };
-        let example = self.filled().next().map(|cell| match reading.value(cell) {
+        // If any date has a time, a query must reckon with it.
+        let dates = self.filled().take_while(|_| kind == ColumnType::Date);
+        let with_time = dates.filter(|cell| cell.text().contains(':'));
+        let example = with_time.chain(self.filled()).next().map(|cell| match reading.value(cell) {
             Value::String(text) => format!("{text:.60}").into(),
             other => other,
         });
@@ -242,14 +249,17 @@ impl<'a> Cells<'a> {
 
     /// What keeps a column from being read as figures, if someone may take it for such.
     fn spoiler(&self) -> Option<String> {
-        let figures = self.filled().filter(|cell| figures::is_figure(cell));
-        if self.filled().all(figures::is_spelt_out_date) {
-            return Some("its dates name their months; save them as YYYY-MM-DD".to_owned());
-        }
-        // SQL takes only the digits before a comma for the number.
-        let is_misleading =
-            self.filled().any(|cell| cell.text().contains(',') && figures::is_figure(cell))
-                || figures.count() * 2 > self.filled().count();
+        // SQL reads `980,50` as 980 and `1.200` as 1.2, also with a word after them.
+        let is_misread = |text: &str| {
+            text.contains([',', '.']) && figures::number(&Cell::from_text(text), ',').is_some()
+        };
+        let is_like_a_figure = |cell: &&Cell| {
+            figures::is_figure(cell)
+                || figures::is_unread_date(cell)
+                || cell.text().split(' ').next().is_some_and(is_misread)
+        };
+        let is_misleading = self.texts().any(is_misread)
+            || self.filled().filter(is_like_a_figure).count() * 2 > self.filled().count();
         if !is_misleading || self.filled().all(is_digits) {
             return None;
         }

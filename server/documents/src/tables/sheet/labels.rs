@@ -1,6 +1,6 @@
 //! What the words of a row say about it. Only whole words count: a Gesamtschule is no total.
 
-use crate::tables::{Cell, Row};
+use crate::tables::{Cell, figures};
 
 const TOTALS: [&str; 26] = [
     "summe",
@@ -34,7 +34,7 @@ const TOTALS: [&str; 26] = [
 const TOTALS_IF_ALONE: [&str; 5] = ["netto", "brutto", "net", "gross", "grand"];
 const TAXES: [&str; 6] = ["ust", "mwst", "umsatzsteuer", "mehrwertsteuer", "vat", "tax"];
 /// Beside an amount, these are no part of a label.
-const CURRENCIES: [&str; 4] = ["eur", "usd", "chf", "gbp"];
+const CURRENCIES: [&str; 5] = ["eur", "euro", "usd", "chf", "gbp"];
 /// A longer text is a remark.
 const MAX_LABEL_BYTES: usize = 60;
 
@@ -44,17 +44,20 @@ pub enum Label {
     Total,
     /// It has others too, as in `Nord gesamt`.
     TotalOfSomething,
+    /// It has a date, as a purchase at Netto or a transfer called `Übertrag` does.
+    TotalOrRecord,
     Tax,
     Other,
+    NoWords,
 }
 
 impl Label {
-    pub fn of(row: &Row) -> Self {
+    pub fn of(cells: &[Cell]) -> Self {
         let mut has_total = false;
         let mut has_total_if_alone = false;
         let mut has_tax = false;
         let mut has_other = false;
-        for cell in &row.cells {
+        for cell in cells {
             let Cell::Text(text) = cell else { continue };
             if text.len() > MAX_LABEL_BYTES {
                 has_other = true;
@@ -74,14 +77,14 @@ impl Label {
                 }
             }
         }
-        if (has_total || has_total_if_alone) && !has_other {
-            Self::Total
-        } else if has_total {
-            Self::TotalOfSomething
-        } else if has_tax {
-            Self::Tax
-        } else {
-            Self::Other
+        let names_a_total = has_total || has_total_if_alone && !has_other;
+        match (names_a_total, has_other) {
+            (true, _) if cells.iter().any(figures::is_date) => Self::TotalOrRecord,
+            (true, false) => Self::Total,
+            (true, true) => Self::TotalOfSomething,
+            (false, true) if has_tax => Self::Tax,
+            (false, true) => Self::Other,
+            (false, false) => Self::NoWords,
         }
     }
 

@@ -50,11 +50,17 @@ fn fullest(rows: &[Row]) -> Option<usize> {
     let top = &rows[..rows.len().min(TOP_ROWS)];
     let most = top.iter().map(Row::filled).max()?;
     let is_table = |block: &&[Row]| {
-        let is_named = !block[0].cells.iter().any(|cell| cell.text().ends_with(':'));
-        block.len() > 2
+        let rows: Vec<_> = block.iter().filter(|row| row.filled() > 1).collect();
+        let [names, records @ ..] = &rows[..] else { return false };
+        let is_named = !names.cells.iter().any(|cell| cell.text().ends_with(':'));
+        let (with_amount, others): (Vec<&Row>, Vec<_>) =
+            records.iter().partition(|row| is_header_of(names, row));
+        // A letter's head has a date where a table has a word such as `offen`.
+        let has_date = |row: &&Row| row.cells.iter().any(figures::is_date);
+        with_amount.len() > others.len().max(1)
+            && !others.iter().any(has_date)
             && is_named
-            && block[0].cells.len() >= most
-            && block[1..].iter().all(|row| is_header_of(&block[0], row))
+            && names.cells.len() >= most
     };
     let mut blocks = top.chunk_by(|above, row| above.line + 1 == row.line);
     let first = blocks.find(|block| block.iter().any(|row| row.filled() > 1)).filter(is_table);
@@ -65,8 +71,12 @@ fn fullest(rows: &[Row]) -> Option<usize> {
 fn is_header_of(names: &Row, row: &Row) -> bool {
     let is_above_amount = |(name, below): (&Cell, &Cell)| name.is_filled() && is_amount(below);
     names.filled() > 1
-        && !names.cells.iter().any(|cell| is_figure(cell) && !figures::is_year(cell))
+        && is_all_names(names)
         && names.cells.iter().zip(&row.cells).any(is_above_amount)
+}
+
+fn is_all_names(row: &Row) -> bool {
+    row.cells.iter().all(|cell| !is_figure(cell) || figures::is_year(cell))
 }
 
 fn is_amount(cell: &Cell) -> bool {
@@ -101,7 +111,15 @@ fn header_start(rows: &[Row], fullest: usize) -> usize {
     let is_group = |at: usize| {
         rows.get(at + 1).is_some_and(|next| rows[at].heads(next) && !rows[at].is_title_of(next))
     };
-    (0..rows.len()).find(|at| is_full(&rows[*at]) || is_group(*at)).unwrap_or(0)
+    let first = (0..rows.len()).find(|at| is_full(&rows[*at]) || is_group(*at)).unwrap_or(0);
+    // An invoice's number and date fill many cells too, but are too few lines for a table.
+    let is_better = |at: &usize| {
+        rows[*at].line > rows[at - 1].line + 1
+            && rows[*at].filled() > rows[first].filled()
+            && is_header_of(&rows[*at], &rows[at + 1])
+    };
+    let better = (first + 1..rows.len() - 1).take(2).find(is_better);
+    better.filter(|_| !is_all_names(&rows[first])).unwrap_or(first)
 }
 
 /// CSV has no merges, so `Umsatz;;Kosten;` above `Plan;Ist;Plan;Ist` is known by the repeated names.

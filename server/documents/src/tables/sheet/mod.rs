@@ -60,11 +60,14 @@ impl Sheet {
         let Layout { titles, header, mut rows, repeats } = layout;
         let width = rows.iter().chain(&header).map(Row::width).max().unwrap_or(0);
         ensure!(width <= MAX_COLUMNS, "it has {width} columns, and the limit is {MAX_COLUMNS}");
-        let totals = totals::leave_out(&mut rows, &clues, decimal_mark.unwrap_or('.'), &mut notes);
+        let is_used =
+            |at: &usize, rows: &[Row]| header.iter().chain(rows).any(|row| row.at(*at).is_filled());
+        let gaps: Vec<_> = (0..width).filter(|at| !is_used(at, &rows)).collect();
+        let usual_mark = decimal_mark.unwrap_or('.');
+        let totals = totals::leave_out(&mut rows, &gaps, &clues, usual_mark, &mut notes);
         notes.extend(layout::further_tables(&rows, &repeats));
 
-        let is_used = |at: &usize| header.iter().chain(&rows).any(|row| row.at(*at).is_filled());
-        let used: Vec<_> = (0..width).filter(is_used).collect();
+        let used: Vec<_> = (0..width).filter(|at| is_used(at, &rows)).collect();
         let (mut columns, readings) = read_columns(&header, &rows, &used, decimal_mark);
 
         let first_line = header.first().map_or(0, |row| row.line);

@@ -1,6 +1,6 @@
 //! Notes go with every answer, so those of one kind are kept few.
 
-const MAX_OF_A_KIND: usize = 5;
+pub const MAX_OF_A_KIND: usize = 5;
 
 /// The first notes, and how many more there are. `more` follows that number.
 pub fn first_few(mut notes: impl Iterator<Item = String>, more: &str) -> Vec<String> {

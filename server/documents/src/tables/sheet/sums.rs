@@ -45,6 +45,7 @@ pub struct Sums {
 }
 
 /// How a row compares with one run.
+#[derive(Default)]
 pub struct Agreement {
     /// How many amounts the row has.
     pub amounts: usize,
@@ -52,6 +53,8 @@ pub struct Agreement {
     pub fitting: usize,
     /// The most rows that one of those adds up.
     pub terms: usize,
+    /// Its largest amount is one of them, and not only a running number or a quantity.
+    pub is_in_largest: bool,
 }
 
 impl Agreement {
@@ -89,8 +92,9 @@ impl Sums {
 
     /// With each run that ends here, from the longest to the shortest.
     pub fn compare(&self, amounts: &Amounts) -> impl DoubleEndedIterator<Item = Agreement> {
-        self.starts.iter().map(|start| {
-            let mut agreement = Agreement { amounts: 0, fitting: 0, terms: 0 };
+        let largest = amounts.iter().flatten().fold(0.0, |most, own| own.abs().max(most));
+        self.starts.iter().map(move |start| {
+            let mut agreement = Agreement::default();
             for ((amount, now), start) in amounts.iter().zip(&self.now).zip(start) {
                 let Some(amount) = amount else { continue };
                 let shown = now.shown - start.shown;
@@ -98,11 +102,47 @@ impl Sums {
                 agreement.amounts += 1;
                 if are_equal(*amount, shown) || are_equal(*amount, shown + hidden) {
                     agreement.fitting += 1;
+                    agreement.is_in_largest |= amount.abs() == largest;
                     agreement.terms = agreement.terms.max(now.terms - start.terms);
                 }
             }
             agreement
         })
+    }
+}
+
+/// Tells whether a table is all groups, each below the row with its sum.
+pub struct Groups<'a> {
+    marks: &'a Marks,
+    heads: Vec<usize>,
+    /// The amounts of the last head, and the sums of its rows while they fall short.
+    open: Option<(Amounts, Sums)>,
+    has_sum_of_several: bool,
+}
+
+impl<'a> Groups<'a> {
+    pub fn new(marks: &'a Marks) -> Self {
+        Self { marks, heads: Vec::new(), open: None, has_sum_of_several: false }
+    }
+
+    pub fn add(&mut self, at: usize, amounts: &Amounts) {
+        let Some((head, sums)) = &mut self.open else {
+            self.heads.push(at);
+            self.open = Some((amounts.clone(), Sums::new(self.marks)));
+            return;
+        };
+        sums.add(amounts);
+        let fitting = sums.compare(head).find(Agreement::is_in_most_columns);
+        if let Some(run) = fitting {
+            self.has_sum_of_several |= run.terms >= 2;
+            self.open = None;
+        }
+    }
+
+    /// The rows with the sums, or none if it is not.
+    pub fn heads(&self) -> &[usize] {
+        let is_so = self.open.is_none() && self.heads.len() > 1 && self.has_sum_of_several;
+        if is_so { &self.heads } else { &[] }
     }
 }
 

@@ -3,9 +3,12 @@
 
 use super::clues::Clues;
 use super::labels::Label;
-use super::notes::first_few;
-use super::sums::{Agreement, Amounts, Marks, Sums, are_equal};
+use super::notes::{MAX_OF_A_KIND, first_few};
+use super::sums::{Agreement, Amounts, Groups, Marks, Sums, are_equal};
 use crate::tables::Row;
+
+/// A note names so many doubtful rows by their `rowid` alone.
+const MAX_ROWIDS: usize = 100;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Verdict {
@@ -22,15 +25,17 @@ impl Verdict {
     }
 }
 
-/// Gives the lines that it left out. `usual_mark` is the decimal mark of columns that show none.
+/// Gives the lines that it left out. `gaps` are the empty columns, in order, and `usual_mark` is the
+/// decimal mark of columns that show none.
 pub fn leave_out(
     rows: &mut Vec<Row>,
+    gaps: &[usize],
     clues: &Clues,
     usual_mark: char,
     notes: &mut Vec<String>,
 ) -> Vec<usize> {
-    let labels = rows.iter().map(Label::of).collect();
-    let table = Judge { rows, labels, clues, marks: Marks::of(rows, usual_mark) };
+    let labels = rows.iter().map(|row| Label::of(&row.cells)).collect();
+    let table = Judge { rows, labels, gaps, clues, marks: Marks::of(rows, usual_mark) };
     let mut verdicts = table.judge_totals();
     table.judge_taxes(&mut verdicts);
 
@@ -43,10 +48,8 @@ pub fn leave_out(
     notes.extend(first_few(told, "totals were left out"));
     let kept = (1..).zip(judged().filter(|(_, verdict)| verdict.is_kept()));
     let doubts = kept.filter(|(_, (_, verdict))| *verdict == Verdict::Doubtful);
-    let told = doubts.map(|(rowid, (row, _))| {
-        format!("{} may be a total or part of one, but was kept as rowid {rowid}", row.shown())
-    });
-    notes.extend(first_few(told, "rows may be totals, but were kept"));
+    notes.extend(tell_doubts(doubts.map(|(rowid, (row, _))| (rowid, row))));
+    notes.extend(table.tell_of_rows_below_totals(&verdicts));
 
     let lines = left_out().map(|(row, _)| row.line).collect();
     let mut verdicts = verdicts.into_iter();
@@ -54,9 +57,25 @@ pub fn leave_out(
     lines
 }
 
+fn tell_doubts<'a>(mut doubts: impl Iterator<Item = (usize, &'a Row)>) -> Vec<String> {
+    let told = doubts.by_ref().take(MAX_OF_A_KIND).map(|(rowid, row)| {
+        format!("{} may be a total or part of one, but was kept as rowid {rowid}", row.shown())
+    });
+    let mut notes: Vec<_> = told.collect();
+    let rowids: Vec<_> = doubts.map(|(rowid, _)| rowid.to_string()).collect();
+    if !rowids.is_empty() {
+        let first = rowids[..rowids.len().min(MAX_ROWIDS)].join(", ");
+        let rest = if rowids.len() > MAX_ROWIDS { ", and others" } else { "" };
+        let count = rowids.len();
+        notes.push(format!("{count} more rows may be totals, but were kept: rowid {first}{rest}"));
+    }
+    notes
+}
+
 struct Judge<'a> {
     rows: &'a [Row],
     labels: Vec<Label>,
+    gaps: &'a [usize],
     clues: &'a Clues,
     marks: Marks,
 }
@@ -66,6 +85,7 @@ impl Judge<'_> {
         let mut verdicts = Vec::new();
         let mut sums = Sums::new(&self.marks);
         let mut below_first = Sums::new(&self.marks);
+        let mut groups = Groups::new(&self.marks);
         let mut hidden = self.clues.hidden_rows.iter().peekable();
         let mut last_line = 0;
         let mut has_totals = false;
@@ -84,17 +104,21 @@ impl Judge<'_> {
             let is_total = self.is_total_by_formula(at)
                 || self.is_total_by_label(at, &verdicts)
                     && self.agrees(at, &amounts, &sums, has_totals);
-            let is_named = self.labels[at].names_a_total() && !is_heading;
+            let is_total = is_total && !self.has_record_beside(at);
+            let is_named =
+                self.labels[at].names_a_total() || self.labels[at] == Label::TotalOrRecord;
+            let is_derived = self.adds_shown_rows(at) || self.is_derived(at);
             let verdict = if is_total {
                 Verdict::Total
-            } else if is_named || self.adds_shown_rows(at) || happens_to_add_up(&amounts, &sums) {
+            } else if is_named && !is_heading || is_derived || happens_to_add_up(&amounts, &sums) {
                 Verdict::Doubtful
             } else {
                 Verdict::Record
             };
             has_totals |= is_total;
-            if verdict.is_kept() {
+            if verdict.is_kept() && !is_heading {
                 sums.add(&amounts);
+                groups.add(at, &amounts);
             }
             if verdict.is_kept() && at > 0 {
                 below_first.add(&amounts);
@@ -104,8 +128,41 @@ impl Judge<'_> {
             }
             verdicts.push(verdict);
         }
+        groups.heads().iter().for_each(|head| verdicts[*head] = Verdict::Doubtful);
         self.judge_first_row(&mut verdicts, &below_first);
         verdicts
+    }
+
+    /// Beyond an empty column, a line may go on with a record of another table.
+    fn has_record_beside(&self, at: usize) -> bool {
+        let cells = &self.rows[at].cells;
+        let mut start = 0;
+        let mut labels = Vec::new();
+        for end in self.gaps.iter().copied().filter(|gap| *gap < cells.len()).chain([cells.len()]) {
+            labels.push(Label::of(&cells[start..end]));
+            start = end;
+        }
+        labels.retain(|label| *label != Label::NoWords);
+        labels.len() > 1 && labels.contains(&Label::Other)
+    }
+
+    /// Below the last total stand averages, balances and last year's figures, but also late entries.
+    fn tell_of_rows_below_totals(&self, verdicts: &[Verdict]) -> Option<String> {
+        let last = verdicts.iter().rposition(|verdict| *verdict == Verdict::Total)?;
+        let above = verdicts[..last].iter().filter(|verdict| verdict.is_kept()).count();
+        let is_untold = |at: &usize| {
+            verdicts[*at] == Verdict::Record
+                && self.marks.amounts(&self.rows[*at]).iter().any(Option::is_some)
+        };
+        let row = self.rows[(last..verdicts.len()).find(is_untold).filter(|_| above > 0)?].shown();
+        Some(format!(
+            "{row} stands below the last total and may be no record; the rows above that total are those with rowid <= {above}"
+        ))
+    }
+
+    fn is_derived(&self, at: usize) -> bool {
+        let line = self.rows[at].line;
+        self.clues.derived_lines.contains(&line) && !self.clues.sums.contains_key(&line)
     }
 
     /// The sum of a collapsed group is all that is left of it, and so counts as a record.
@@ -135,7 +192,9 @@ impl Judge<'_> {
     fn agrees(&self, at: usize, amounts: &Amounts, sums: &Sums, has_totals: bool) -> bool {
         let least_terms = if has_totals { 1 } else { 2 };
         sums.compare(amounts).any(|run| match self.labels[at] {
-            Label::Total => run.terms >= 2 || run.terms == 1 && run.is_in_most_columns(),
+            Label::Total => {
+                run.terms >= 2 && run.is_in_largest || run.terms >= 1 && run.is_in_most_columns()
+            }
             _ => run.terms >= least_terms && run.is_in_most_columns(),
         })
     }
@@ -144,8 +203,8 @@ impl Judge<'_> {
     fn judge_first_row(&self, verdicts: &mut [Verdict], below: &Sums) {
         let Some(first) = verdicts.first_mut() else { return };
         if first.is_kept() && happens_to_add_up(&self.marks.amounts(&self.rows[0]), below) {
-            *first =
-                if self.labels[0].names_a_total() { Verdict::Total } else { Verdict::Doubtful };
+            let is_total = self.labels[0].names_a_total() && !self.has_record_beside(0);
+            *first = if is_total { Verdict::Total } else { Verdict::Doubtful };
         }
     }
 
@@ -157,7 +216,9 @@ impl Judge<'_> {
             at = taxes.end + 1;
             let is_total = |own: &usize| verdicts.get(*own) == Some(&Verdict::Total);
             let Some(net) = taxes.start.checked_sub(1).filter(is_total) else { continue };
-            let is_in_gross = is_total(&taxes.end) && self.is_sum_from(net, taxes.end);
+            let is_in_gross = is_total(&taxes.end)
+                && self.is_sum_from(net, taxes.end)
+                && !taxes.clone().any(|own| self.has_record_beside(own));
             verdicts[taxes].fill(if is_in_gross { Verdict::Tax } else { Verdict::Doubtful });
         }
     }
