@@ -115,10 +115,10 @@ fn the_header_is_found_below_an_invoices_head_and_above_a_wider_table() {
     let wider = "Zahlung;Betrag;Bank;Ort\nRate;;1;y\nRest;;2;y";
     let cases = [
         (
-            "Rechnung;17;;Datum;1.3.2026\n\nPos;Text;Menge;Preis;Wert\n1;a;2;5;10\n2;b;1;8;8"
+            "Rechnung;R17;;Datum;1. März 2026\n\nPos;Text;Menge;Preis;Wert\n1;a;2;5;10\n2;b;1;8;8"
                 .to_owned(),
             18,
-            "line 1 (Rechnung 17",
+            "line 1 (Rechnung R17",
         ),
         (
             "Gesamt;;42\n\nKunde;Ort;Wert\na;x;10\nb;y;32".to_owned(),

@@ -71,12 +71,8 @@ fn fullest(rows: &[Row]) -> Option<usize> {
 fn is_header_of(names: &Row, row: &Row) -> bool {
     let is_above_amount = |(name, below): (&Cell, &Cell)| name.is_filled() && is_amount(below);
     names.filled() > 1
-        && is_all_names(names)
+        && !names.cells.iter().any(|cell| is_figure(cell) && !figures::is_year(cell))
         && names.cells.iter().zip(&row.cells).any(is_above_amount)
-}
-
-fn is_all_names(row: &Row) -> bool {
-    row.cells.iter().all(|cell| !is_figure(cell) || figures::is_year(cell))
 }
 
 fn is_amount(cell: &Cell) -> bool {
@@ -119,7 +115,7 @@ fn header_start(rows: &[Row], fullest: usize) -> usize {
             && is_header_of(&rows[*at], &rows[at + 1])
     };
     let better = (first + 1..rows.len() - 1).take(2).find(is_better);
-    better.filter(|_| !is_all_names(&rows[first])).unwrap_or(first)
+    better.filter(|_| !is_header_of(&rows[first], &rows[first + 1])).unwrap_or(first)
 }
 
 /// CSV has no merges, so `Umsatz;;Kosten;` above `Plan;Ist;Plan;Ist` is known by the repeated names.
