@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::{Context, Result, ensure};
 
-use super::batch::{Batch, Embedding};
+use super::batch::Batch;
 use super::saved::SavedState;
 use super::state::{State, change_collection};
 use crate::access::Readers;
@@ -39,7 +39,7 @@ pub fn copy(
     let ((changed, extra), _) =
         State::update(to, name, |state| take_away(state, &wanted, saved, prune))?;
     let transfer = || {
-        let chunks = transfer(from, to, collection, &changed)?;
+        let chunks = transfer(from, to, name, &changed)?;
         change_collection(to, &mut *to.writer()?, name, |there| there.clone_from(collection))?;
         to.finish_loading(name)?;
         anyhow::Ok(chunks)
@@ -83,9 +83,8 @@ fn take_away(
             changed.insert(source.clone());
         }
     }
-    let revision = state.saved.revision.take();
+    saved.revision = state.saved.revision.take();
     state.saved = saved;
-    state.saved.revision = revision;
     Ok((changed, extra.len()))
 }
 
@@ -93,21 +92,21 @@ fn take_away(
 fn transfer(
     from: &dyn Store,
     to: &dyn Store,
-    Collection { name, model, .. }: &Collection,
+    name: &str,
     sources: &BTreeSet<String>,
 ) -> Result<usize> {
-    let mut batch = Batch::new(to, name, Embedding { model: model.clone(), loaded: None });
+    let mut batch = Batch::default();
     let mut chunks = 0;
     let progress = terminal::progress(sources.len() as u64, terminal::DOCUMENTS_DONE);
     for (done, source) in (1..).zip(progress.wrap_iter(sources.iter())) {
         // An ingest may have removed it meanwhile.
         if let Some(document) = from.document(name, source)? {
             chunks += document.content.chunks.len();
-            batch.add(document, None)?;
+            batch.add(document);
         }
         if batch.is_full() || done == sources.len() {
-            // They have their vectors, so none is refused.
-            let (documents, _) = batch.take()?;
+            let documents = std::mem::take(&mut batch).documents;
+            to.make_way(name, &documents)?;
             to.writer()?.commit(name, &Commit { documents, ..Commit::default() })?;
         }
     }

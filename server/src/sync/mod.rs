@@ -23,13 +23,15 @@ mod saved;
 mod share;
 mod state;
 mod task;
+mod vectors;
+
+use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
 
 use crate::access::Readers;
 use crate::model::Collection;
 use crate::stores::{self, Store};
-pub use batch::Embedding;
 pub use copy::copy;
 use load::{Loader, load};
 pub use options::Options;
@@ -40,6 +42,7 @@ use share::{Scope, Survey};
 pub use state::State;
 use state::change_collection;
 use task::Withdrawal;
+pub use vectors::Embedding;
 
 const STOPPED: &str = "the ingest stopped; every document is whole, and a rerun goes on from here";
 
@@ -55,7 +58,7 @@ pub fn run(
 ) -> Result<()> {
     options.check(&load_state(Some(store), options)?.saved)?;
     let chosen = create_collection(store, options, choose)?;
-    let outcome = Run { store, options, report }.sync(chosen, choose);
+    let outcome = sync(store, options, chosen, choose, report);
     // What was removed is erased whatever else went wrong.
     outcome.and(store.tidy(&options.collection).context(STOPPED))
 }
@@ -72,9 +75,56 @@ pub fn dry_run(store: Option<&dyn Store>, options: &Options, report: &mut Report
     let scopes = take_flags(&mut state, options, report)?;
     let survey = Survey::take(&scopes, &state.saved, options, report)?;
     let mut plan = plan::plan(&mut state, &survey, options, report)?;
-    let outcome = load(&plan.tasks, None, &mut plan.withdrawals, report);
+    let outcome = load(&plan.tasks, Ok(None), &mut plan.withdrawals, report);
     conclude(&mut state, options, &plan.withdrawals, outcome.is_ok(), report);
     outcome.and(report.refusal())
+}
+
+fn sync(
+    store: &dyn Store,
+    options: &Options,
+    chosen: Option<Embedding>,
+    choose: ChooseEmbedding<'_>,
+    report: &mut Report,
+) -> Result<()> {
+    let name = &options.collection;
+    let before = store.collection(name)?.map(|collection| collection.readers).unwrap_or_default();
+    let (scopes, mut saved) =
+        State::update(store, name, |state| take_flags(state, options, report)).context(STOPPED)?;
+    let mut turn = store.try_turn()?;
+    loop {
+        report.look_again();
+        let survey = Survey::take(&scopes, &saved, options, report)?;
+        let revision = std::mem::take(&mut saved).revision;
+        // What another run has saved meanwhile may be newer than what the survey saw.
+        let plan_if_current = |state: &mut State| {
+            let is_current = state.saved.revision == revision;
+            is_current.then(|| plan::plan(state, &survey, options, report)).transpose()
+        };
+        let plan;
+        (plan, saved) = State::update(store, name, plan_if_current).context(STOPPED)?;
+        let Some(plan::Plan { tasks, mut withdrawals }) = plan else { continue };
+        if turn.is_none() {
+            turn = Some(stores::wait_for_turn(store)?);
+            saved = State::load(store, name)?.saved;
+            continue;
+        }
+
+        let revision = std::mem::take(&mut saved).revision;
+        let embedding = chosen.map_or_else(|| rechoose(store, name, choose), Ok);
+        let loader = embedding.map(|embedding| Some(Loader::new(store, name, embedding, revision)));
+        let loaded = load(&tasks, loader, &mut withdrawals, report);
+        // The next step loads the whole state again.
+        drop(tasks);
+        drop(survey);
+        let concluded = State::update(store, name, |state| {
+            conclude(state, options, &withdrawals, loaded.is_ok(), report);
+            Ok(())
+        });
+        loaded.and(concluded).and_then(|_| store.finish_loading(name)).context(STOPPED)?;
+        report.refusal()?;
+        return widen_collection(store, options, before, report);
+    }
 }
 
 fn load_state(store: Option<&dyn Store>, Options { collection, .. }: &Options) -> Result<State> {
@@ -106,6 +156,17 @@ fn create_collection(
     Ok(Some(embedding))
 }
 
+/// The model must be the same, but may lie elsewhere now.
+fn rechoose(store: &dyn Store, name: &str, choose: ChooseEmbedding<'_>) -> Result<Embedding> {
+    let collection = store.collection(name)?;
+    let embedding = choose(collection.as_ref())?;
+    if collection.is_some_and(|collection| collection.model != embedding.model) {
+        let change = |collection: &mut Collection| collection.model = embedding.model.clone();
+        change_collection(store, &mut *store.writer()?, name, change)?;
+    }
+    Ok(embedding)
+}
+
 fn take_flags(state: &mut State, options: &Options, report: &mut Report) -> Result<Vec<Scope>> {
     let saved = &mut state.saved;
     let mut scopes = Vec::new();
@@ -120,16 +181,9 @@ fn take_flags(state: &mut State, options: &Options, report: &mut Report) -> Resu
         saved.collection_readers.clone_from(&options.collection_readers);
     }
     saved.copy_of = None;
-    let survey = Survey::of_mounts(&scopes, saved, options);
-    revoke::revoke(state, &survey, options, report)?;
-    for given in &options.paths {
-        let verdict = state.saved.rules.verdict(&given.place);
-        let differs = options.readers.as_ref().is_some_and(|flag| *flag != verdict.readers);
-        if differs && verdict.reason.is_none() {
-            let warning = format!("its sidecar overrules --readers with {}", verdict.readers);
-            report.warn(&given.typed.to_string_lossy(), warning);
-        }
-    }
+    let unmounted = options.missing_mounts(saved);
+    revoke::take_sidecars(saved, &BTreeMap::new(), &unmounted, options)?;
+    revoke::narrow_all(state, report)?;
     Ok(scopes)
 }
 
@@ -148,95 +202,28 @@ fn conclude(
         report.regrant(source, state.narrow(source, &Readers::NONE));
     }
     let failures = &mut state.saved.failures;
-    report.mark_known(failures);
+    let new = report.failures(failures);
     if is_complete {
         failures.retain(|_, failure| {
             !options.paths.iter().any(|given| failure.place.starts_with(&given.place))
         });
     }
-    failures.extend(report.failures());
+    failures.extend(new);
 }
 
-struct Run<'a> {
-    store: &'a dyn Store,
-    options: &'a Options,
-    report: &'a mut Report,
-}
-
-impl Run<'_> {
-    fn sync(mut self, chosen: Option<Embedding>, choose: ChooseEmbedding<'_>) -> Result<()> {
-        let Self { store, options, .. } = self;
-        let name = &options.collection;
-        let before =
-            store.collection(name)?.map(|collection| collection.readers).unwrap_or_default();
-        let (scopes, mut saved) =
-            self.update(|state, report| take_flags(state, options, report))?;
-        let mut turn = store.try_turn()?;
-        loop {
-            self.report.look_again();
-            let survey = Survey::take(&scopes, &saved, options, self.report)?;
-            let revision = std::mem::take(&mut saved).revision;
-            // What another run has saved meanwhile may be newer than what the survey saw.
-            let plan;
-            (plan, saved) = self.update(|state, report| {
-                let is_current = state.saved.revision == revision;
-                is_current.then(|| plan::plan(state, &survey, options, report)).transpose()
-            })?;
-            let Some(plan::Plan { tasks, mut withdrawals }) = plan else { continue };
-            if turn.is_none() {
-                turn = Some(stores::wait_for_turn(store)?);
-                saved = State::load(store, name)?.saved;
-                continue;
-            }
-
-            let revision = std::mem::take(&mut saved).revision;
-            let embedding = chosen.map_or_else(|| self.rechoose(choose), Ok);
-            let loader = embedding.map(|embedding| Loader::new(store, name, embedding, revision));
-            let loaded = load(&tasks, Some(loader), &mut withdrawals, self.report);
-            // The next step loads the whole state again.
-            drop(tasks);
-            drop(survey);
-            let concluded = self.update(|state, report| {
-                conclude(state, options, &withdrawals, loaded.is_ok(), report);
-                Ok(())
-            });
-            loaded.context(STOPPED).and(concluded)?;
-            store.finish_loading(name).context(STOPPED)?;
-            self.report.refusal()?;
-            return self.widen_collection(before);
-        }
+fn widen_collection(
+    store: &dyn Store,
+    options: &Options,
+    before: Readers,
+    report: &mut Report,
+) -> Result<()> {
+    let name = &options.collection;
+    let Some(wanted) = &options.collection_readers else { return Ok(()) };
+    let mut writer = store.writer()?;
+    // Unless a later run has asked for others.
+    if store.note(name, saved::COLLECTION_READERS)? == Some(serde_json::to_string(wanted)?) {
+        change_collection(store, &mut *writer, name, |own| own.readers = wanted.clone())?;
+        report.regrant_collection(before, Some(wanted));
     }
-
-    fn update<T>(
-        &mut self,
-        change: impl FnOnce(&mut State, &mut Report) -> Result<T>,
-    ) -> Result<(T, SavedState)> {
-        let name = &self.options.collection;
-        State::update(self.store, name, |state| change(state, self.report)).context(STOPPED)
-    }
-
-    /// The model must be the same, but may lie elsewhere now.
-    fn rechoose(&self, choose: ChooseEmbedding<'_>) -> Result<Embedding> {
-        let name = &self.options.collection;
-        let collection = self.store.collection(name)?;
-        let embedding = choose(collection.as_ref())?;
-        if collection.is_some_and(|collection| collection.model != embedding.model) {
-            let change = |collection: &mut Collection| collection.model = embedding.model.clone();
-            change_collection(self.store, &mut *self.store.writer()?, name, change)?;
-        }
-        Ok(embedding)
-    }
-
-    fn widen_collection(&mut self, before: Readers) -> Result<()> {
-        let name = &self.options.collection;
-        let Some(wanted) = &self.options.collection_readers else { return Ok(()) };
-        let mut writer = self.store.writer()?;
-        // Unless a later run has asked for others.
-        let last_asked = self.store.note(name, saved::COLLECTION_READERS)?;
-        if last_asked == Some(serde_json::to_string(wanted)?) {
-            change_collection(self.store, &mut *writer, name, |own| own.readers = wanted.clone())?;
-            self.report.regrant_collection(before, Some(wanted));
-        }
-        Ok(())
-    }
+    Ok(())
 }

@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 
 use anyhow::Result;
 
-use super::revoke::{narrow_all, revoke};
+use super::revoke::{narrow_all, take_sidecars};
 use super::saved::{Clear, Failure, Origin, SavedState};
 use super::share::{Input, InputFormat, Scope, Survey, Unread, extension, is_gone, mounts, walk};
 use super::task::{Earlier, Task, Withdrawal, fingerprint};
@@ -29,18 +29,31 @@ pub fn plan<'a>(
     options: &Options,
     report: &mut Report,
 ) -> Result<Plan<'a>> {
-    revoke(state, survey, options, report)?;
+    take_sidecars(&mut state.saved, &survey.sidecars, &survey.unmounted, options)?;
+    for given in &options.paths {
+        let verdict = state.saved.rules.verdict(&given.place);
+        let differs = options.readers.as_ref().is_some_and(|flag| *flag != verdict.readers);
+        if differs && verdict.reason.is_none() {
+            let warning = format!("its sidecar overrules --readers with {}", verdict.readers);
+            report.warn(&given.typed.to_string_lossy(), warning);
+        }
+    }
     state.saved.follow(survey);
     save_survey(&mut state.saved, survey, options);
-    for mount in &survey.unmounted {
-        report.refuse(mounts::complaint(mount));
-    }
+    report.refusals.extend(survey.unmounted.iter().map(|mount| mounts::complaint(mount)));
 
+    // An exclusion may have followed its folder since the survey.
+    let exclusions = state.saved.rules.exclusions()?;
     let mut planner = Planner { state, options, report, plan: Plan::default() };
     let mut inputs = Vec::new();
     for input in &survey.inputs {
         let saved = &planner.state.saved;
-        if input.digest().is_some_and(|own| saved.is_deleted(&input.source, &input.place, own)) {
+        if exclusions.cover(&input.place) {
+            planner.report.pass_over(&input.source, "it is excluded");
+        } else if input
+            .digest()
+            .is_some_and(|own| saved.is_deleted(&input.source, &input.place, own))
+        {
             planner.report.pass_over(&input.source, "it was deleted, which --clear deleted undoes");
         } else if !planner.yields_to_rival(input) {
             planner.state.saved.follow_source(input);
@@ -53,6 +66,8 @@ pub fn plan<'a>(
 
     let mut plan = planner.plan;
     find_twins(&state.saved, &mut plan.tasks);
+    // Documents that only open come last.
+    plan.tasks.sort_by_key(|task| !task.has_new_content);
     for Withdrawal { source, .. } in &plan.withdrawals {
         report.regrant(source, state.narrow(source, &Readers::NONE));
     }
@@ -68,16 +83,17 @@ fn save_survey(saved: &mut SavedState, survey: &Survey, options: &Options) {
             saved.deleted.remove(&facts.digest);
         }
     }
-    saved.folders.retain(|place, _| !survey.covers(place));
-    for (place, facts) in survey.folders.iter().filter(|(place, _)| survey.covers(place)) {
-        saved.folders.insert(place.clone(), facts.clone());
-        if let Some(rule) = saved.rules.0.get_mut(place) {
-            rule.is_excluded_folder = false;
-        }
+    // What has left with a rule may come back under another name.
+    saved.inodes.retain(|place, inode| {
+        !survey.covers(place)
+            || saved.rules.get(place).is_some() && inode.is_unique() && is_gone(place)
+    });
+    for (place, inode) in survey.inodes.iter().filter(|(place, _)| survey.covers(place)) {
+        saved.inodes.insert(place.clone(), inode.clone());
     }
-    for place in &survey.excluded_folders {
+    for place in &survey.excluded {
         let rule = saved.rules.at(place);
-        rule.is_excluded_folder = true;
+        rule.is_excluded = true;
         rule.was_seen = true;
     }
 }
@@ -120,11 +136,15 @@ impl<'a> Planner<'a, '_> {
         let readers = saved.rules.verdict(&input.place).readers;
         let is_twin = other.digest.as_deref() == input.telling_digest() && !other.is_lines();
         if is_twin && self.state.readers(&input.source) == Some(&readers) {
-            self.report.keep(&input.source);
+            self.report.kept.insert(input.source.clone());
         } else {
             let other = other.file().display();
             let cause = format!("{other} has this source already; give one of the two a --prefix");
-            self.report.fail(&input.source, Failure::of(input, cause), false);
+            self.report.fail(
+                &input.source,
+                Failure::new(&input.place, input.digest(), cause),
+                false,
+            );
         }
         true
     }
@@ -133,9 +153,11 @@ impl<'a> Planner<'a, '_> {
         let source = &input.source;
         let saved = &self.state.saved;
         let verdict = saved.rules.verdict(&input.place);
-        self.report.explain(source, &verdict);
+        if let Some(reason) = verdict.reason {
+            self.report.held.insert(source.clone(), (reason, verdict.readers.clone()));
+        }
         if let Some(cause) = verdict.quarantine {
-            return self.report.reject(source, None, cause);
+            return self.report.reject(source, cause);
         }
         let old_origin = saved.origins.get(source).cloned();
         let old = self.state.entries.get(source);
@@ -179,12 +201,10 @@ impl<'a> Planner<'a, '_> {
             }
             self.report.regrant(source, self.state.narrow(source, &verdict.readers));
         }
-        let digest = (!input.is_lines()).then(|| facts.digest.clone());
-        let origin =
-            Origin { root: input.root.clone(), place: input.place.clone(), digest, is_gone: false };
         if !has_new_content && self.state.readers(source) == Some(&verdict.readers) {
-            self.state.saved.origins.insert(source.clone(), origin);
-            return self.report.keep(source);
+            self.state.saved.origins.insert(source.clone(), Origin::of(input));
+            self.report.kept.insert(source.clone());
+            return;
         }
         let entry = Entry {
             source: source.clone(),
@@ -192,16 +212,8 @@ impl<'a> Planner<'a, '_> {
             origin: input.root.display().to_string(),
             fingerprint,
         };
-        let task = Task {
-            input,
-            settings,
-            entry,
-            origin,
-            earlier,
-            has_new_content,
-            twin: None,
-            moved_from: None,
-        };
+        let task =
+            Task { input, settings, entry, earlier, has_new_content, twin: None, moved_from: None };
         self.plan.tasks.push(task);
     }
 
@@ -219,9 +231,10 @@ impl<'a> Planner<'a, '_> {
             let is_ours = origin.root == scope.root || !origin.is_lines() && is_gone(&origin.place);
             origin.place.starts_with(&scope.given.place) && is_ours && survey.covers(&origin.place)
         };
-        let covered = self.state.saved.origins.iter().filter(|(_, origin)| is_covered(origin));
-        let total = covered.clone().count();
-        let gone: Vec<_> = covered.filter(|(source, _)| !present.contains(source)).collect();
+        let total = self.state.saved.origins.values().filter(|origin| is_covered(origin)).count();
+        let origins = self.state.saved.origins.iter_mut();
+        let gone: Vec<_> =
+            origins.filter(|(source, own)| !present.contains(source) && is_covered(own)).collect();
         let is_lost = |origin: &Origin| {
             let is_moved = origin.digest.as_deref().is_some_and(|own| digests.contains(own));
             !is_moved && !walk::lies_in_bin(&origin.root, &origin.place)
@@ -232,18 +245,14 @@ impl<'a> Planner<'a, '_> {
         let may_prune = !is_much || self.options.force_prune;
         if self.options.prune && !may_prune {
             let path = scope.given.typed.display();
-            self.report.refuse(format!(
+            self.report.refusals.insert(format!(
                 "{lost} of the {total} documents of {path} are gone; they are closed, and --force-prune removes them"
             ));
         }
-        for source in Vec::from_iter(gone.into_iter().map(|(source, _)| source.clone())) {
-            self.state
-                .saved
-                .origins
-                .entry(source.clone())
-                .and_modify(|origin| origin.is_gone = true);
-            self.report.miss(&source);
-            self.plan.withdrawals.push(Withdrawal { source, may_prune });
+        for (source, origin) in gone {
+            origin.is_gone = true;
+            self.report.missing.insert(source.clone());
+            self.plan.withdrawals.push(Withdrawal { source: source.clone(), may_prune });
         }
     }
 }

@@ -2,12 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
-use std::path::Path;
 
 use anyhow::{Result, ensure};
 use serde_json::{Value, json};
 
-use super::saved::{Failure, Reason, Verdict};
+use super::saved::{Failure, Reason};
 use crate::access::Readers;
 
 /// Sources named in one line of text; a drive may have thousands of pictures.
@@ -23,34 +22,29 @@ enum Change {
 #[derive(Default)]
 pub struct Report {
     is_dry_run: bool,
-    pub chunks: usize,
-    pub embedded: usize,
-    added: BTreeMap<String, Readers>,
-    rewritten: BTreeSet<String>,
+    pub(super) chunks: usize,
+    pub(super) embedded: usize,
+    pub(super) added: BTreeMap<String, Readers>,
+    pub(super) rewritten: BTreeSet<String>,
+    pub(super) kept: BTreeSet<String>,
     removed: BTreeSet<String>,
+    /// Documents whose file is gone, and that were closed but not pruned.
+    pub(super) missing: BTreeSet<String>,
     /// The readers before the run, and now.
     regranted: BTreeMap<String, (Readers, Readers)>,
     collection: Option<(Readers, Readers)>,
-    /// Of a survey that is taken again, these are replaced.
-    seen: Seen,
-    /// How many warnings came before the first survey.
-    early_warnings: Option<usize>,
+    pub(super) held: BTreeMap<String, (Reason, Readers)>,
+    rejected: BTreeMap<String, Rejection>,
+    passed_over: BTreeMap<&'static str, Vec<String>>,
     warnings: Vec<(String, String)>,
+    /// Why parts of the run were not done.
+    pub(super) refusals: BTreeSet<String>,
 }
 
 #[derive(Default)]
-struct Seen {
-    kept: BTreeSet<String>,
-    /// Documents whose file is gone, and that were closed but not pruned.
-    missing: BTreeSet<String>,
-    held: BTreeMap<String, (Reason, Readers)>,
-    rejected: BTreeMap<String, Rejection>,
-    passed_over: BTreeMap<&'static str, Vec<String>>,
-    refusals: BTreeSet<String>,
-}
-
 struct Rejection {
     cause: String,
+    /// What to save for the next run.
     failure: Option<Failure>,
     keeps_earlier: bool,
     /// The run before rejected the same bytes for the same cause.
@@ -63,13 +57,13 @@ impl Report {
     }
 
     pub fn has_new_rejections(&self) -> bool {
-        self.seen.rejected.values().any(|rejection| !rejection.is_known)
+        self.rejected.values().any(|rejection| !rejection.is_known)
     }
 
+    /// Drops what an earlier survey found. All that was done on it is to close documents.
     pub(super) fn look_again(&mut self) {
-        self.seen = Seen::default();
-        let early = *self.early_warnings.get_or_insert(self.warnings.len());
-        self.warnings.truncate(early);
+        *self =
+            Self { regranted: std::mem::take(&mut self.regranted), ..Self::new(self.is_dry_run) };
     }
 
     pub(super) fn warn(&mut self, source: &str, warning: String) {
@@ -77,76 +71,36 @@ impl Report {
     }
 
     pub(super) fn pass_over(&mut self, source: &str, reason: &'static str) {
-        self.seen.passed_over.entry(reason).or_default().push(source.to_owned());
+        self.passed_over.entry(reason).or_default().push(source.to_owned());
     }
 
-    /// For what is not read at all. With a place to save it under, the next run knows it.
-    pub(super) fn reject(&mut self, name: &str, place: Option<&Path>, cause: String) {
-        let failure = |place: &Path| Failure {
-            place: place.into(),
-            digest: None,
-            cause: cause.clone(),
-            fingerprint: None,
-        };
-        let failure = place.map(failure);
-        let rejection = Rejection { cause, failure, keeps_earlier: false, is_known: false };
-        self.seen.rejected.insert(name.to_owned(), rejection);
+    /// For what must fail every run until it is mended.
+    pub(super) fn reject(&mut self, source: &str, cause: String) {
+        self.rejected.insert(source.to_owned(), Rejection { cause, ..Rejection::default() });
     }
 
+    /// For what fails only the first run that finds it.
     pub(super) fn fail(&mut self, source: &str, failure: Failure, keeps_earlier: bool) {
         let cause = failure.cause.clone();
         let rejection = Rejection { cause, failure: Some(failure), keeps_earlier, is_known: false };
-        self.seen.rejected.insert(source.to_owned(), rejection);
+        self.rejected.insert(source.to_owned(), rejection);
     }
 
-    pub(super) fn mark_known(&mut self, before: &BTreeMap<String, Failure>) {
-        for (source, rejection) in &mut self.seen.rejected {
-            rejection.is_known =
-                rejection.failure.is_some() && rejection.failure.as_ref() == before.get(source);
+    /// Marks the failures that the last run had too, and gives those of this one.
+    pub(super) fn failures(&mut self, last: &BTreeMap<String, Failure>) -> Vec<(String, Failure)> {
+        let mut failures = Vec::new();
+        for (source, rejection) in &mut self.rejected {
+            let Some(failure) = &rejection.failure else { continue };
+            rejection.is_known = last.get(source) == Some(failure);
+            failures.push((source.clone(), failure.clone()));
         }
-    }
-
-    pub(super) fn failures(&self) -> impl Iterator<Item = (String, Failure)> {
-        let rejected = self.seen.rejected.iter();
-        rejected
-            .filter_map(|(source, rejection)| Some((source.clone(), rejection.failure.clone()?)))
-    }
-
-    pub(super) fn explain(&mut self, source: &str, Verdict { readers, reason, .. }: &Verdict) {
-        self.seen
-            .held
-            .extend(reason.clone().map(|why| (source.to_owned(), (why, readers.clone()))));
-    }
-
-    pub(super) fn keep(&mut self, source: &str) {
-        self.seen.kept.insert(source.to_owned());
-    }
-
-    pub(super) fn miss(&mut self, source: &str) {
-        self.seen.missing.insert(source.to_owned());
+        failures
     }
 
     pub(super) fn remove(&mut self, source: &str) {
         self.regranted.remove(source);
-        self.seen.missing.remove(source);
+        self.missing.remove(source);
         self.removed.insert(source.to_owned());
-    }
-
-    /// `earlier` and `moved_from` are its former readers here and at another place.
-    pub(super) fn write(
-        &mut self,
-        source: &str,
-        earlier: Option<&Readers>,
-        moved_from: Option<&Readers>,
-        readers: &Readers,
-    ) {
-        match earlier {
-            None => _ = self.added.insert(source.to_owned(), readers.clone()),
-            Some(_) => _ = self.rewritten.insert(source.to_owned()),
-        }
-        let before = earlier.into_iter().chain(moved_from).cloned();
-        let before = before.reduce(|here, elsewhere| here.and(&elsewhere));
-        self.regrant(source, before.map(|before| (before, readers.clone())));
     }
 
     pub(super) fn regrant(&mut self, source: &str, change: Option<(Readers, Readers)>) {
@@ -159,27 +113,20 @@ impl Report {
         self.collection = to.filter(|to| **to != from).map(|to| (from, to.clone()));
     }
 
-    pub(super) fn refuse(&mut self, reason: String) {
-        self.seen.refusals.insert(reason);
-    }
-
     /// Fails if a part of the run was refused.
     pub(super) fn refusal(&self) -> Result<()> {
-        ensure!(
-            self.seen.refusals.is_empty(),
-            Vec::from_iter(self.seen.refusals.clone()).join("; ")
-        );
+        ensure!(self.refusals.is_empty(), Vec::from_iter(self.refusals.clone()).join("; "));
         Ok(())
     }
 
     /// The documents with a new text, and those that were found with new readers.
     fn updated(&self) -> BTreeSet<&String> {
-        let regranted = self.seen.kept.iter().filter(|source| self.regranted.contains_key(*source));
+        let regranted = self.kept.iter().filter(|source| self.regranted.contains_key(*source));
         self.rewritten.iter().chain(regranted).collect()
     }
 
     fn unchanged(&self) -> usize {
-        self.seen.kept.iter().filter(|source| !self.regranted.contains_key(*source)).count()
+        self.kept.iter().filter(|source| !self.regranted.contains_key(*source)).count()
     }
 
     fn changes(&self, change: Change) -> impl Iterator<Item = (&String, &Readers, &Readers)> {
@@ -191,10 +138,10 @@ impl Report {
     }
 
     pub fn to_json(&self, error: Option<&anyhow::Error>) -> Value {
-        let Seen { missing, held, rejected, passed_over, .. } = &self.seen;
+        let Self { missing, held, rejected, passed_over, .. } = self;
         let change = |(source, from, to)| json!({"source": source, "from": from, "to": to});
         let added = |(source, readers)| json!({"source": source, "readers": readers});
-        let hold = |(source, (reason, readers)): (_, &(Reason, _))| json!({"source": source, "readers": readers, "reason": reason.code(), "message": reason.message()});
+        let hold = |(source, (reason, readers)): (_, &(Reason, _))| json!({"source": source, "readers": readers, "reason": reason, "message": reason.message()});
         let rejection = |(source, Rejection { cause, is_known, keeps_earlier, .. }): (_, &_)| json!({"source": source, "cause": cause, "known": is_known, "earlier_version_stays": keeps_earlier});
         let warning = |(source, message): &(_, _)| json!({"source": source, "message": message});
         let passed_over = passed_over.iter().flat_map(|(reason, sources)| {
@@ -237,7 +184,7 @@ impl Report {
                 add(format!("{verb} from {from} to {to}"), source);
             }
         }
-        for (source, (reason, readers)) in &self.seen.held {
+        for (source, (reason, readers)) in &self.held {
             let reason = reason.message();
             let but =
                 if *readers == Readers::NONE { String::new() } else { format!(" but {readers}") };
@@ -248,15 +195,6 @@ impl Report {
 }
 
 impl Reason {
-    fn code(&self) -> &'static str {
-        match self {
-            Self::SidecarLost => "sidecar_lost",
-            Self::SidecarUnreadable => "sidecar_unreadable",
-            Self::RestrictedElsewhere => "restricted_elsewhere",
-            Self::NotWidened(_) => "not_widened",
-        }
-    }
-
     fn message(&self) -> String {
         match self {
             Self::SidecarLost => "a sidecar is lost".into(),
@@ -269,7 +207,7 @@ impl Reason {
 
 impl fmt::Display for Report {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Seen { missing, held, rejected, passed_over, .. } = &self.seen;
+        let Self { missing, held, rejected, passed_over, .. } = self;
         for (reason, sources) in passed_over {
             let sources = list(&Vec::from_iter(sources), EXAMPLES);
             writeln!(f, "passed over, since {reason}: {sources}")?;

@@ -1,24 +1,23 @@
 //! Takes the sidecars into the saved state, and closes what that closes.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::saved::Origin;
-use super::share::{Sidecars, Survey, is_gone, sidecar, walk};
+use super::saved::{Origin, SavedState};
+use super::share::{Found, Sidecars, is_gone, sidecar, walk};
 use super::{Options, Report, State};
 use crate::access::Readers;
 
-/// Without a full survey it looks only at known places, so it is quick, and done even if that fails.
-pub fn revoke(
-    state: &mut State,
-    survey: &Survey,
+/// Beyond the `surveyed` ones it looks only at known places, so it is quick without a survey.
+pub fn take_sidecars(
+    saved: &mut SavedState,
+    surveyed: &BTreeMap<PathBuf, Found>,
+    unmounted: &[PathBuf],
     options: &Options,
-    report: &mut Report,
 ) -> Result<()> {
-    let saved = &mut state.saved;
-    let mut places: BTreeSet<PathBuf> = survey.sidecars.keys().cloned().collect();
+    let mut places: BTreeSet<PathBuf> = surveyed.keys().cloned().collect();
     let lines = saved.origins.values().filter(|origin| origin.is_lines());
     let lines: HashSet<&Path> = lines.map(|origin| &*origin.root).collect();
     for given in &options.paths {
@@ -32,13 +31,13 @@ pub fn revoke(
         };
         places.extend(saved.rules.below(&given.place).into_iter().filter(is_on_disk));
     }
-    places.retain(|place| !survey.unmounted.iter().any(|mount| place.starts_with(mount)));
+    places.retain(|place| !unmounted.iter().any(|mount| place.starts_with(mount)));
 
     let stored = saved.stored_places();
-    let is_excluded = saved.rules.exclusions()?;
+    let exclusions = saved.rules.exclusions()?;
     let mut sidecars = Sidecars::new(&options.paths, saved.roots.keys().cloned().collect());
     for place in places {
-        let found = survey.sidecars.get(&place).cloned().unwrap_or_else(|| sidecars.find(&place));
+        let found = surveyed.get(&place).cloned().unwrap_or_else(|| sidecars.find(&place));
         // An orphan is understood if a run has seen its file, since restrictions follow that.
         let is_understood = |stray: &Path| {
             let owner =
@@ -48,7 +47,8 @@ pub fn revoke(
                     || saved.rules.get(&owner).is_some_and(|rule| rule.was_seen)
             })
         };
-        let stray = found.strays.iter().find(|stray| !is_understood(stray) && !is_excluded(stray));
+        let stray =
+            found.strays.iter().find(|stray| !is_understood(stray) && !exclusions.cover(stray));
         let stray = stray.map(|stray| {
             let stray = stray.display();
             format!("{stray} looks like a sidecar, but of no file or folder; rename it to NAME.meta.json or remove it")
@@ -56,19 +56,20 @@ pub fn revoke(
         saved.rules.set_sidecars(&place, &found, stray);
         if let Some(rule) = saved.rules.0.get_mut(&place) {
             rule.was_seen |= stored.contains_key(&place) || !is_gone(&place);
+            rule.is_excluded = rule.is_excluded && (exclusions.cover(&place) || is_gone(&place));
         }
     }
     saved.restrict_departed_bytes();
-    narrow_all(state, report)
+    Ok(())
 }
 
 /// Whichever path a document was ingested by, it has no more readers than its place allows.
 pub fn narrow_all(state: &mut State, report: &mut Report) -> Result<()> {
-    let is_excluded = state.saved.rules.exclusions()?;
+    let exclusions = state.saved.rules.exclusions()?;
     let mut limits = Vec::new();
     for (source, origin) in &state.saved.origins {
         let is_left_out =
-            is_excluded(&origin.place) || walk::lies_in_bin(&origin.root, &origin.place);
+            exclusions.cover(&origin.place) || walk::lies_in_bin(&origin.root, &origin.place);
         let limit = if is_left_out { Readers::NONE } else { state.saved.verdict(origin).readers };
         limits.push((source.clone(), limit));
     }

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use super::Report;
-use super::saved::{Failure, Origin, Settings};
+use super::saved::{Failure, Settings};
 use super::share::{FileFacts, Input, InputFormat, Unread};
 use crate::access::Readers;
 use crate::crypto::digest;
@@ -16,7 +16,6 @@ pub struct Task<'a> {
     pub input: &'a Input,
     pub settings: Settings,
     pub entry: Entry,
-    pub origin: Origin,
     pub earlier: Earlier,
     /// Otherwise only its readers are to change.
     pub has_new_content: bool,
@@ -27,7 +26,6 @@ pub struct Task<'a> {
 }
 
 /// The document that is stored under an input's source.
-#[derive(Default)]
 pub struct Earlier {
     pub readers: Option<Readers>,
     /// It came from the same place.
@@ -65,12 +63,18 @@ pub fn fingerprint(input: &Input, facts: &FileFacts, settings: &mut Settings) ->
 
 impl Task<'_> {
     pub fn report_written(&self, readers: &Readers, report: &mut Report) {
-        report.write(
-            &self.entry.source,
-            self.earlier.readers.as_ref(),
-            self.moved_from.as_ref(),
-            readers,
-        );
+        let source = self.entry.source.clone();
+        let before = self.earlier.readers.iter().chain(&self.moved_from).cloned();
+        let before = before.reduce(|here, elsewhere| here.and(&elsewhere));
+        report.regrant(&source, before.map(|before| (before, readers.clone())));
+        match self.earlier.readers {
+            None => _ = report.added.insert(source, readers.clone()),
+            Some(_) => _ = report.rewritten.insert(source),
+        }
+    }
+
+    pub fn reject(&self, unread: Unread, report: &mut Report) -> Option<Withdrawal> {
+        self.earlier.reject(self.input, unread, Some(&self.entry.fingerprint), report)
     }
 }
 
@@ -85,19 +89,10 @@ impl Earlier {
     ) -> Option<Withdrawal> {
         let stays = self.is_ours && unread.may_pass && !self.is_outdated;
         let fingerprint = fingerprint.filter(|_| !unread.may_pass).map(str::to_owned);
-        report.fail(
-            &input.source,
-            Failure { fingerprint, ..Failure::of(input, unread.cause) },
-            stays,
-        );
+        let failure =
+            Failure { fingerprint, ..Failure::new(&input.place, input.digest(), unread.cause) };
+        report.fail(&input.source, failure, stays);
         let withdrawal = Withdrawal { source: input.source.clone(), may_prune: !unread.may_pass };
         (self.is_ours && !stays).then_some(withdrawal)
-    }
-}
-
-impl Failure {
-    pub fn of(input: &Input, cause: String) -> Self {
-        let digest = input.digest().map(str::to_owned);
-        Self { place: input.place.clone(), digest, cause, fingerprint: None }
     }
 }

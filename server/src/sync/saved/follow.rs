@@ -1,17 +1,23 @@
 //! A restriction follows its file or folder to a new name: rule 3 of `docs/server/permissions.md`.
+//!
+//! A place is known again by its inode, by its bytes or those of its files, or by its source. If one
+//! vanishes and none of these finds it, whatever may be it is restricted.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use filterc_documents::Format;
 
+use super::SavedState;
 use super::rules::Approved;
-use super::{Origin, SavedState};
 use crate::access::Readers;
-use crate::sync::share::{Input, Survey, is_gone};
+use crate::sync::share::{Inode, Input, Survey, is_gone};
 
 /// Of many stored files with the same bytes, so many are asked where they lie.
 const TWINS: usize = 20;
+
+/// Each an earlier place, and a new place that stands for it.
+type Pairs<'a> = Vec<(PathBuf, &'a Path)>;
 
 /// What the survey found where nothing is stored from.
 struct Arrivals<'a> {
@@ -25,10 +31,29 @@ impl SavedState {
         let stored = self.stored_places();
         let is_new = |place: &Path| !stored.contains_key(place);
         let files = survey.inputs.iter().filter(|input| !input.is_lines() && is_new(&input.place));
-        let folders = survey.folders.keys().map(PathBuf::as_path).filter(|place| is_new(place));
+        let folders = survey.inodes.keys().map(PathBuf::as_path);
+        let folders = folders.filter(|place| is_new(place) && !survey.excluded.contains(*place));
         let arrivals = Arrivals { files: files.collect(), folders: folders.collect() };
 
-        let mut followed = self.follow_twins(survey, &arrivals, &stored);
+        let renamed = self.same_inodes(survey, &stored);
+        for (old, new) in &renamed {
+            self.rules.carry_patterns(old, new);
+            if survey.covers(old) {
+                self.inodes.remove(old);
+            }
+        }
+        let alike = self.same_files(&arrivals, &stored);
+        let mut moves = self.same_bytes(&arrivals);
+        moves.extend(alike.iter().filter(|(old, _)| is_gone(old)).chain(&renamed).cloned());
+        let mut followed = HashSet::new();
+        for (old, new) in alike.into_iter().chain(renamed) {
+            self.carry_restriction(&old, new);
+            followed.insert(old);
+        }
+        for (old, new) in moves {
+            self.carry_settings(&old, new);
+        }
+
         let digests = arrivals.files.iter().filter_map(|input| input.telling_digest());
         let holders = digests.filter_map(|digest| self.restricted_bytes.get(digest));
         followed.extend(holders.flat_map(|holders| holders.keys().cloned()));
@@ -40,31 +65,60 @@ impl SavedState {
         self.follow_bytes(&survey.inputs);
     }
 
-    /// A new file with the bytes of one that is gone is that file. A new folder that holds the files
-    /// of another is that folder, or a copy of it. Gives the folders that were found so.
-    fn follow_twins(
-        &mut self,
-        survey: &Survey,
-        arrivals: &Arrivals<'_>,
+    /// The file system knows what was renamed, even if all its text has changed, or something else
+    /// has taken its name.
+    fn same_inodes<'a>(&self, survey: &'a Survey, stored: &HashMap<PathBuf, usize>) -> Pairs<'a> {
+        let mut departed = HashMap::new();
+        for (old, inode) in &self.inodes {
+            let may_have_left = survey.inodes.get(old) != Some(inode)
+                && (survey.covers(old) || self.rules.get(old).is_some());
+            if may_have_left && !inode.is_mount && Inode::of(old).as_ref() != Some(inode) {
+                departed.insert(inode, old);
+            }
+        }
+        let files =
+            survey.inputs.iter().filter(|input| self.has_new_bytes(&input.place, input.digest()));
+        let places = survey.inodes.keys().chain(files.map(|input| &input.place));
+        let pair = |new: &'a PathBuf| {
+            let inode = survey.inodes.get(new).cloned().or_else(|| Inode::of(new))?;
+            let old = *departed.get(&inode)?;
+            let is_credible = inode.is_unique() || is_gone(old) || !stored.contains_key(new);
+            is_credible.then(|| (old.clone(), new.as_path()))
+        };
+        if departed.is_empty() { Vec::new() } else { places.filter_map(pair).collect() }
+    }
+
+    /// A new file with the bytes of one that is gone is that file.
+    fn same_bytes<'a>(&self, arrivals: &Arrivals<'a>) -> Pairs<'a> {
+        let ruled = self.origins.values().filter(|old| self.rules.get(&old.place).is_some());
+        let gone = ruled.filter(|old| !old.is_lines() && is_gone(&old.place)).rev();
+        let gone: HashMap<_, _> = gone.map(|old| (old.digest.as_deref(), &old.place)).collect();
+        let pair = |new: &&'a Input| {
+            let old = gone.get(&new.telling_digest())?;
+            Some((old.to_path_buf(), new.place.as_path()))
+        };
+        arrivals.files.iter().filter_map(pair).collect()
+    }
+
+    /// A new folder with files of one that is gone, or with most of another's, is that one or a copy.
+    fn same_files<'a>(
+        &self,
+        arrivals: &Arrivals<'a>,
         stored: &HashMap<PathBuf, usize>,
-    ) -> HashSet<PathBuf> {
+    ) -> Pairs<'a> {
         let by_digest = self.by_digest();
-        let mut moves = Vec::new();
-        let mut shared_files = BTreeMap::<(PathBuf, &Path), usize>::new();
+        let mut shared = BTreeMap::<_, usize>::new();
         for input in &arrivals.files {
             let twins = input.telling_digest().and_then(|digest| by_digest.get(digest));
             let twins = twins.into_iter().flatten().map(|(_, origin)| &origin.place);
-            let moved =
-                twins.clone().filter(|twin| self.rules.get(twin).is_some() && is_gone(twin));
-            moves.extend(moved.take(1).map(|twin| (twin.clone(), input.place.as_path())));
-            for twin in twins.filter(|twin| twin.file_name() == input.place.file_name()).take(TWINS)
-            {
+            let namesakes = twins.filter(|twin| twin.file_name() == input.place.file_name());
+            for twin in namesakes.take(TWINS) {
                 for (old, new) in twin.ancestors().zip(input.place.ancestors()).skip(1) {
                     // A file that was moved out of a folder takes the readers of its new one.
                     let is_whole = is_gone(old) || !is_gone(twin);
                     let is_new = arrivals.folders.contains(new) && !new.starts_with(old);
                     if is_whole && is_new && self.rules.get(old).is_some() {
-                        *shared_files.entry((old.to_owned(), new)).or_default() += 1;
+                        *shared.entry((old.to_owned(), new)).or_default() += 1;
                     }
                     if old.file_name() != new.file_name() {
                         break;
@@ -72,39 +126,12 @@ impl SavedState {
                 }
             }
         }
-        // The file system knows a renamed folder even if all its files have changed.
-        let ruled = self
-            .folders
-            .iter()
-            .filter(|(old, facts)| !facts.is_mount && self.rules.get(old).is_some());
-        let departed: HashMap<_, _> =
-            ruled.filter(|(old, _)| is_gone(old)).map(|(old, facts)| (facts, old)).collect();
-        for (new, facts) in &survey.folders {
-            if let Some(old) = departed.get(facts) {
-                shared_files.entry((old.to_path_buf(), new)).or_default();
-            }
-        }
-        let mut followed = HashSet::new();
-        for ((old, new), shared) in shared_files {
-            if is_gone(&old) || 2 * shared > stored.get(&old).copied().unwrap_or(0) {
-                self.carry_folder(&old, new);
-                moves.extend(is_gone(&old).then(|| (old.clone(), new)));
-                followed.insert(old);
-            }
-        }
-        for (old, new) in moves {
-            let old = self.rules.at(&old).clone();
-            let new = self.rules.at(new);
-            new.settings.add(&old.settings);
-            if new.sidecar_digest.is_none() {
-                new.metadata = old.metadata;
-            }
-        }
-        followed
+        shared.retain(|(old, _), files| is_gone(old) || 2 * *files > stored[old]);
+        shared.into_keys().collect()
     }
 
-    fn carry_folder(&mut self, old: &Path, new: &Path) {
-        let mut old = self.rules.at(old).clone();
+    fn carry_restriction(&mut self, old: &Path, new: &Path) {
+        let Some(mut old) = self.rules.get(old).cloned() else { return };
         let own = self.rules.at(new).clone();
         // Its sidecar has come along, and may have been edited. A flag cannot come along.
         if own.grant.is_some_and(|grant| grant.readers != Readers::Everyone) {
@@ -112,6 +139,15 @@ impl SavedState {
         }
         if own.flag.is_none() {
             self.rules.carry(new, &old.restriction());
+        }
+    }
+
+    fn carry_settings(&mut self, old: &Path, new: &Path) {
+        let Some(old) = self.rules.get(old).cloned() else { return };
+        let new = self.rules.at(new);
+        new.settings.add(&old.settings);
+        if new.sidecar_digest.is_none() {
+            new.metadata = old.metadata;
         }
     }
 
@@ -166,13 +202,14 @@ impl SavedState {
 
     /// A file may have got its sidecar and its new name between the same two runs.
     pub fn restrict_departed_bytes(&mut self) {
-        for Origin { place, digest, .. } in self.origins.values() {
-            let restriction = self.rules.restriction(place);
-            let Some(digest) = digest else { continue };
-            if restriction != Readers::Everyone && is_gone(place) {
+        for origin in self.origins.values() {
+            // What is excluded may be a spare copy, whose deletion must not close the original.
+            let rule = self.rules.get(&origin.place).filter(|rule| !rule.is_excluded);
+            let Some((rule, digest)) = rule.zip(origin.digest.as_ref()) else { continue };
+            if rule.restriction() != Readers::Everyone && is_gone(&origin.place) {
                 let holders = self.restricted_bytes.entry(digest.clone()).or_default();
-                let known = holders.entry(place.clone()).or_default();
-                *known = known.and(&restriction);
+                let known = holders.entry(origin.place.clone()).or_default();
+                *known = known.and(&rule.restriction());
             }
         }
     }

@@ -15,7 +15,7 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
-use super::share::{FileFacts, FolderFacts, is_gone, ready_chunks};
+use super::share::{FileFacts, Inode, Input, is_gone, ready_chunks};
 use crate::access::Readers;
 use crate::crypto::digest;
 pub use notes::{COLLECTION_READERS, REVISION, VERSION, is_about_readers};
@@ -46,7 +46,7 @@ pub struct SavedState {
     pub failures: BTreeMap<String, Failure>,
     /// What the last survey found.
     pub files: BTreeMap<PathBuf, FileFacts>,
-    pub folders: BTreeMap<PathBuf, FolderFacts>,
+    pub inodes: BTreeMap<PathBuf, Inode>,
 }
 
 /// Where a stored text came from.
@@ -78,7 +78,18 @@ pub struct Failure {
     pub fingerprint: Option<String>,
 }
 
+impl Failure {
+    pub fn new(place: &Path, digest: Option<&str>, cause: String) -> Self {
+        Self { place: place.into(), digest: digest.map(str::to_owned), cause, fingerprint: None }
+    }
+}
+
 impl Origin {
+    pub fn of(input: &Input) -> Self {
+        let digest = input.digest().filter(|_| !input.is_lines()).map(str::to_owned);
+        Self { root: input.root.clone(), place: input.place.clone(), digest, is_gone: false }
+    }
+
     pub fn is_lines(&self) -> bool {
         self.digest.is_none()
     }
@@ -111,6 +122,11 @@ impl SavedState {
         let holders = self.restricted_bytes.get(digest).into_iter().flatten();
         let others = holders.filter(|(holder, _)| *holder != place);
         others.fold(Readers::Everyone, |all, (_, readers)| all.and(readers))
+    }
+
+    /// Whether the last survey found other bytes at this place, or none.
+    pub fn has_new_bytes(&self, place: &Path, digest: Option<&str>) -> bool {
+        self.files.get(place).is_none_or(|last| Some(&*last.digest) != digest)
     }
 
     /// How many stored documents came from each place, or from below it.
@@ -207,7 +223,7 @@ impl SavedState {
         rekey(&mut self.roots, &new);
         rekey(&mut self.rules.0, &new);
         rekey(&mut self.files, &new);
-        rekey(&mut self.folders, &new);
+        rekey(&mut self.inodes, &new);
         self.restricted_bytes.values_mut().for_each(|holders| rekey(holders, &new));
         for places in self.deleted.values_mut() {
             *places = places.iter().map(|place| new(place).unwrap_or(place.clone())).collect();

@@ -17,7 +17,7 @@ pub const REVISION: &str = "revision";
 pub const COLLECTION_READERS: &str = "collection-readers";
 
 pub fn is_about_readers(key: &str) -> bool {
-    !["failure:", "file:", "folder:"].iter().any(|kind| key.starts_with(kind))
+    !["failure:", "file:", "inode:"].iter().any(|kind| key.starts_with(kind))
 }
 
 impl Origin {
@@ -53,7 +53,7 @@ impl SavedState {
             "former" => _ = self.formers.insert(name.into(), from_str(value)?),
             "failure" => _ = self.failures.insert(name.into(), from_str(value)?),
             "file" => _ = self.files.insert(name.into(), from_str(value)?),
-            "folder" => _ = self.folders.insert(name.into(), from_str(value)?),
+            "inode" => _ = self.inodes.insert(name.into(), from_str(value)?),
             "rule" => _ = self.rules.0.insert(name.into(), upgrade::rule(value)?),
             "claims" => _ = self.restricted_bytes.insert(name.into(), upgrade::holders(value)?),
             _ => bail!("it is of no known kind"),
@@ -76,7 +76,7 @@ impl SavedState {
         add(&mut notes, "former", &self.formers)?;
         add(&mut notes, "failure", &self.failures)?;
         add(&mut notes, "file", &self.files)?;
-        add(&mut notes, "folder", &self.folders)?;
+        add(&mut notes, "inode", &self.inodes)?;
         Ok(notes)
     }
 }

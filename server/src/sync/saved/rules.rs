@@ -7,7 +7,7 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
-use super::settings::{Exclusion, Settings};
+use super::settings::{Exclusion, Exclusions, Settings, split_wildcards};
 use crate::access::Readers;
 use crate::names::folded;
 use crate::sync::share::{Found, Grant, is_gone};
@@ -35,7 +35,8 @@ pub struct Rule {
     /// A sidecar could not be read, and none has been since.
     pub had_bad_sidecar: bool,
     pub approved: Approved,
-    pub is_excluded_folder: bool,
+    /// It was a folder that is excluded, or a file that is excluded by name.
+    pub is_excluded: bool,
     /// A run has found a file or folder here.
     pub was_seen: bool,
     /// The last run found none.
@@ -61,13 +62,14 @@ pub struct Verdict {
     pub quarantine: Option<String>,
 }
 
-#[derive(Clone, PartialEq)]
+#[derive(Serialize)]
+#[serde(rename_all = "snake_case")]
 pub enum Reason {
     SidecarLost,
     SidecarUnreadable,
     RestrictedElsewhere,
     /// With the `widen` that the sidecar lacks.
-    NotWidened(String),
+    NotWidened(#[serde(skip)] String),
 }
 
 impl Verdict {
@@ -87,7 +89,7 @@ impl Rule {
 
     /// What goes with its content to another place. It never admits anyone there.
     pub fn restriction(&self) -> Readers {
-        if self.had_bad_sidecar || self.is_excluded_folder {
+        if self.had_bad_sidecar || self.is_excluded {
             return Readers::NONE;
         }
         let named = self.flag.iter().chain(self.grant.iter().map(|grant| &grant.readers));
@@ -155,6 +157,24 @@ impl Rules {
         }
     }
 
+    /// A pattern from above, such as `HR/*.xlsx`, goes on in the folder that it names.
+    pub fn carry_patterns(&mut self, old: &Path, new: &Path) {
+        let mut patterns = Vec::new();
+        for (top, rule) in self.above(old) {
+            for (name, rest) in rule.settings.exclude.iter().map(|own| split_wildcards(own)) {
+                let names_old = Exclusion::new(top, name).is_ok_and(|name| {
+                    name.covers(old)
+                        && !name.covers(new)
+                        && !old.parent().is_some_and(|own| name.covers(own))
+                });
+                patterns.extend((names_old && !rest.is_empty()).then(|| rest.to_owned()));
+            }
+        }
+        for pattern in patterns {
+            self.at(new).settings.exclude.insert(pattern);
+        }
+    }
+
     /// The places with a rule, from this one down.
     pub fn below(&self, top: &Path) -> Vec<PathBuf> {
         let later = self.0.range(top.to_owned()..).map(|(place, _)| place);
@@ -196,15 +216,14 @@ impl Rules {
         settings
     }
 
-    /// Gives a test of whether a place is excluded.
-    pub fn exclusions(&self) -> Result<impl Fn(&Path) -> bool + use<>> {
+    pub fn exclusions(&self) -> Result<Exclusions> {
         let mut all = Vec::new();
         for (top, rule) in &self.0 {
             for pattern in &rule.settings.exclude {
                 all.push(Exclusion::new(top, pattern)?);
             }
         }
-        Ok(move |place: &Path| all.iter().any(|exclusion| exclusion.covers(place)))
+        Ok(Exclusions(all))
     }
 
     /// Takes `--readers` for a path. A nightly run repeats its flag, so only a change counts.

@@ -74,6 +74,8 @@ impl Settings {
 pub struct Exclusion {
     top: PathBuf,
     is_for_file: bool,
+    /// Its last part has no wildcard.
+    is_name: bool,
     glob: GlobMatcher,
 }
 
@@ -82,7 +84,8 @@ impl Exclusion {
         let whole = pattern.strip_prefix('/').map_or(format!("**/{pattern}"), str::to_owned);
         let glob = GlobBuilder::new(&String::from_iter(whole.nfc())).case_insensitive(true).build();
         let glob = glob.with_context(|| format!("--exclude {pattern}"))?.compile_matcher();
-        Ok(Self { top: top.to_owned(), is_for_file: top.is_file(), glob })
+        let is_name = split_wildcards(pattern).1.is_empty();
+        Ok(Self { top: top.to_owned(), is_for_file: top.is_file(), is_name, glob })
     }
 
     /// A folder that fits excludes all below it.
@@ -97,5 +100,25 @@ impl Exclusion {
         }
         let name = PathBuf::from(String::from_iter(name.nfc()));
         name.ancestors().any(|path| path.file_name().is_some() && self.glob.is_match(path))
+    }
+}
+
+/// A pattern as what it names and the wildcards after that: `HR/*.xlsx` is `HR` and `/*.xlsx`.
+pub fn split_wildcards(pattern: &str) -> (&str, &str) {
+    let wild = pattern.rsplit('/').take_while(|part| part.contains(['*', '?', '[']));
+    let length: usize = wild.map(|part| part.len() + 1).sum();
+    pattern.split_at(pattern.len().saturating_sub(length))
+}
+
+pub struct Exclusions(pub Vec<Exclusion>);
+
+impl Exclusions {
+    pub fn cover(&self, place: &Path) -> bool {
+        self.0.iter().any(|exclusion| exclusion.covers(place))
+    }
+
+    /// Whether a pattern means this very file, and not a kind of name such as `*.draft.docx`.
+    pub fn name(&self, place: &Path) -> bool {
+        self.0.iter().any(|exclusion| exclusion.is_name && exclusion.covers(place))
     }
 }

@@ -1,9 +1,8 @@
 //! What lies on the admin's drives: files, their sidecars, and JSON Lines of chunks.
 
 mod file;
-mod folder;
+mod inode;
 mod input;
-mod listing;
 pub mod mounts;
 pub mod ready_chunks;
 pub mod sidecar;
@@ -14,8 +13,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-pub use file::{FileFacts, Unread, read_file};
-pub use folder::FolderFacts;
+pub use file::{CHANGED_MEANWHILE, FileFacts, Unread, read_file};
+pub use inode::Inode;
 pub use input::{Input, InputFormat};
 pub use sidecar::{Found, Grant, Sidecars};
 pub use survey::Survey;

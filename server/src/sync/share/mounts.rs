@@ -5,13 +5,16 @@ use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::{FolderFacts, is_gone, sidecar, walk};
+use super::{Inode, is_gone, sidecar, walk};
 use crate::sync::saved::SavedState;
 
 /// The folders at or below `top` that documents came from, and that are no longer a mount, or have
 /// given way to another, empty folder. A folder that was emptied is still the same one.
 pub fn missing(saved: &SavedState, top: &Path) -> Vec<PathBuf> {
-    let is_missing = |place: &PathBuf| match (saved.folders.get(place), FolderFacts::of(place)) {
+    let is_missing = |place: &PathBuf| match (
+        saved.inodes.get(place),
+        Inode::of(place).filter(|_| place.is_dir()),
+    ) {
         (Some(before), Some(now)) if before.is_mount && !now.is_mount => true,
         (before, Some(now)) => before != Some(&now) && !holds_documents(saved, place),
         (Some(before), None) => before.is_mount && is_gone(place),

@@ -281,3 +281,109 @@ pub fn no_stored_line_passes_for_one_of_ours(store: Store) {
         .has(0, &indented)
         .has(0, "\n[meta Source");
 }
+
+#[test]
+fn what_is_excluded_by_name_stays_closed_under_another() {
+    let site = Site::new();
+    site.files(&["s/open.txt", "s/A/stored.txt", "s/B/moved.txt", "s/C/edited.txt"]);
+    site.files(&["s/D/Privat/a.txt", "s/E/plan.draft.txt", "s/F/cleared.txt"]);
+    site.copy("s/open.txt", "s/G/spare.txt");
+    site.sync("--exclude cleared.txt s/F").has(0, "0 added");
+    site.sync(
+        "--exclude moved.txt --exclude s/C/edited.txt --exclude Privat --exclude *.draft.txt s",
+    )
+    .has(0, "3 added");
+    site.sync("--exclude stored.txt --exclude spare.txt s").has(0, "to none: A/stored.txt");
+
+    site.rename("s/A/stored.txt", "s/A/renamed.txt");
+    site.rename("s/B/moved.txt", "s/H/elsewhere.txt");
+    site.files(&["s/B/moved.txt", "s/C/rewritten.txt"]);
+    site.remove("s/C/edited.txt");
+    site.rename("s/D/Privat", "s/H/Eigenes");
+    // A wildcard speaks of names, and a spare copy restricts nothing.
+    site.rename("s/E/plan.draft.txt", "s/E/plan.txt");
+    site.remove("s/G/spare.txt");
+    for _night in 0..2 {
+        site.sync("--prune s").has(0, "restricted under another name: A/renamed.txt");
+        assert_eq!(site.read_by("x"), "E/plan.txt open.txt");
+    }
+
+    site.copy("s/F/cleared.txt", "s/F/copy.txt");
+    site.write("s/A/renamed.txt.meta.json", OPEN);
+    site.sync("--clear exclude s/F").has(0, "2 added");
+    site.sync("s").has(0, "opened from none to everyone: A/renamed.txt");
+    assert_eq!(site.read_by("x"), "A/renamed.txt E/plan.txt F/cleared.txt F/copy.txt open.txt");
+}
+
+#[test]
+fn a_renamed_folder_stays_closed_although_a_new_one_takes_its_name() {
+    let site = Site::new();
+    site.files(&["s/HR/a.txt", "s/Flag/b.txt", "s/Privat/c.txt", "s/open.txt"]);
+    site.write("s/HR.meta.json", HR);
+    site.sync("--exclude Privat s").has(0, "3 added");
+    site.sync("--readers group:hr s/Flag").has(0, "1 updated");
+    for folder in ["HR", "Flag", "Privat"] {
+        site.rename(&format!("s/{folder}"), &format!("s/{folder}-2025"));
+        site.files(&[&format!("s/{folder}/new.txt")]);
+    }
+    site.sync("--prune s").has(0, "5 added");
+    assert_eq!(site.read_by("it"), "open.txt");
+    assert_eq!(
+        site.read_by("hr"),
+        "Flag-2025/b.txt Flag/new.txt HR-2025/a.txt HR/new.txt open.txt"
+    );
+}
+
+#[test]
+fn a_pattern_goes_on_in_a_renamed_folder() {
+    let site = Site::new();
+    site.files(&["s/HR/a.txt", "s/HR/pay.md", "s/Privat/b.txt", "s/IT/c.txt", "s/IT/keys.md"]);
+    site.sync("--exclude s/HR/*.md --exclude Privat/* s").has(0, "3 added");
+    site.sync("--exclude *.md s/IT").has(0, "to none: IT/keys.md");
+    for folder in ["HR", "Privat", "IT"] {
+        site.rename(&format!("s/{folder}"), &format!("s/{folder}2"));
+    }
+    for _night in 0..2 {
+        site.sync("--prune s").has(0, "excluded: HR2/pay.md, IT2/keys.md, Privat2/b.txt");
+        assert_eq!(site.read_by("x"), "HR2/a.txt IT2/c.txt");
+    }
+}
+
+#[test]
+fn a_folder_that_was_away_comes_back_closed_under_a_new_name() {
+    let site = Site::new();
+    site.files(&["s/HR/a.txt", "s/open.txt"]);
+    site.write("s/HR.meta.json", HR);
+    site.sync("s").has(0, "2 added");
+    site.rename("s/HR", "away");
+    site.sync("--prune s").has(0, "1 removed");
+    site.rename("away", "s/Personal");
+    site.sync("s").has(0, "1 added");
+    assert_eq!([site.read_by("it"), site.read_by("hr")], ["open.txt", "Personal/a.txt open.txt"]);
+    site.write("s/Personal.meta.json", OPEN);
+    site.sync("s").has(0, "opened from group:hr to everyone");
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_text_that_is_restricted_and_saved_during_a_run_is_not_published() {
+    const SIZE: usize = 60 << 20;
+    let site = Site::new();
+    site.files(&["s/b.txt"]);
+    site.sync("s").has(0, "1 added");
+    // The run has listed the folder when it reads the first file, which keeps it busy.
+    site.write("s/a.pdf", "x".repeat(SIZE));
+    let mut run = site.command(&["ingest", "--collection", "c", "--prune", "s"]);
+    let mut run = run.stdout(std::process::Stdio::null()).spawn().unwrap();
+    let bytes_read = || {
+        let counts = std::fs::read_to_string(format!("/proc/{}/io", run.id())).ok()?;
+        counts.lines().next()?.strip_prefix("rchar: ")?.parse::<usize>().ok()
+    };
+    eventually("the first file", || bytes_read().is_none_or(|bytes| bytes >= SIZE));
+    site.write("s/b.txt.meta.json", HR);
+    site.write("s/b.txt", "secret");
+    run.wait().unwrap();
+    assert!(!site.find("{}").text.contains("secret"));
+    site.sync("s").has(0, "0 added");
+    assert_eq!([site.read_by("it"), site.read_by("hr")], ["", "b.txt"]);
+}
