@@ -26,5 +26,5 @@ def test_a_fault_is_an_ordinary_error():
     with pytest.raises(FilterError) as raised:
         translate('{"year": {"$gtt": 2024}}', "langchain")
     assert not isinstance(raised.value, UntranslatableError)
-    with pytest.raises(ValueError, match="use one of langchain, llama-index"):
+    with pytest.raises(ValueError, match="use one of langchain, langchain-js, llama-index"):
         translate({}, "sql")
