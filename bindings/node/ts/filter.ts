@@ -9,7 +9,7 @@ import { type DiagnosticReport, readDiagnostic } from "./reports.js";
 import { matches, select } from "./select.js";
 import type { Handle } from "./wasm/calls.js";
 import { call, make } from "./wasm/handles.js";
-import { analysedJson, documentJson, filterJson, filterText, isPlainObject, optionsJson, pick } from "./write-json.js";
+import { analysedJson, filterJson, filterText, optionsJson, pickedJson } from "./write-json.js";
 
 /** Carries a filter that the module made through the public constructor. */
 class Parsed {
@@ -110,7 +110,7 @@ export class Filter {
    * @throws {DocumentError}
    */
   trace(document: object): Trace {
-    const json = documentJson(isPlainObject(document) ? pick(document, this.fields) : document);
+    const json = pickedJson(document, this.fields);
     return JSON.parse(call("filter.trace", this.#handle, json));
   }
 

@@ -5,7 +5,7 @@ import { Filter } from "./filter.js";
 import { readJson } from "./read-json.js";
 import type { Handle } from "./wasm/calls.js";
 import { call, make } from "./wasm/handles.js";
-import { documentJson, isPlainObject, optionsJson, pick } from "./write-json.js";
+import { documentJson, isPlainObject, optionsJson, pickedJson } from "./write-json.js";
 
 export type PlainValues = Record<string, string | number | bigint | boolean>;
 
@@ -86,7 +86,7 @@ export class Scope {
 
   /** Whether a stored record may be replaced, updated or deleted. */
   mayChange(stored: object): boolean {
-    return call("scope.mayChange", this.#handle, json(stored, this.filter.fields));
+    return call("scope.mayChange", this.#handle, pickedJson(stored, this.filter.fields));
   }
 
   /**
@@ -95,7 +95,7 @@ export class Scope {
    * @throws {ScopeError} unless that record may be changed.
    */
   checkOverwrite(id: string, stored: object): void {
-    call("scope.checkOverwrite", this.#handle, String(id), json(stored, this.filter.fields));
+    call("scope.checkOverwrite", this.#handle, String(id), pickedJson(stored, this.filter.fields));
   }
 
   /**
@@ -104,7 +104,7 @@ export class Scope {
    * @throws {ScopeError} if the scope may not write it.
    */
   stamp(metadata: object): Record<string, unknown> {
-    const stamped = call("scope.stamp", this.#handle, json(metadata, JSON.parse(call("scope.fields", this.#handle))));
+    const stamped = call("scope.stamp", this.#handle, pickedJson(metadata, JSON.parse(call("scope.fields", this.#handle))));
     const given = Object.entries(metadata).filter(([, value]) => value !== undefined);
     return { ...readJson<object>(stamped), ...Object.fromEntries(given) };
   }
@@ -126,8 +126,4 @@ function valuesJson(always: unknown): string {
     if (!(error instanceof DocumentError)) throw error;
     throw new ScopeError(error.message.replace("the document", "the scope"));
   }
-}
-
-function json(metadata: object, fields: readonly string[]): string {
-  return documentJson(isPlainObject(metadata) ? pick(metadata, fields) : metadata);
 }

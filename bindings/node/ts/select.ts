@@ -3,7 +3,7 @@
 import type { Handle } from "./wasm/calls.js";
 import { call } from "./wasm/handles.js";
 import { Packer } from "./wasm/packed.js";
-import { documentJson, isPlainObject, pick } from "./write-json.js";
+import { isPlainObject, pickedJson } from "./write-json.js";
 
 /** So many documents mostly fit the writer's usual buffer. */
 const BATCH = 512;
@@ -59,5 +59,5 @@ function takePacker(): Packer {
 
 /** The slow way, which knows every value and names the place of a fault. */
 function matchesAsJson(filter: Handle<"filter">, fields: readonly string[], document: object, index?: number): boolean {
-  return call("filter.matches", filter, documentJson(isPlainObject(document) ? pick(document, fields) : document, index));
+  return call("filter.matches", filter, pickedJson(document, fields, index));
 }

@@ -119,10 +119,11 @@ export function isPlainObject(value: unknown): value is Record<string, unknown> 
   return Object.getPrototypeOf(prototype) === null && Object.keys(prototype).length === 0;
 }
 
-/** The document without its other fields, whose values then cannot be at fault. */
-export function pick(document: Record<string, unknown>, fields: readonly string[]): object {
+/** Like `documentJson`, but without the other fields, whose values then cannot be at fault. */
+export function pickedJson(document: unknown, fields: readonly string[], index?: number): string {
+  if (!isPlainObject(document)) return documentJson(document, index);
   const present = fields.filter((field) => Object.prototype.propertyIsEnumerable.call(document, field));
-  return Object.fromEntries(present.map((field) => [field, document[field]]));
+  return documentJson(Object.fromEntries(present.map((field) => [field, document[field]])), index);
 }
 
 class Writer {
